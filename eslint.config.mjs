@@ -1,0 +1,44 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+/** Imports point one way: each lib may use only those listed for it. */
+const allowedImports = {
+  masstransit: [],
+  'event-hub': ['masstransit'],
+  pipeline: [],
+  dataflow: ['pipeline', 'event-hub'],
+  nodes: ['dataflow', 'pipeline', 'event-hub'],
+};
+const tests = ['**/*spec.ts', 'test/**'];
+
+function importRule(libs) {
+  const patterns = [
+    {
+      regex: `^@dataflow-host/(?!(${libs.join('|')})$)`,
+      message: `This code may import only: ${libs.join(', ') || 'no other lib'}.`,
+    },
+    { regex: '^(\\.\\./)+(.*/)?(src|test)/', message: 'Import a lib by its @dataflow-host/ name.' },
+  ];
+  return { 'no-restricted-imports': ['error', { patterns }] };
+}
+
+export default defineConfig(
+  { ignores: ['dist', 'test/interop/peer'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { files: ['**/*.{js,mjs,cjs}'], rules: { 'no-undef': 'off' } },
+  {
+    files: ['{apps,libs}/**/*.{ts,tsx}'],
+    ignores: tests,
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+  },
+  Object.entries(allowedImports).map(([lib, libs]) => ({
+    files: [`libs/${lib}/**`],
+    ignores: tests,
+    rules: importRule(libs),
+  })),
+  { files: ['apps/**'], ignores: tests, rules: importRule(Object.keys(allowedImports)) },
+  { files: tests, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+);

@@ -1,0 +1,18 @@
+/** Thrown by a handler that could not finish through no fault of the message, which then stays at its source. */
+export class HandBackError extends Error {
+  override readonly name = 'HandBackError';
+  readonly code = 'HANDED_BACK';
+}
+
+export class CommandTimeoutError extends Error {
+  override readonly name = 'CommandTimeoutError';
+  readonly code = 'COMMAND_TIMEOUT';
+
+  /** @param detail What is known of the cause, such as "nobody was listening". */
+  constructor(
+    readonly timeoutMs: number,
+    readonly detail?: string,
+  ) {
+    super(`No reply within ${timeoutMs / 1000} s${detail ? `: ${detail}` : ''}`);
+  }
+}

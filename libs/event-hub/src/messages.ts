@@ -1,0 +1,41 @@
+export interface PipelineAddress {
+  readonly tenantId: string;
+  readonly dataFlowRtId: string;
+  readonly pipelineRtId: string;
+}
+
+/** The content of an event or a command. */
+export interface PipelineMessage {
+  /** JSON text. The hub never parses it. */
+  readonly value: string | null;
+  readonly senderRtId: string;
+  /** ISO 8601, handed on unchanged. */
+  readonly transactionStarted: string;
+  readonly externalReceived: string | null;
+  /** How many pipeline-to-pipeline sends led here, this one included; 0 when the sender does not count. */
+  readonly hops: number;
+  /** The pipelines that wait for this message's outcome. Only known within one process. */
+  readonly awaitedBy?: readonly string[];
+  /** W3C trace context, `MT-Activity-Id` on the wire. */
+  readonly traceParent?: string;
+}
+
+export interface IncomingMessage extends PipelineMessage {
+  /** The same when the message is delivered again. */
+  readonly messageId: string;
+}
+
+export type CommandReply =
+  | { readonly success: true; readonly result: string | null }
+  | { readonly success: false; readonly errorMessage: string };
+
+export interface ExecuteRequest {
+  /** JSON text. */
+  readonly input: string | null;
+  readonly isDryRun: boolean;
+  readonly traceParent?: string;
+}
+
+export type ExecuteReply =
+  | { readonly started: true; readonly executionId: string; readonly startTime: string }
+  | { readonly started: false; readonly errorMessage: string };
