@@ -16,3 +16,17 @@ export class CommandTimeoutError extends Error {
     super(`No reply within ${timeoutMs / 1000} s${detail ? `: ${detail}` : ''}`);
   }
 }
+
+/** A failure of the data: sending the same message again cannot help. */
+export class MessageTooLargeError extends Error {
+  override readonly name = 'MessageTooLargeError';
+  readonly code = 'MESSAGE_TOO_LARGE';
+
+  constructor(bytes: number, limit: number) {
+    super(`The message has ${bytes} bytes, over the message size limit of ${limit}`);
+  }
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

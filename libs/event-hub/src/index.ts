@@ -1,5 +1,6 @@
 export * from './coordination';
-export * from './errors';
+export * from './create-event-hub';
+export { CommandTimeoutError, HandBackError, MessageTooLargeError } from './errors';
 export * from './event-hub';
 export * from './hub-options';
 export * from './messages';

@@ -1,0 +1,9 @@
+import type { EventHub } from './event-hub';
+import type { HubOptions } from './hub-options';
+import { InProcessEventHub } from './in-process/in-process.hub';
+
+/** Never waits for the broker: the hub connects in the background and reports in `status`. */
+export async function createEventHub(options: HubOptions): Promise<EventHub> {
+  if (options.broker) throw new Error('RabbitMQ is not supported yet');
+  return Promise.resolve(new InProcessEventHub(options));
+}

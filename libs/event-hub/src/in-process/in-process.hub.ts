@@ -1,0 +1,197 @@
+import { join, resolve } from 'node:path';
+import { Logger } from '@nestjs/common';
+import type { Lease, StateStore } from '../coordination';
+import { HandBackError, reasonOf } from '../errors';
+import {
+  EventHub,
+  type HubStatus,
+  type QueueFigures,
+  type RetireReport,
+  type Subscription,
+} from '../event-hub';
+import type { HubOptions } from '../hub-options';
+import { CompetingLease } from '../local/competing.lease';
+import {
+  type CommandHandler,
+  type EventHandler,
+  type ExecuteHandler,
+  replayCommand,
+  replayExecute,
+  type ReplayHandler,
+} from '../local/handlers';
+import { checkSize, commandLocally, requestLocally, withNewId } from '../local/local-requests';
+import { Receivers } from '../local/receivers';
+import type {
+  CommandReply,
+  ExecuteReply,
+  ExecuteRequest,
+  PipelineAddress,
+  PipelineMessage,
+} from '../messages';
+import { escapeName, pipelineKey } from '../pipeline-key';
+import { FileSetAsideStore, type StoredContent } from './file-set-aside.store';
+import { FileStateStore } from './file-state.store';
+import { LocalLocks } from './local-locks';
+import { type Redeliver, ReplayWatcher } from './replay.watcher';
+
+const logger = new Logger('EventHub');
+
+/** Calls handlers directly. Nothing is queued: a send is confirmed once it is handled or on disk. */
+export class InProcessEventHub extends EventHub {
+  status: HubStatus = { kind: 'in-process', state: 'connected' };
+  readonly setAside: FileSetAsideStore;
+
+  private readonly events = new Receivers<EventHandler>();
+  private readonly commands = new Receivers<CommandHandler>();
+  private readonly executes = new Receivers<ExecuteHandler>();
+  private readonly ticks = new Receivers<() => Promise<void>>();
+  private readonly documents = new Receivers<ReplayHandler>();
+  private readonly locks = new LocalLocks();
+  private readonly leases = new Set<Lease>();
+  private readonly replays: ReplayWatcher;
+  private readonly stateDir: string;
+  private readonly maxMessageBytes: number;
+
+  constructor(options: HubOptions) {
+    super();
+    this.stateDir = resolve(options.stateDir);
+    this.maxMessageBytes = options.maxMessageBytes;
+    this.setAside = new FileSetAsideStore(this.stateDir, () => this.replays.scan());
+    this.replays = new ReplayWatcher(this.setAside, this.redeliver);
+  }
+
+  async sendEvent(target: PipelineAddress, message: PipelineMessage, { signal }: { signal?: AbortSignal }) {
+    signal?.throwIfAborted();
+    checkSize(message.value, this.maxMessageBytes);
+    const key = pipelineKey(target);
+    const deliver = async (handler: EventHandler) => {
+      const incoming = withNewId(message);
+      try {
+        await handler(incoming);
+      } catch (error) {
+        await this.keep(key, { kind: 'event', message: incoming }, error);
+      }
+    };
+    await this.events.run(key, deliver, signal);
+  }
+
+  async sendCommand(
+    target: PipelineAddress,
+    message: PipelineMessage,
+    timeoutMs: number,
+  ): Promise<CommandReply> {
+    const key = pipelineKey(target);
+    const limits = { timeoutMs, maxMessageBytes: this.maxMessageBytes };
+    return commandLocally(this.commands, key, message, limits, (incoming, error) =>
+      this.keep(key, { kind: 'command', message: incoming }, error),
+    );
+  }
+
+  async sendExecute(
+    target: PipelineAddress,
+    request: ExecuteRequest,
+    timeoutMs: number,
+  ): Promise<ExecuteReply> {
+    checkSize(request.input, this.maxMessageBytes);
+    const key = pipelineKey(target);
+    return requestLocally<ExecuteHandler, ExecuteReply>(this.executes, key, timeoutMs, (handler, reply) =>
+      handler(request, reply).catch(async (error) => {
+        await this.keep(key, { kind: 'execute', request }, error);
+        reply({ started: false, errorMessage: reasonOf(error) });
+      }),
+    );
+  }
+
+  onEvent(pipeline: PipelineAddress, handler: EventHandler): Subscription {
+    return this.subscribe(this.events, pipeline, handler);
+  }
+
+  onCommand(pipeline: PipelineAddress, handler: CommandHandler): Subscription {
+    return this.subscribe(this.commands, pipeline, handler);
+  }
+
+  onExecute(pipeline: PipelineAddress, handler: ExecuteHandler): Subscription {
+    return this.subscribe(this.executes, pipeline, handler);
+  }
+
+  /** Ticks come from OctoMesh's scheduler, which needs a broker, so none arrives here. */
+  onTick(pipeline: PipelineAddress, handler: () => Promise<void>): Subscription {
+    return this.ticks.add(pipelineKey(pipeline), handler);
+  }
+
+  onReplay(pipeline: PipelineAddress, handler: ReplayHandler): Subscription {
+    return this.subscribe(this.documents, pipeline, handler);
+  }
+
+  lease(pipeline: PipelineAddress, name: string, work: (held: AbortSignal) => Promise<void>): Lease {
+    const id = `${pipelineKey(pipeline)}/${name}`;
+    const lease = new CompetingLease(id, (closed, standBy) => this.locks.acquire(id, closed, standBy), work);
+    for (const known of this.leases) if (known.state === 'closed') this.leases.delete(known);
+    this.leases.add(lease);
+    return lease;
+  }
+
+  state(pipeline: PipelineAddress, name: string): StateStore {
+    return new FileStateStore(
+      join(this.stateDir, 'state', pipelineKey(pipeline), `${escapeName(name)}.json`),
+    );
+  }
+
+  async figures(pipeline: PipelineAddress): Promise<QueueFigures> {
+    const key = pipelineKey(pipeline);
+    const { setAside, replayed } = await this.setAside.count(key);
+    const { consumers, waiting } = this.events.count(key);
+    return { consumers, backlog: waiting + replayed, setAside };
+  }
+
+  /** There are no queues to unbind or remove. */
+  async retire(pipeline: PipelineAddress): Promise<RetireReport> {
+    const key = pipelineKey(pipeline);
+    const { setAside } = await this.setAside.count(key);
+    const kept = { queue: this.setAside.folder(key), reason: `it holds ${setAside} message(s)` };
+    return { passedOn: 0, deleted: [], kept: setAside > 0 ? [kept] : [] };
+  }
+
+  close(): Promise<void> {
+    this.status = { kind: 'in-process', state: 'closed' };
+    this.replays.close();
+    const closed = new HandBackError('The event hub is closed');
+    for (const kind of [this.events, this.commands, this.executes, this.ticks, this.documents])
+      kind.close(closed);
+    for (const lease of this.leases) void lease.close();
+    return Promise.resolve();
+  }
+
+  private subscribe<H>(receivers: Receivers<H>, pipeline: PipelineAddress, handler: H): Subscription {
+    this.replays.watch(pipelineKey(pipeline));
+    return receivers.add(pipelineKey(pipeline), handler);
+  }
+
+  /** Sets aside a message whose handler failed. If that is not possible, it stays with its sender. */
+  private async keep(key: string, content: StoredContent, error: unknown): Promise<void> {
+    if (error instanceof HandBackError) throw error;
+    // Whoever waited for the message will be gone by the time of a replay.
+    const stored =
+      'message' in content ? { ...content, message: { ...content.message, awaitedBy: undefined } } : content;
+    const id = 'message' in content ? content.message.messageId : undefined;
+    const place = await this.setAside.store(key, stored, reasonOf(error), id).catch((cause: unknown) => {
+      throw new HandBackError(`A failed ${content.kind} cannot be set aside: ${reasonOf(cause)}`, { cause });
+    });
+    logger.warn(`A failed ${content.kind} is set aside in ${place}: ${reasonOf(error)}`);
+  }
+
+  private readonly redeliver: Redeliver = (key, stored, settle) => {
+    switch (stored.kind) {
+      case 'event':
+        return this.events.newest(key)?.run((handler) => settle(handler(stored.message)));
+      case 'command':
+        return this.commands.newest(key)?.run((handler) => settle(replayCommand(handler, stored.message)));
+      case 'execute':
+        return this.executes.newest(key)?.run((handler) => settle(replayExecute(handler, stored.request)));
+      default: {
+        const document = { kind: stored.kind, messageId: stored.id, value: stored.value };
+        return this.documents.newest(key)?.run((handler) => settle(handler(document)));
+      }
+    }
+  };
+}
