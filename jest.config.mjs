@@ -1,4 +1,5 @@
 const common = {
+  testEnvironment: '<rootDir>/test/support/jest/environment.ts',
   transform: { '\\.ts$': '@swc/jest' },
   moduleNameMapper: { '^@dataflow-host/(.*)$': '<rootDir>/libs/$1/src' },
   modulePathIgnorePatterns: ['<rootDir>/dist'],
@@ -12,6 +13,8 @@ export default {
       ...common,
       displayName: 'system',
       testMatch: ['<rootDir>/{apps,libs,test}/**/*.system-spec.ts'],
+      globalSetup: '<rootDir>/test/support/jest/global-setup.ts',
+      globalTeardown: '<rootDir>/test/support/jest/global-teardown.ts',
     },
   ],
 };

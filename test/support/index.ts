@@ -1,0 +1,14 @@
+export { type Certificates, createCertificates } from './certificates';
+export { Child, type Exit, run } from './child';
+export { cleanUp, onCleanUp } from './clean-up';
+export { PROJECT_ROOT, tempFolder } from './folders';
+export { BIN, Host, runCli, spawnHost, startHost } from './host';
+export { Management, type VhostOptions } from './management';
+export { freePort, isListening, LOOPBACK } from './ports';
+export { Postgres, startPostgres } from './postgres';
+export { isRoot, requireProgram } from './programs';
+export { startProxy, TcpProxy } from './proxy';
+export { RabbitMq, type RabbitMqOptions, startRabbitMq, startRabbitMqCluster } from './rabbitmq';
+export { type Sftp, startSftp } from './sftp';
+export { newVhost, sharedBroker, startSharedBroker } from './shared-broker';
+export { eventually, waitFor, type WaitOptions } from './wait';

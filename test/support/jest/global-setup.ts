@@ -1,0 +1,1 @@
+export { startSharedBroker as default } from '../shared-broker';

@@ -1,0 +1,15 @@
+// Runs before Jest, so that no test spends its time limit on an installation.
+import { type ProgramName, requireProgram } from './programs';
+
+const NEEDED: ProgramName[] = ['rabbitmq', 'dotnet', 'postgres', 'sshd', 'openssl', 'chromium', 'helm'];
+
+async function provide(): Promise<void> {
+  for (const name of NEEDED) {
+    await requireProgram(name).catch((error: Error) => {
+      console.error(error.message);
+      process.exitCode = 1;
+    });
+  }
+}
+
+void provide();
