@@ -6,7 +6,7 @@ export { BIN, Host, runCli, spawnHost, startHost } from './host';
 export { Management, type VhostOptions } from './management';
 export { freePort, isListening, LOOPBACK } from './ports';
 export { Postgres, startPostgres } from './postgres';
-export { isRoot, requireProgram } from './programs';
+export { CACHE, isRoot, requireProgram } from './programs';
 export { startProxy, TcpProxy } from './proxy';
 export { RabbitMq, type RabbitMqOptions, startRabbitMq, startRabbitMqCluster } from './rabbitmq';
 export { type Sftp, startSftp } from './sftp';

@@ -14,7 +14,7 @@ const ADAPTER_RIGHTS = {
   read: NO_METHODS,
 };
 
-/** RabbitMQ's HTTP API, as guest. It lists topology and message counts, but keeps no statistics. */
+/** RabbitMQ's HTTP API, as guest. It lists topology and message counts. For statistics, such as `nodes`, use `ctl`. */
 export class Management {
   constructor(readonly url: string) {}
 

@@ -59,7 +59,9 @@ export const programs = {
 
 export type ProgramName = keyof typeof programs;
 
-export const condaEnvironment = (name: ProgramName) => join(homedir(), '.cache/dataflow-host', name);
+export const CACHE = join(homedir(), '.cache/dataflow-host');
+
+export const condaEnvironment = (name: ProgramName) => join(CACHE, name);
 
 const pathFolders = () => (process.env.PATH ?? '').split(delimiter);
 const isOnPath = (file: string) => pathFolders().some((folder) => existsSync(join(folder, file)));

@@ -1,4 +1,6 @@
 // Runs before Jest, so that no test spends its time limit on an installation.
+import { buildPeer } from '../interop/peer-build';
+import { cleanUp } from './clean-up';
 import { type ProgramName, requireProgram } from './programs';
 
 const NEEDED: ProgramName[] = ['rabbitmq', 'dotnet', 'postgres', 'sshd', 'openssl', 'chromium', 'helm'];
@@ -10,6 +12,7 @@ async function provide(): Promise<void> {
       process.exitCode = 1;
     });
   }
+  if (!process.exitCode) await buildPeer().finally(cleanUp);
 }
 
 void provide();

@@ -49,8 +49,11 @@ export class RabbitMq {
 
   async start(): Promise<void> {
     this.server = new Child(join(this.scripts, 'rabbitmq-server'), [], { env: this.env, cwd: this.env.HOME });
-    // The AMQP listener is the last thing that a node starts.
-    await this.server.waitFor(() => isListening(this.port), { timeoutMs: 180_000, intervalMs: 50 });
+    // The AMQP listeners are the last things that a node starts, the one for TLS after the plain one.
+    await this.server.waitFor(() => isListening(this.tls?.port ?? this.port), {
+      timeoutMs: 180_000,
+      intervalMs: 50,
+    });
   }
 
   /** An orderly shutdown. */
