@@ -1,0 +1,65 @@
+import type { EventStyle, PipelineAddress } from '@dataflow-host/event-hub';
+import type { CompiledPipeline, Place, Yaml } from '@dataflow-host/pipeline';
+
+export const EVENT_TRIGGER = 'FromPipelineDataEvent@1';
+export const EXECUTE_TRIGGER = 'FromExecutePipelineCommand@1';
+export const TICK_TRIGGER = 'FromPipelineTriggerEvent@1';
+
+/** A DataFlow that has loaded, whichever kind of file it came from. */
+export interface DataflowDefinition {
+  readonly tenantId: string;
+  readonly rtId: string;
+  readonly name: string;
+  readonly place: Place;
+  readonly configurations: ReadonlyMap<string, Yaml>;
+  readonly pipelines: readonly PipelineDefinition[];
+}
+
+export interface PipelineDefinition {
+  readonly name: string;
+  readonly address: PipelineAddress;
+  readonly place: Place;
+  readonly placement: 'here' | 'elsewhere' | 'disabled';
+  /** Present if the pipeline runs here. */
+  readonly compiled?: CompiledPipeline;
+  /** The types of its triggers; unknown for a pipeline that is listed without a definition. */
+  readonly triggerTypes?: readonly string[];
+  readonly errorPipelineRtId?: string;
+  readonly concurrency?: number;
+  /** Absent: the host's default. */
+  readonly events?: EventStyle | 'none';
+  readonly schedules: readonly string[];
+  /** Equal in two loads if, and only if, the running pipeline can stay as it is. */
+  readonly fingerprint: string;
+}
+
+/** Whether commands, and events too unless `events: none`, have a receiver in the pipeline. */
+export function listens(pipeline: PipelineDefinition): boolean {
+  return pipeline.triggerTypes?.includes(EVENT_TRIGGER) ?? true;
+}
+
+export function broadcastTargets(
+  dataflow: DataflowDefinition,
+  sender: PipelineDefinition,
+): PipelineDefinition[] {
+  return dataflow.pipelines.filter(
+    (pipeline) =>
+      pipeline !== sender &&
+      pipeline.placement !== 'disabled' &&
+      pipeline.events !== 'none' &&
+      listens(pipeline),
+  );
+}
+
+/** By rtId or name, in any letter case. */
+export function findPipeline(
+  dataflow: DataflowDefinition,
+  nameOrRtId: string,
+): PipelineDefinition | undefined {
+  const wanted = nameOrRtId.toLowerCase();
+  const { pipelines } = dataflow;
+  return (
+    pipelines.find(({ address }) => address.pipelineRtId === wanted) ??
+    pipelines.find(({ name }) => name.toLowerCase() === wanted)
+  );
+}

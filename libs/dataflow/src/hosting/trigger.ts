@@ -1,0 +1,96 @@
+import type {
+  CommandContext,
+  EventHub,
+  IncomingMessage,
+  Lease,
+  PipelineAddress,
+  StateStore,
+  Subscription,
+} from '@dataflow-host/event-hub';
+import type { Json, NodeOptions, NodeProvider, RejectedRecord } from '@dataflow-host/pipeline';
+
+/** A node of `kind: 'trigger'`. */
+export type Trigger<Options extends NodeOptions> = NodeProvider<Options, Source>;
+
+/** Starts a trigger. It must not wait for whatever it reads from, which may be down. */
+export type Source = (host: TriggerHost) => RunningSource | Promise<RunningSource>;
+
+export interface RunningSource {
+  /** The host is ready when no source is `starting`. A source that is down reports a node outage instead. */
+  readonly state: 'starting' | 'running' | 'standing-by';
+  readonly reason?: string;
+  /** With `--once`: resolves when all that the source held has been run, and rejects if it could not be. */
+  readonly drained?: Promise<void>;
+  /** Stops taking work and resolves when the work in hand is done. */
+  close(): Promise<void>;
+}
+
+export interface RunRequest {
+  /** The document, or JSON text for it. */
+  readonly input: Json | { readonly text: string | null };
+  /**
+   * Who deals with a run that fails. With `error-route` it goes to the error pipeline or is set aside, and
+   * `run` resolves with undefined. With `caller` it rejects, and whoever sent the data is told. With
+   * `source` it goes to the error pipeline if there is one, and rejects otherwise.
+   */
+  readonly onFailure: 'error-route' | 'caller' | 'source';
+  /** The same when the same input is delivered again; the ids of error records rest on it. */
+  readonly key?: string;
+  /** How many records the trigger read for this run, `rejected` included. */
+  readonly recordCount?: number;
+  /** Records that the trigger could not read. They join the run's own error records. */
+  readonly rejected?: readonly RejectedRecord[];
+  /** Only report `rejected`, and run no node. */
+  readonly skipNodes?: boolean;
+  readonly isDryRun?: boolean;
+  readonly traceParent?: string;
+  /** The event or command that caused the run. */
+  readonly message?: IncomingMessage;
+  /** Present if another pipeline waits for the result. */
+  readonly command?: CommandContext;
+  /** Called when the run begins, before its first node. */
+  readonly onStart?: (runId: string) => void;
+}
+
+/** A trigger's view of its running pipeline. */
+export interface TriggerHost {
+  readonly address: PipelineAddress;
+  readonly hub: EventHub;
+  /** How many runs the pipeline does at once. Further ones wait, in order. */
+  readonly concurrency: number;
+  /** The cron expressions that an ImportRt file gives for the pipeline. */
+  readonly schedules: readonly string[];
+  /** `--once`: read what the source holds now, and no more. */
+  readonly isOnce: boolean;
+
+  /**
+   * Runs the pipeline. Resolves with the final document when all that the run sent, its error records
+   * included, is confirmed; only then may the source forget the data. Rejects with `HandBackError` if the
+   * run was interrupted, and the data must stay at the source.
+   */
+  run(request: RunRequest): Promise<Json | undefined>;
+
+  /** Does `work` on one replica at a time, until its signal aborts. */
+  exclusively(work: (held: AbortSignal, state: StateStore) => Promise<void>): Lease;
+}
+
+/** Presents subscriptions and leases as one source. */
+export function sourceOf(parts: readonly (Subscription | Lease)[], drained?: Promise<void>): RunningSource {
+  const inState = (state: string): Subscription | Lease | undefined =>
+    parts.find((part) => part.state === state);
+  return {
+    get state() {
+      return inState('starting') ? 'starting' : inState('standing-by') ? 'standing-by' : 'running';
+    },
+    get reason() {
+      const part = inState('starting') ?? inState('standing-by');
+      return (
+        part &&
+        ((part as Subscription).reason ??
+          (part.state === 'standing-by' ? 'another replica does this work' : undefined))
+      );
+    },
+    drained,
+    close: async () => void (await Promise.all(parts.map((part) => part.close()))),
+  };
+}

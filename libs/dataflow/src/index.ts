@@ -1,0 +1,2 @@
+export * from './hosting/trigger';
+export * from './definition/dataflow-definition';

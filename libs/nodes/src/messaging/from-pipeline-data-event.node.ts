@@ -1,0 +1,50 @@
+import {
+  EVENT_TRIGGER,
+  type Source,
+  sourceOf,
+  type Trigger,
+  type TriggerHost,
+} from '@dataflow-host/dataflow';
+import {
+  type CommandContext,
+  type CommandReply,
+  HandBackError,
+  type IncomingMessage,
+} from '@dataflow-host/event-hub';
+import { messageOf, NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipeline';
+
+@PipelineNode({
+  type: EVENT_TRIGGER,
+  kind: 'trigger',
+  summary:
+    'Runs the pipeline for each event and each command from `ToPipelineDataEvent@1`. A command is answered with the final document.',
+  options: NodeOptions,
+})
+export class FromPipelineDataEventNode implements Trigger<NodeOptions> {
+  compile(): Source {
+    return (host) =>
+      sourceOf([
+        host.hub.onEvent(host.address, (message) => handleEvent(host, message), host),
+        host.hub.onCommand(host.address, (message, command) => handleCommand(host, message, command), host),
+      ]);
+  }
+}
+
+async function handleEvent(host: TriggerHost, message: IncomingMessage): Promise<void> {
+  await host.run({ input: { text: message.value }, onFailure: 'source', message });
+}
+
+async function handleCommand(
+  host: TriggerHost,
+  message: IncomingMessage,
+  command: CommandContext,
+): Promise<CommandReply> {
+  try {
+    const result =
+      (await host.run({ input: { text: message.value }, onFailure: 'caller', message, command })) ?? null;
+    return { success: true, result: result === null ? null : stringifyJson(result) };
+  } catch (error) {
+    if (error instanceof HandBackError) throw error;
+    return { success: false, errorMessage: messageOf(error) };
+  }
+}

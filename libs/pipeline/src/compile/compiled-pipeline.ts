@@ -1,0 +1,53 @@
+import type { Json } from '../document/json';
+import { JsonObject } from '../document/json-object';
+import { DataContext } from '../run/data-context';
+import type { Run } from '../run/run';
+import type { NodeInfo } from './node-info';
+import type { Link, Registrations } from './node-scope';
+import type { Step } from './node.decorator';
+
+export interface CompiledTrigger {
+  readonly node: NodeInfo;
+  /** What the trigger's `compile` returned; whoever hosts the pipeline knows how to start it. */
+  readonly source: unknown;
+}
+
+export class CompiledPipeline {
+  constructor(
+    readonly triggers: readonly CompiledTrigger[],
+    /** The top-level transformations. */
+    readonly nodes: readonly NodeInfo[],
+    private readonly body: Step | undefined,
+    private readonly registrations: Registrations,
+  ) {}
+
+  get links(): readonly Link[] {
+    return this.registrations.links;
+  }
+
+  /** Triggers, then transformations at every depth, in written order. */
+  get allNodes(): NodeInfo[] {
+    return [...this.triggers.map(({ node }) => node), ...this.nodes].flatMap((node) => node.flatten());
+  }
+
+  /** Runs the nodes and gives the final document. Sends may still be under way: see `Run.settle`. */
+  transform(input: Json, run: Run): Json | Promise<Json> {
+    if (!this.body) return null;
+    const context = new DataContext(run, input ?? JsonObject.empty);
+    const waiting = this.body(context);
+    return waiting ? waiting.then(() => context.root) : context.root;
+  }
+
+  /** A whole run: the nodes, then their sends. */
+  async execute(input: Json, run: Run): Promise<Json> {
+    try {
+      return await this.transform(input, run);
+    } finally {
+      await run.settle();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.registrations.closers.map(async (close) => close()));
+  }
+}

@@ -1,0 +1,43 @@
+import { Logger } from '@nestjs/common';
+import { noRecords } from '../run/record-ledger';
+import type { Place } from '../yaml/problems';
+import type { NodeDefinition } from './node.decorator';
+
+/** One use of a node in a pipeline: what it is, and how it has fared. */
+export class NodeInfo {
+  readonly type: string;
+  readonly counts = noRecords();
+  readonly children: NodeInfo[] = [];
+  readonly logger: Logger;
+  /** Why the node's source or destination cannot be reached, while that is so. */
+  outage?: string;
+
+  /** @param id The node's position, such as `2.1` for the first node within the second, or `trigger 1`. */
+  constructor(
+    readonly definition: NodeDefinition,
+    readonly id: string,
+    readonly description: string | undefined,
+    readonly place: Place,
+    pipelineName: string,
+  ) {
+    this.type = definition.type;
+    this.logger = new Logger(pipelineName);
+  }
+
+  get label(): string {
+    return this.description ? `${this.type} (${this.description})` : this.type;
+  }
+
+  /** Shows an outage in the health report, or ends it. Only changes are logged. */
+  reportOutage(reason: string | undefined): void {
+    if (reason === this.outage) return;
+    this.outage = reason;
+    if (reason === undefined) this.logger.log(`${this.label} works again`);
+    else this.logger.warn(`${this.label} is paused and keeps trying: ${reason}`);
+  }
+
+  /** This node and all within it, in written order. */
+  flatten(): NodeInfo[] {
+    return [this, ...this.children.flatMap((child) => child.flatten())];
+  }
+}

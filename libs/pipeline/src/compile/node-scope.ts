@@ -1,0 +1,106 @@
+import { resolve } from 'node:path';
+import { DataError } from '../errors';
+import type { OptionsClass } from '../options/option.decorator';
+import { placeOf, readOptions } from '../options/read-options';
+import { didYouMean, type Place, type Problems } from '../yaml/problems';
+import type { Yaml } from '../yaml/yaml-tree';
+import type { NodeInfo } from './node-info';
+
+/** What a pipeline is compiled within. */
+export interface PipelineSetting {
+  readonly name: string;
+  /** What relative file paths start from. */
+  readonly baseDir: string;
+  /** By name. Absent for a pipeline that stands outside any DataFlow. */
+  readonly configurations?: ReadonlyMap<string, Yaml>;
+  readonly problems: Problems;
+}
+
+/** A node's send to other pipelines. */
+export interface Link {
+  /** Absent for a broadcast. */
+  readonly targetRtId?: string;
+  readonly isAwaited: boolean;
+  /** Not within any condition or loop. */
+  readonly isUnconditional: boolean;
+  readonly place: Place;
+}
+
+/** What the nodes of one pipeline register while they compile. */
+export interface Registrations {
+  readonly links: Link[];
+  readonly closers: (() => Promise<void> | void)[];
+}
+
+/** A node's view of its pipeline at load. */
+export class NodeScope<Options extends object = object> {
+  constructor(
+    readonly node: NodeInfo,
+    private readonly options: Options,
+    private readonly setting: PipelineSetting,
+    private readonly registrations: Registrations,
+    private readonly isUnconditional: boolean,
+  ) {}
+
+  get pipelineName(): string {
+    return this.setting.name;
+  }
+
+  /**
+   * Refuses the pipeline and lets the compile go on to find more. `where` is one of the node's options, or
+   * a place from `placeOf`. Throwing from `compile` refuses it too, at the node's own place.
+   */
+  error(message: string, where?: (keyof Options & string) | Place): void {
+    this.setting.problems.add('error', this.placeOf(where), message);
+  }
+
+  /** Says what would not load, or would behave differently, on a .NET adapter. */
+  noteForDotnet(message: string, where?: (keyof Options & string) | Place): void {
+    this.setting.problems.add('note', this.placeOf(where), message);
+  }
+
+  resolvePath(path: string): string {
+    return resolve(this.setting.baseDir, path);
+  }
+
+  /** A named configuration as written. Names match in any letter case. Throws `DataError` if there is none. */
+  rawConfiguration(name: string): Yaml {
+    const { configurations } = this.setting;
+    for (const [key, yaml] of configurations ?? []) if (key.toLowerCase() === name.toLowerCase()) return yaml;
+    const hint = configurations
+      ? didYouMean(name, configurations.keys())
+      : ' Configurations come from a DataFlow file.';
+    throw new DataError('UNKNOWN_CONFIGURATION', `There is no configuration named '${name}'.${hint}`);
+  }
+
+  /**
+   * Checks a named configuration against an options class, and returns the way to get it when the node
+   * runs. A pipeline outside any DataFlow still loads, and fails only then.
+   */
+  configuration<T extends object>(name: string, optionsClass: OptionsClass<T>): () => T {
+    const { configurations, problems } = this.setting;
+    const read = (): T =>
+      readOptions(optionsClass, this.rawConfiguration(name), { problems, isLenient: true });
+    if (!configurations) return read;
+    const configuration = read();
+    return () => configuration;
+  }
+
+  /** Declares a send, so that its target is checked at load and drawn in the graph. */
+  link(link: Pick<Link, 'targetRtId' | 'isAwaited'>, where?: keyof Options & string): void {
+    this.registrations.links.push({
+      ...link,
+      isUnconditional: this.isUnconditional,
+      place: this.placeOf(where),
+    });
+  }
+
+  /** `close` is called when the pipeline has stopped and its last run has ended. */
+  onClose(close: () => Promise<void> | void): void {
+    this.registrations.closers.push(close);
+  }
+
+  private placeOf(where?: (keyof Options & string) | Place): Place {
+    return typeof where === 'object' ? where : placeOf(this.options, where);
+  }
+}

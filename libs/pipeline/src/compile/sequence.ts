@@ -1,0 +1,84 @@
+import { DataPipelineException, RunInterruptedError } from '../errors';
+import type { DataContext } from '../run/data-context';
+import { noRecords, type RecordCounts } from '../run/record-ledger';
+import type { NodeInfo } from './node-info';
+import type { Step } from './node.decorator';
+
+export interface CompiledNode {
+  readonly node: NodeInfo;
+  readonly step: Step;
+}
+
+/** One step that runs `nodes` in order, counts them and names the one that fails. */
+export function sequence(nodes: readonly CompiledNode[]): Step {
+  const unread = noRecords();
+  const counts = nodes.map(({ node }): RecordCounts =>
+    node.definition.countsRecords ? unread : node.counts,
+  );
+
+  const failure = (position: number, error: unknown): Error => {
+    // An interrupted node runs again, and is counted then.
+    if (error instanceof RunInterruptedError) return error;
+    counts[position]!.input++;
+    counts[position]!.error++;
+    const { node } = nodes[position]!;
+    return error instanceof DataPipelineException
+      ? error.within(node.type)
+      : new DataPipelineException(node, error);
+  };
+
+  const passed = (position: number): void => {
+    counts[position]!.input++;
+    counts[position]!.output++;
+  };
+
+  const runFrom = (start: number, context: DataContext): void | Promise<void> => {
+    for (let position = start; position < nodes.length; position++) {
+      const compiled = nodes[position]!;
+      let waiting: void | Promise<void>;
+      try {
+        waiting = context.run.observer ? observed(compiled, context) : compiled.step(context);
+      } catch (error) {
+        throw failure(position, error);
+      }
+      if (waiting) return resumeAfter(waiting, position, context);
+      passed(position);
+    }
+  };
+
+  const resumeAfter = (waiting: Promise<void>, position: number, context: DataContext): Promise<void> =>
+    waiting.then(
+      () => {
+        passed(position);
+        return runFrom(position + 1, context);
+      },
+      (error) => {
+        throw failure(position, error);
+      },
+    );
+
+  return (context) => runFrom(0, context);
+}
+
+function observed({ node, step }: CompiledNode, context: DataContext): void | Promise<void> {
+  const before = context.root;
+  const start = performance.now();
+  const report = (error?: unknown): void =>
+    context.run.observer?.({
+      node,
+      before,
+      after: context.root,
+      milliseconds: performance.now() - start,
+      error,
+    });
+  const fail = (error: unknown): never => {
+    report(error);
+    throw error;
+  };
+  try {
+    const waiting = step(context);
+    return waiting ? waiting.then(() => report(), fail) : report();
+  } catch (error) {
+    fail(error);
+  }
+}

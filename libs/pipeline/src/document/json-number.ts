@@ -1,0 +1,35 @@
+/** A number that keeps its text, since .NET tells `1.0` from `1` and reads 64-bit integers exactly. */
+export class JsonNumber {
+  /** @param text A valid JSON number. */
+  constructor(readonly text: string) {}
+
+  get value(): number {
+    return Number(this.text);
+  }
+
+  static integer(value: number | bigint): JsonNumber {
+    return new JsonNumber(`${value}`);
+  }
+
+  /** A double as .NET serializes it: `6.0` when whole, and text when it is not finite. */
+  static double(value: number): JsonNumber | string {
+    if (!Number.isFinite(value)) return `${value}`;
+    const text = doubleText(value);
+    return new JsonNumber(Number.isInteger(value) && Math.abs(value) < 1e17 ? `${text}.0` : text);
+  }
+
+  /** As `double`, without the `.0`. */
+  static shortest(value: number): JsonNumber | string {
+    return Number.isFinite(value) ? new JsonNumber(doubleText(value)) : `${value}`;
+  }
+}
+
+/** The shortest digits that read back as `value`, in .NET's notation. */
+export function doubleText(value: number): string {
+  const size = Math.abs(value);
+  if ((size >= 1e-4 && size < 1e17) || !Number.isFinite(value)) return `${value}`;
+  if (value === 0) return Object.is(value, -0) ? '-0' : '0';
+  return value
+    .toExponential()
+    .replace(/e([+-])(\d+)/, (_, sign: string, digits: string) => `E${sign}${digits.padStart(2, '0')}`);
+}

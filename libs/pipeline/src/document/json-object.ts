@@ -1,0 +1,93 @@
+import type { Json } from './json';
+import { Shape } from './shape';
+
+/** A container that still stands in the text that it was read from. */
+export interface TextOrigin {
+  /** The container's text, unless it has blanks or repeated keys and must be written anew. */
+  compactText(entry: number): string | undefined;
+  readMembers(entry: number): JsonObject;
+  readItems(entry: number): Json[];
+}
+
+/** An object that keeps the order of its keys, whatever they look like. Read from text on first use. */
+export class JsonObject {
+  static readonly empty = new JsonObject(Shape.empty, []);
+
+  private constructor(
+    private knownShape: Shape | undefined,
+    private knownValues: readonly Json[] | undefined,
+    private readonly origin?: TextOrigin,
+    private readonly entry = 0,
+  ) {}
+
+  /** The quickest way to build many objects with the same keys. */
+  static ofShape(shape: Shape, values: readonly Json[]): JsonObject {
+    return new JsonObject(shape, values);
+  }
+
+  /** Of a repeated key the last value wins, in the place of the first. */
+  static fromEntries(entries: Iterable<readonly [string, Json]>): JsonObject {
+    const members = new Map(entries);
+    return new JsonObject(new Shape([...members.keys()]), [...members.values()]);
+  }
+
+  /** For keys written in code. Undefined members are left out. */
+  static of(members: Readonly<Record<string, Json | undefined>>): JsonObject {
+    return JsonObject.fromEntries(
+      Object.entries(members).filter((entry): entry is [string, Json] => entry[1] !== undefined),
+    );
+  }
+
+  static inText(origin: TextOrigin, entry: number): JsonObject {
+    return new JsonObject(undefined, undefined, origin, entry);
+  }
+
+  get shape(): Shape {
+    return this.knownShape ?? this.read().shape;
+  }
+
+  get keys(): readonly string[] {
+    return this.shape.keys;
+  }
+
+  get values(): readonly Json[] {
+    return this.knownValues ?? this.read().values;
+  }
+
+  get compactText(): string | undefined {
+    return this.origin?.compactText(this.entry);
+  }
+
+  entries(): [string, Json][] {
+    return this.values.map((value, slot) => [this.keys[slot]!, value]);
+  }
+
+  get(key: string): Json | undefined {
+    const slot = this.shape.slotOf(key);
+    return slot < 0 ? undefined : this.values[slot];
+  }
+
+  /** A copy with `key` set: in its old place, or last. */
+  with(key: string, value: Json): JsonObject {
+    const { shape, values } = this;
+    const slot = shape.slotOf(key);
+    const changed = new Array<Json>(slot < 0 ? values.length + 1 : values.length);
+    for (let i = 0; i < values.length; i++) changed[i] = values[i]!;
+    changed[slot < 0 ? values.length : slot] = value;
+    return new JsonObject(slot < 0 ? shape.extendedBy(key) : shape, changed);
+  }
+
+  without(key: string): JsonObject {
+    const slot = this.shape.slotOf(key);
+    return slot < 0
+      ? this
+      : new JsonObject(new Shape(this.keys.toSpliced(slot, 1)), this.values.toSpliced(slot, 1));
+  }
+
+  private read(): JsonObject {
+    const members = this.origin!.readMembers(this.entry);
+    this.knownShape = members.shape;
+    this.knownValues = members.values;
+    return members;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Json } from './json';
+import { JsonArray } from './json-array';
+import { JsonNumber } from './json-number';
+import { JsonObject } from './json-object';
+import { parseJson } from './parse-json';
+
+/** Ordinary JavaScript values, for libraries. Number text and the order of integer-like keys are lost. */
+export function toPlain(value: Json): unknown {
+  if (value instanceof JsonNumber) return value.value;
+  if (value instanceof JsonArray) return value.items.map(toPlain);
+  if (!(value instanceof JsonObject)) return value;
+  const { keys, values } = value;
+  const plain: Record<string, unknown> = {};
+  for (let slot = 0; slot < keys.length; slot++) {
+    const key = keys[slot]!;
+    const member = toPlain(values[slot]!);
+    // Assigning to this one key would set the prototype.
+    if (key === '__proto__') Object.defineProperty(plain, key, { value: member, enumerable: true });
+    else plain[key] = member;
+  }
+  return plain;
+}
+
+export function fromPlain(value: unknown): Json {
+  return parseJson(JSON.stringify(value ?? null));
+}

@@ -1,0 +1,54 @@
+import type { NodeInfo } from './compile/node-info';
+
+/** The data does not fit what a node needs. `code` stays the same across releases. */
+export class DataError extends Error {
+  override readonly name: string = 'DataError';
+
+  constructor(
+    readonly code: string,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** A run was ended from outside, through no fault of its data, which therefore stays at its source. */
+export class RunInterruptedError extends Error {
+  override readonly name = 'RunInterruptedError';
+  readonly code = 'RUN_INTERRUPTED';
+}
+
+/** A node failed. Named as in OctoMesh. */
+export class DataPipelineException extends Error {
+  override readonly name = 'DataPipelineException';
+  readonly code: string;
+  /** What went wrong, without the place. */
+  readonly reason: string;
+  private nodePath: string;
+
+  constructor(
+    readonly node: NodeInfo,
+    cause: unknown,
+  ) {
+    super('', { cause });
+    this.code = cause instanceof DataError ? cause.code : 'NODE_FAILED';
+    this.reason = messageOf(cause);
+    this.nodePath = '';
+    this.within(node.type);
+  }
+
+  /** Adds an enclosing node or loop round to the place, as the failure travels outwards. */
+  within(segment: string): this {
+    this.nodePath = `/${segment}${this.nodePath}`;
+    const description = this.node.description ? ` (${this.node.description})` : '';
+    this.message = `Error in node 'PipelineExecution${this.nodePath}'${description}: ${this.reason}`;
+    return this;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return typeof error === 'object' && error !== null && 'message' in error
+    ? String(error.message)
+    : String(error);
+}

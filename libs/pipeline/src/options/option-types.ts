@@ -1,0 +1,2 @@
+export * from './composite-types';
+export * from './scalar-types';

@@ -1,0 +1,51 @@
+import { IsDefined, IsOptional } from 'class-validator';
+import type { OptionType } from './option-type';
+
+export type OptionsClass<T extends object = object> = new () => T;
+
+export interface OptionTraits {
+  /** Only for an option without which no run could succeed. */
+  readonly required?: boolean;
+  /** A .NET adapter does not know the option. */
+  readonly hostOnly?: boolean;
+}
+
+export interface OptionSpec extends OptionTraits {
+  readonly name: string;
+  readonly type: OptionType<unknown>;
+  readonly description: string;
+}
+
+const ownSpecs = new WeakMap<object, OptionSpec[]>();
+
+/**
+ * Declares a property as a YAML option. The property's initial value is the default, and any
+ * class-validator decorators beside this one are checked at load.
+ */
+export function Option(
+  type: OptionType<unknown>,
+  description: string,
+  traits: OptionTraits = {},
+): PropertyDecorator {
+  return (prototype, property) => {
+    const spec = { name: String(property), type, description, ...traits };
+    ownSpecs.set(prototype, [...(ownSpecs.get(prototype) ?? []), spec]);
+    const presence = traits.required
+      ? IsDefined({ message: "The option '$property' is required" })
+      : IsOptional();
+    presence(prototype, property);
+  };
+}
+
+/** The options of a class by name, inherited ones first. */
+export function optionsOf(optionsClass: OptionsClass): Map<string, OptionSpec> {
+  const specs: OptionSpec[] = [];
+  for (
+    let prototype: unknown = optionsClass.prototype;
+    prototype;
+    prototype = Object.getPrototypeOf(prototype)
+  ) {
+    specs.unshift(...(ownSpecs.get(prototype) ?? []));
+  }
+  return new Map(specs.map((spec) => [spec.name, spec]));
+}

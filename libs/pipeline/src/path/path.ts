@@ -1,0 +1,131 @@
+import type { Json } from '../document/json';
+import { JsonArray } from '../document/json-array';
+import { JsonObject } from '../document/json-object';
+import { type ParsedPath, parsePath } from './parse-path';
+import {
+  childAt,
+  type DefiniteStep,
+  DESCENDANTS,
+  everyMember,
+  isContainer,
+  type JsonContainer,
+  membersOf,
+  type PathStep,
+  slotsAt,
+} from './path-step';
+
+/** A JSONPath, parsed once. */
+export class Path {
+  static readonly root: Path = new Path('$');
+
+  readonly steps: readonly PathStep[];
+  readonly beyondDialect?: string;
+  /** Names and indexes only. */
+  readonly isDefinite: boolean;
+
+  /** Throws `DataError` if `text` is malformed. */
+  constructor(
+    readonly text: string,
+    { steps, beyondDialect }: ParsedPath = parsePath(text),
+  ) {
+    this.steps = steps;
+    this.beyondDialect = beyondDialect;
+    this.isDefinite = steps.every((step) => typeof step === 'string' || typeof step === 'number');
+  }
+
+  get isRoot(): boolean {
+    return this.steps.length === 0;
+  }
+
+  /** Whether this path is `other` or leads into it. */
+  startsWith(other: Path): boolean {
+    return other.steps.every((step, i) => step === this.steps[i]);
+  }
+
+  first(root: Json): Json | undefined {
+    const { steps } = this;
+    let value: Json | undefined;
+    if (this.isDefinite) {
+      value = root;
+      for (let i = 0; i < steps.length && value !== undefined; i++)
+        value = childAt(value, steps[i] as DefiniteStep);
+    } else {
+      this.visit(root, 0, (match) => {
+        value = match;
+        return true;
+      });
+    }
+    return value;
+  }
+
+  all(root: Json): Json[] {
+    const matches: Json[] = [];
+    this.visit(root, 0, (match) => {
+      matches.push(match);
+      return false;
+    });
+    return matches;
+  }
+
+  /** A copy of `root` in which each match is replaced by what `change` returns for it. */
+  update(root: Json, change: (match: Json) => Json): Json {
+    return this.updateFrom(root, 0, change);
+  }
+
+  toString(): string {
+    return this.text;
+  }
+
+  /** Calls `found` with each match until it returns true. */
+  private visit(value: Json, position: number, found: (match: Json) => boolean): boolean {
+    const step = this.steps[position];
+    if (step === undefined) return found(value);
+    if (typeof step === 'string' || typeof step === 'number') {
+      const child = childAt(value, step);
+      return child !== undefined && this.visit(child, position + 1, found);
+    }
+    if (step === DESCENDANTS && this.visit(value, position + 1, found)) return true;
+    if (!isContainer(value)) return false;
+    const members = membersOf(value);
+    if (step === DESCENDANTS) return members.some((member) => this.visit(member, position, found));
+    return step(value).some((slot) => this.visit(members[slot]!, position + 1, found));
+  }
+
+  private updateFrom(value: Json, position: number, change: (match: Json) => Json): Json {
+    const step = this.steps[position];
+    if (step === undefined) return change(value);
+    if (!isContainer(value)) return value;
+    if (typeof step === 'string') {
+      if (!(value instanceof JsonObject)) return value;
+      const member = value.get(step);
+      if (member === undefined) return value;
+      const changed = this.updateFrom(member, position + 1, change);
+      return changed === member ? value : value.with(step, changed);
+    }
+    if (step === DESCENDANTS) {
+      // Inner matches first, so that what `change` adds is not searched again.
+      const inside = changeSlots(value, everyMember(value), (member) =>
+        this.updateFrom(member, position, change),
+      );
+      return this.updateFrom(inside, position + 1, change);
+    }
+    return changeSlots(value, slotsAt(value, step), (member) =>
+      this.updateFrom(member, position + 1, change),
+    );
+  }
+}
+
+function changeSlots(
+  container: JsonContainer,
+  slots: number[],
+  change: (member: Json) => Json,
+): JsonContainer {
+  const members = membersOf(container);
+  let copy: Json[] | undefined;
+  for (const slot of slots) {
+    const changed = change(members[slot]!);
+    if (changed !== members[slot]) (copy ??= members.slice())[slot] = changed;
+  }
+  if (!copy) return container;
+  return container instanceof JsonObject ? JsonObject.ofShape(container.shape, copy) : JsonArray.of(copy);
+}

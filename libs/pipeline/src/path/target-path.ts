@@ -1,0 +1,71 @@
+import { describeJson } from '../document/describe-json';
+import type { Json } from '../document/json';
+import { JsonArray } from '../document/json-array';
+import { JsonObject } from '../document/json-object';
+import { DataError } from '../errors';
+import { Path } from './path';
+import { childAt, type DefiniteStep } from './path-step';
+
+/** Writing past an array's end pads it with nulls, so the index needs a bound. */
+const HIGHEST_INDEX = 1_000_000;
+
+/** Where a write finds the containers on its way that its own document lacks. */
+export interface Inheritance {
+  inherited(path: Path): Json | undefined;
+}
+
+/** A path that names exactly one place, and so can be written to. */
+export class TargetPath extends Path {
+  static override readonly root: TargetPath = new TargetPath('$');
+
+  declare readonly steps: readonly DefiniteStep[];
+  /** The paths of the containers on the way, outermost first. */
+  private readonly ancestors: readonly Path[];
+
+  constructor(text: string) {
+    super(text);
+    if (
+      !this.isDefinite ||
+      this.steps.some((step) => typeof step === 'number' && (step < 0 || step > HIGHEST_INDEX))
+    ) {
+      throw new DataError(
+        'BAD_PATH',
+        `Cannot write to '${text}': a target path takes only names and indexes from 0 to ${HIGHEST_INDEX}`,
+      );
+    }
+    this.ancestors = this.steps.slice(1).map((_, i) => new Path(text, { steps: this.steps.slice(0, i + 1) }));
+  }
+
+  /** A copy of `root` with `value` at this path. Missing and null steps on the way become objects. */
+  set(root: Json, value: Json, outer?: Inheritance): Json {
+    return this.isRoot ? value : this.setFrom(root, 0, value, outer);
+  }
+
+  private setFrom(container: Json | undefined, position: number, value: Json, outer?: Inheritance): Json {
+    const step = this.steps[position]!;
+    let child = value;
+    if (position < this.ancestors.length) {
+      const own = childAt(container, step);
+      child = this.setFrom(
+        own === undefined ? outer?.inherited(this.ancestors[position]!) : own,
+        position + 1,
+        value,
+        outer,
+      );
+    }
+    if (typeof step === 'string') {
+      const object = container ?? JsonObject.empty;
+      if (object instanceof JsonObject) return object.with(step, child);
+    } else if (container instanceof JsonArray) {
+      const items = container.items.slice();
+      while (items.length < step) items.push(null);
+      items[step] = child;
+      return JsonArray.of(items);
+    }
+    const needs = typeof step === 'string' ? `'.${step}' needs an object` : `'[${step}]' needs an array`;
+    throw new DataError(
+      'BAD_TARGET',
+      `Cannot write to '${this.text}': ${needs}, but the value there is ${describeJson(container)}`,
+    );
+  }
+}

@@ -1,0 +1,71 @@
+import type { Json } from '../document/json';
+import { JsonObject } from '../document/json-object';
+import type { Path } from '../path/path';
+import type { Inheritance, TargetPath } from '../path/target-path';
+import type { Run } from './run';
+
+/** What a child context sees beyond its own document. */
+export interface Surroundings {
+  readonly parent: DataContext;
+  /** Members that appear to be part of the child's document, such as ForEach's `$.full`. */
+  readonly alias?: JsonObject;
+  /** Reads at or below this path never reach the parent. */
+  readonly shadowed?: Path;
+}
+
+/** The document that nodes work on. Loop rounds get child contexts, whose writes stay their own. */
+export class DataContext implements Inheritance {
+  constructor(
+    readonly run: Run,
+    public root: Json,
+    private readonly surroundings?: Surroundings,
+  ) {}
+
+  /** The first match: in this document, else in the alias, else further out. Null counts as found. */
+  read(path: Path): Json | undefined {
+    const own = path.first(this.root);
+    return own === undefined ? this.inherited(path) : own;
+  }
+
+  /** Every match in this document and its alias. Never looks further out. */
+  select(path: Path): Json[] {
+    return path.all(this.viewFor(path));
+  }
+
+  /** Replaces every match, as `select` finds them, with what `change` returns for it. */
+  update(path: Path, change: (match: Json) => Json): void {
+    const view = this.viewFor(path);
+    const changed = path.update(view, change);
+    if (changed !== view) this.root = changed;
+  }
+
+  set(path: TargetPath, value: Json): void {
+    this.root = path.set(this.root, value, this.surroundings && this);
+  }
+
+  /** This document with its alias as ordinary members. */
+  view(): Json {
+    const alias = this.surroundings?.alias;
+    let view = this.root;
+    if (!alias) return view;
+    if (view === null) return alias;
+    for (const key of alias.keys) {
+      if (view instanceof JsonObject && view.get(key) === undefined) view = view.with(key, alias.get(key)!);
+    }
+    return view;
+  }
+
+  inherited(path: Path): Json | undefined {
+    if (!this.surroundings) return undefined;
+    const { parent, alias, shadowed } = this.surroundings;
+    const aliased = alias && path.first(alias);
+    if (aliased !== undefined) return aliased;
+    return shadowed && path.startsWith(shadowed) ? undefined : parent.read(path);
+  }
+
+  private viewFor(path: Path): Json {
+    const [start] = path.steps;
+    const startsElsewhere = typeof start === 'string' && this.surroundings?.alias?.get(start) === undefined;
+    return startsElsewhere ? this.root : this.view();
+  }
+}

@@ -1,0 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NodeInfo } from '../compile/node-info';
+import { messageOf, RunInterruptedError } from '../errors';
+import type { Run } from './run';
+
+const FIRST_BACKOFF_MS = 100;
+const LONGEST_BACKOFF_MS = 5000;
+
+/**
+ * Tries `send` until its destination takes it. An outage is not the data's fault: it shows in the node's
+ * health meanwhile, and if the run has to end first, its message stays at the source.
+ */
+export async function outlastOutage<T>(
+  run: Run,
+  node: NodeInfo,
+  send: () => Promise<T>,
+  isOutage: (error: unknown) => boolean,
+): Promise<T> {
+  for (let backoff = FIRST_BACKOFF_MS; ; backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)) {
+    try {
+      const result = await send();
+      node.reportOutage(undefined);
+      return result;
+    } catch (error) {
+      if (!run.signal.aborted && !isOutage(error)) {
+        node.reportOutage(undefined);
+        throw error;
+      }
+      const reason = messageOf(error);
+      node.reportOutage(reason);
+      await sleep(backoff, undefined, { signal: run.signal }).catch(() => {
+        throw new RunInterruptedError(`${node.label} is still waiting for its destination: ${reason}`);
+      });
+    }
+  }
+}

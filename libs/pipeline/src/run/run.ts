@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import type { NodeInfo } from '../compile/node-info';
+import type { Json } from '../document/json';
+import { DataError, RunInterruptedError } from '../errors';
+import { RecordLedger } from './record-ledger';
+
+/** A run that has this many unconfirmed sends pauses for them, which bounds its memory. */
+const MOST_PENDING = 2048;
+
+/** What a run reaches beyond its document: other pipelines and the web. Tests put stubs here. */
+export interface Outside {
+  /** Resolves when the event is confirmed. Without a target it is a broadcast. */
+  sendEvent(targetRtId: string | undefined, payload: Json): Promise<void>;
+  /** Resolves with the target's final document, or undefined if it has none. */
+  call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined>;
+  fetch(url: URL, init: RequestInit): Promise<Response>;
+}
+
+export interface NodeVisit {
+  readonly node: NodeInfo;
+  readonly before: Json;
+  readonly after: Json;
+  readonly milliseconds: number;
+  readonly error?: unknown;
+}
+
+export interface RunSettings {
+  readonly outside: Outside;
+  /** Nodes skip whatever would change something beyond the document. */
+  readonly isDryRun?: boolean;
+  /** The longest that the run may take. */
+  readonly timeoutMs?: number;
+  /** Told of each node as it ends, inner nodes before the node that holds them. */
+  readonly observer?: (visit: NodeVisit) => void;
+}
+
+/** One execution of a pipeline: what all its contexts share. */
+export class Run {
+  readonly outside: Outside;
+  readonly isDryRun: boolean;
+  readonly observer?: (visit: NodeVisit) => void;
+  readonly records = new RecordLedger();
+  readonly startedAt = performance.now();
+  /** Set by SetPipelineExecutionResult@1. */
+  executionResult?: string;
+  /** When a loop last let other work run. */
+  lastPauseAt = this.startedAt;
+
+  private readonly timeoutMs: number;
+  private knownId?: string;
+  private pending: Promise<void>[] = [];
+  private sendFailure?: Error;
+  private stopReason?: Error;
+  private controller?: AbortController;
+  private deadlineTimer?: NodeJS.Timeout;
+
+  constructor(settings: RunSettings) {
+    this.outside = settings.outside;
+    this.isDryRun = settings.isDryRun ?? false;
+    this.observer = settings.observer;
+    this.timeoutMs = settings.timeoutMs ?? Infinity;
+  }
+
+  get id(): string {
+    return (this.knownId ??= randomUUID());
+  }
+
+  get remainingMs(): number {
+    return this.startedAt + this.timeoutMs - performance.now();
+  }
+
+  /** Aborts at the deadline and on `interrupt`. Made on demand, since most runs never wait for I/O. */
+  get signal(): AbortSignal {
+    if (!this.controller) {
+      this.controller = new AbortController();
+      if (this.stopReason) this.controller.abort(this.stopReason);
+      else if (this.timeoutMs < Infinity) {
+        this.deadlineTimer = setTimeout(() => this.stop(this.timeoutError()), this.remainingMs).unref();
+      }
+    }
+    return this.controller.signal;
+  }
+
+  interrupt(reason: string): void {
+    this.stop(new RunInterruptedError(reason));
+  }
+
+  throwIfStopped(): void {
+    if (this.remainingMs <= 0) this.stop(this.timeoutError());
+    if (this.stopReason) throw this.stopReason;
+  }
+
+  /**
+   * Lets the next node start while `send` is under way; the run completes only after it. Returns a
+   * promise, which the node must pass on, when too many are under way.
+   */
+  defer(send: Promise<void>): Promise<void> | undefined {
+    this.pending.push(send.catch((error: Error) => void (this.sendFailure ??= error)));
+    if (this.pending.length < MOST_PENDING) return undefined;
+    return Promise.all(this.pending.splice(0, MOST_PENDING / 2)).then(() => this.throwIfSendFailed());
+  }
+
+  /** Ends the run: waits for all deferred sends and throws if one failed. Synchronous if there are none. */
+  settle(): Promise<void> | void {
+    clearTimeout(this.deadlineTimer);
+    const { pending } = this;
+    if (pending.length === 0) return this.throwIfSendFailed();
+    this.pending = [];
+    return (pending.length === 1 ? pending[0]! : Promise.all(pending)).then(() => this.throwIfSendFailed());
+  }
+
+  private throwIfSendFailed(): void {
+    if (this.sendFailure) throw this.sendFailure;
+  }
+
+  private stop(reason: Error): void {
+    this.stopReason ??= reason;
+    this.controller?.abort(this.stopReason);
+  }
+
+  private timeoutError(): DataError {
+    return new DataError(
+      'RUN_TIMEOUT',
+      `The run took longer than the limit of ${this.timeoutMs / 1000} s (--run-timeout)`,
+    );
+  }
+}
