@@ -1,0 +1,15 @@
+import { clockText } from './date-time';
+
+const TIME_SPAN = /^(-?)(?:(\d{1,8})|(?:(\d{1,8})\.)?(\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{1,7}))?)?)$/;
+const MOST_DAYS = 10_675_199;
+
+/** `[-][d.]hh:mm[:ss[.fffffff]]` in the one form that .NET writes, so equal spans have equal text. */
+export function normalizeTimeSpan(text: string): string | undefined {
+  const match = TIME_SPAN.exec(text);
+  if (!match) return undefined;
+  const [, sign, onlyDays = 0, days = onlyDays, hours = 0, minutes = 0, seconds = 0, fraction = ''] = match;
+  if (+days > MOST_DAYS || +hours > 23 || +minutes > 59 || +seconds > 59) return undefined;
+  const clock = clockText(+hours * 3600 + +minutes * 60 + +seconds);
+  const size = `${+days ? `${+days}.` : ''}${clock}${+fraction ? `.${fraction.padEnd(7, '0')}` : ''}`;
+  return size === '00:00:00' ? size : sign + size;
+}
