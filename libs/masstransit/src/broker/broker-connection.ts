@@ -1,0 +1,189 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { hostname } from 'node:os';
+import { AmqpConnection } from '@golevelup/nestjs-rabbitmq';
+import { Logger } from '@nestjs/common';
+import type { ChannelModel, ConfirmChannel } from 'amqplib';
+import { ignore, messageOf, TransportError } from '../errors';
+import { prepare, sever } from './amqplib-internals';
+import { OpenChannel } from './open-channel';
+import { within } from './timing';
+
+export interface ConnectionOptions {
+  /** `amqp://` or `amqps://` URLs, tried in turn. */
+  readonly urls: readonly string[];
+  /** PEM text of a private certificate authority. */
+  readonly ca?: string;
+  /** Shown in the broker's list of connections. */
+  readonly name?: string;
+}
+
+export type ConnectionState = 'connecting' | 'connected' | 'blocked' | 'closed';
+
+/** Unless the URL has `?heartbeat=`. Either side gives up after two to three silent intervals. */
+export const HEARTBEAT_SECONDS = 5;
+const CONNECT_TIMEOUT_MS = 5000;
+const CLOSE_TIMEOUT_MS = 1000;
+const RETRY_SECONDS = { first: 0.1, longest: 1 };
+
+const logger = new Logger('MassTransit');
+const silent = { log: ignore, warn: ignore, error: ignore };
+
+/**
+ * A connection that golevelup keeps open. It hands out plain channels, because managed ones buffer
+ * without limit and send again what their caller has given up on. Emits `change`.
+ */
+export class BrokerConnection extends EventEmitter {
+  state: ConnectionState = 'connecting';
+  reason?: string = 'not connected yet';
+
+  private readonly amqp: AmqpConnection;
+  private readonly sockets = new AbortController();
+  private model?: ChannelModel;
+  private failures = 0;
+  private alarm?: string;
+
+  constructor(
+    private readonly options: ConnectionOptions,
+    private readonly purpose: string,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    const connectionOptions = {
+      ca: options.ca,
+      noDelay: true,
+      timeout: CONNECT_TIMEOUT_MS,
+      highWaterMark: 256 * 1024,
+      signal: this.sockets.signal,
+      clientProperties: { connection_name: `${options.name ?? 'nest'} on ${hostname()} (${purpose})` },
+    };
+    this.amqp = new AmqpConnection({
+      uri: [...options.urls],
+      logger: silent,
+      enableDirectReplyTo: false,
+      connectionInitOptions: { wait: false },
+      connectionManagerOptions: {
+        connectionOptions,
+        heartbeatIntervalInSeconds: HEARTBEAT_SECONDS,
+        reconnectTimeInSeconds: RETRY_SECONDS.first,
+      },
+    });
+    this.amqp.init().catch(ignore);
+    this.amqp.managedConnection
+      .on('connect', ({ connection, url }) => this.onConnect(connection as unknown as ChannelModel, url))
+      .on('connectFailed', ({ err, url }) =>
+        this.onDown(`cannot connect to ${hostOf(url)}: ${messageOf(err)}`),
+      )
+      .on('disconnect', ({ err }) => this.onDown(`the connection was lost: ${messageOf(err)}`))
+      .on('blocked', ({ reason }) => this.onAlarm(`the broker blocks publishers: ${reason}`))
+      .on('unblocked', () => this.onAlarm(undefined));
+  }
+
+  /** Waits for the connection until `signal` aborts. */
+  async open(signal: AbortSignal): Promise<OpenChannel> {
+    return new OpenChannel(await (await this.connected(signal)).createChannel());
+  }
+
+  async openForConfirms(signal: AbortSignal): Promise<OpenChannel<ConfirmChannel>> {
+    return new OpenChannel(await (await this.connected(signal)).createConfirmChannel());
+  }
+
+  /** A channel for one short job. Rejects, instead of waiting, once every host has been tried in vain. */
+  async openNow(): Promise<OpenChannel> {
+    return new OpenChannel(await (await this.connected()).createChannel());
+  }
+
+  async use<T>(job: (channel: OpenChannel) => Promise<T>): Promise<T> {
+    const channel = await this.openNow();
+    try {
+      return await job(channel);
+    } catch (error) {
+      throw channel.reason ?? error;
+    } finally {
+      await channel.close();
+    }
+  }
+
+  /** Drops the connection with whatever it has not sent yet; a new one follows. */
+  reset(reason: string): void {
+    if (this.model) sever(this.model, new Error(reason));
+  }
+
+  async close(): Promise<void> {
+    if (this.state === 'closed') return;
+    const responsive = this.state === 'connected';
+    this.change('closed', undefined);
+    // Neither a blocked nor a frozen broker answers, and golevelup would wait for it.
+    const closing = this.amqp.managedConnection.close().catch(ignore);
+    if (responsive) await within(CLOSE_TIMEOUT_MS, closing);
+    this.reset('the connection was closed');
+    this.sockets.abort();
+  }
+
+  private async connected(signal?: AbortSignal): Promise<ChannelModel> {
+    for (;;) {
+      signal?.throwIfAborted();
+      if (this.state === 'closed')
+        throw new TransportError('CLOSED', 'The connection to the broker is closed');
+      if (this.model) return this.model;
+      if (!signal && this.failures > this.options.urls.length) {
+        throw new TransportError('UNREACHABLE', `The broker cannot be reached: ${this.reason}`);
+      }
+      await once(this, 'change', { signal });
+    }
+  }
+
+  private onConnect(model: ChannelModel, url: unknown): void {
+    prepare(model);
+    this.model = model;
+    this.failures = 0;
+    this.amqp.managedConnection.reconnectTimeInSeconds = RETRY_SECONDS.first;
+    if (this.state === 'closed') return;
+    logger.log(`Connected to ${hostOf(url)} for ${this.purpose}`);
+    this.change(this.alarm ? 'blocked' : 'connected', this.alarm);
+    if (this.alarm) this.awaitEndOfAlarm(model).catch(ignore);
+  }
+
+  private onDown(reason: string): void {
+    this.model = undefined;
+    if (this.state === 'closed') return;
+    const rounds = Math.floor(++this.failures / this.options.urls.length);
+    const { first, longest } = RETRY_SECONDS;
+    this.amqp.managedConnection.reconnectTimeInSeconds = Math.min(first * 2 ** rounds, longest);
+    // Each host's cause is told once per outage.
+    if (this.failures <= this.options.urls.length + 1 && reason !== this.reason) {
+      logger.warn(`No broker for ${this.purpose}, still trying: ${reason}`);
+    }
+    this.change('connecting', reason);
+  }
+
+  private onAlarm(alarm: string | undefined): void {
+    if (alarm === this.alarm) return;
+    this.alarm = alarm;
+    if (alarm) logger.warn(`Sends wait, because ${alarm}`);
+    else logger.log('The broker takes messages again');
+    this.change(alarm ? 'blocked' : 'connected', alarm);
+  }
+
+  /**
+   * A new connection hears of an alarm only by publishing, and that message is then beyond recall.
+   * So one goes ahead that has nowhere to go: the broker refuses it as soon as it reads again.
+   */
+  private async awaitEndOfAlarm(model: ChannelModel): Promise<void> {
+    const channel = new OpenChannel(await model.createChannel());
+    channel.raw.publish(`alarm-probe-${randomUUID()}`, '', Buffer.from('?'));
+    await channel.ended;
+    if (this.model === model) this.onAlarm(undefined);
+  }
+
+  private change(state: ConnectionState, reason: string | undefined): void {
+    if (this.state === 'closed') return;
+    this.state = state;
+    this.reason = reason;
+    this.emit('change');
+  }
+}
+
+function hostOf(url: unknown): string {
+  return typeof url === 'string' && URL.canParse(url) ? new URL(url).host : 'the broker';
+}

@@ -1,0 +1,47 @@
+export { BrokerCell } from './broker/broker-cell';
+export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
+export { exchangeExists, inspectQueue } from './broker/inspect';
+export { keepOpen } from './broker/keep-open';
+export type { Cancellation, OpenChannel } from './broker/open-channel';
+export { pause, within } from './broker/timing';
+export { Bus, type BusOptions } from './bus';
+export {
+  codeOf,
+  HANDED_BACK,
+  ReplyCode,
+  RequestFaultError,
+  RequestTimeoutError,
+  TooLargeError,
+  TransportError,
+} from './errors';
+export { MassTransitClient, type MassTransitPattern } from './nest/masstransit.client';
+export { MassTransitContext } from './nest/masstransit.context';
+export { MassTransitServer, type MassTransitServerOptions } from './nest/masstransit.server';
+export type { TransportOptions } from './nest/transport-options';
+export { journalQueueOf } from './receive/attempt-journal';
+export type { ConsumeContext } from './receive/consume-context';
+export type { EndpointOptions, MessageHandler } from './receive/endpoint-options';
+export type { EndpointState, ReceiveEndpoint } from './receive/receive-endpoint';
+export { type Destination, destination, queueDestination } from './send/destination';
+export { copyOf, deliveryCount, fingerprint } from './wire/copy';
+export {
+  type Envelope,
+  type Frame,
+  type OutgoingMessage,
+  readEnvelope,
+  TRACE_HEADER,
+  unreadable,
+  writeEnvelope,
+} from './wire/envelope';
+export { faultHeaders, readSetAsideHeaders } from './wire/fault';
+export { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './wire/fields';
+export { MessageTypes, TypeMap } from './wire/message-type';
+export {
+  CLASSIC,
+  declare,
+  durableEndpoint,
+  durableExchange,
+  exclusiveQueue,
+  temporaryExchange,
+  type Topology,
+} from './wire/topology';

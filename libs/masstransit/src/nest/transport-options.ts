@@ -1,0 +1,28 @@
+import type { Bus, BusOptions } from '../bus';
+import { type Destination, destination } from '../send/destination';
+import { exchangeNameOf } from '../wire/message-type';
+import { durableExchange, type Exchange } from '../wire/topology';
+
+/** Either a bus to share, which its owner closes, or the options for one of the transport's own. */
+export type TransportOptions = ({ readonly bus: Bus } | BusOptions) & {
+  /** Goes before the exchange name of each message type, like a prefixing entity name formatter in .NET. */
+  readonly entityPrefix?: string;
+};
+
+export function typeExchange(type: string, { entityPrefix = '' }: TransportOptions): Exchange {
+  return durableExchange(entityPrefix + exchangeNameOf(type));
+}
+
+export function typeDestination(
+  type: string,
+  options: TransportOptions,
+  whenUnrouted: Destination['whenUnrouted'],
+): Destination {
+  const exchange = typeExchange(type, options);
+  return destination({
+    exchange: exchange.name,
+    topology: { exchanges: [exchange] },
+    whenUnrouted,
+    persistent: true,
+  });
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import type { ConsumeMessage } from 'amqplib';
+import type { OpenChannel } from '../broker/open-channel';
+import { ignore } from '../errors';
+
+/** The bodies that one endpoint aims to have in hand at most. */
+const BUDGET_BYTES = 32 * 2 ** 20;
+/** Also the size at the start, when nothing is known of the messages. */
+const SMALLEST_WINDOW = 4;
+const LARGEST_WINDOW = 0xffff;
+
+export interface ConsumerOwner {
+  readonly queue: string;
+  readonly prefetch: number;
+  /** How many handlers wait for another service. */
+  waiting(): number;
+  onMessage(message: ConsumeMessage): void;
+}
+
+/**
+ * Consumes with a prefetch that follows the size of the messages and makes room for those that only wait.
+ * RabbitMQ fixes a consumer's prefetch, so a change means a new consumer, which comes with fresh credit.
+ */
+export class QueueConsumer {
+  private tag?: string;
+  private size: number;
+  private inHand = 0;
+  /** Those delivered under the current tag. */
+  private creditUsed = 0;
+  private recentLargest = 0;
+  private renewal?: Promise<void>;
+  private fixed = false;
+
+  constructor(
+    private readonly channel: OpenChannel,
+    private readonly owner: ConsumerOwner,
+  ) {
+    this.size = Math.min(owner.prefetch, SMALLEST_WINDOW);
+  }
+
+  start(): Promise<void> {
+    return this.renew(this.size);
+  }
+
+  onSettled({ fields }: ConsumeMessage): void {
+    this.inHand--;
+    if (fields.consumerTag === this.tag) this.creditUsed--;
+    else this.review();
+  }
+
+  review(): void {
+    if (this.renewal || this.fixed || this.recentLargest === 0) return;
+    const { prefetch } = this.owner;
+    const affordable = Math.max(SMALLEST_WINDOW, Math.floor(BUDGET_BYTES / this.recentLargest));
+    const wanted = Math.min(prefetch, affordable, LARGEST_WINDOW);
+    const resize = wanted >= Math.min(this.size * 2, prefetch) ? wanted > this.size : wanted * 2 <= this.size;
+    const starved = this.creditUsed >= this.size && (this.inHand - this.owner.waiting()) * 2 < this.size;
+    // A failure closes the channel, and the endpoint starts again.
+    if (resize || starved) this.renew(wanted).catch(ignore);
+  }
+
+  /** Lifts the limit, to empty a queue that is about to be deleted. */
+  async takeEverything(): Promise<void> {
+    await this.fix();
+    await this.renew(0);
+  }
+
+  async cancel(): Promise<void> {
+    await this.fix();
+    if (this.tag) await this.channel.raw.cancel(this.tag);
+  }
+
+  /** Ends the resizing, so that the broker counts exactly one consumer on this channel. */
+  async fix(): Promise<void> {
+    this.fixed = true;
+    await this.renewal;
+  }
+
+  private renew(size: number): Promise<void> {
+    const replace = async () => {
+      const { raw } = this.channel;
+      const previous = this.tag;
+      await raw.prefetch(size);
+      this.size = size;
+      this.creditUsed = 0;
+      this.tag = randomUUID().slice(0, 8);
+      // The new one comes first: an auto-delete queue would go with its last consumer.
+      await raw.consume(this.owner.queue, this.onDelivery, { consumerTag: this.tag });
+      if (previous) await raw.cancel(previous);
+      this.renewal = undefined;
+      this.review();
+    };
+    return (this.renewal = replace());
+  }
+
+  private readonly onDelivery = (message: ConsumeMessage | null): void => {
+    if (!message) return void this.channel.close(new Error('the broker cancelled the consumer'));
+    this.inHand++;
+    if (message.fields.consumerTag === this.tag) this.creditUsed++;
+    this.recentLargest = Math.max(message.content.length, this.recentLargest * 0.99, 1);
+    this.owner.onMessage(message);
+    this.review();
+  };
+}

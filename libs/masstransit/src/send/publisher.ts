@@ -1,0 +1,121 @@
+import type { BrokerConnection } from '../broker/broker-connection';
+import type { Cancellation } from '../broker/open-channel';
+import { TransportError } from '../errors';
+import type { Frame } from '../wire/envelope';
+import type { Destination } from './destination';
+import { Outlet } from './outlet';
+import { OutletWatchdog, TICK_MS } from './outlet.watchdog';
+
+export interface Outage {
+  readonly destination: string;
+  readonly reason: string;
+  readonly waiting: number;
+}
+
+/** What may pile up for a destination that is away, counting each send's bookkeeping too. */
+const BACKLOG_BYTES = 64 * 2 ** 20;
+const BYTES_PER_SEND = 2048;
+const IDLE_CHANNEL_MS = 30_000;
+
+interface Entry {
+  readonly outlet: Outlet;
+  readonly watchdog: OutletWatchdog;
+  lastBusy: number;
+  backlogBytes: number;
+}
+
+/** Sends with confirms, and waits out outages. */
+export class Publisher {
+  private readonly entries = new Map<string, Entry>();
+  private readonly busy = new Set<Entry>();
+  private readonly idleTimer = setInterval(() => this.closeIdle(), IDLE_CHANNEL_MS).unref();
+  private timer?: NodeJS.Timeout;
+  private closed?: Error;
+
+  constructor(private readonly connection: BrokerConnection) {}
+
+  /**
+   * Resolves on the broker's confirm, with whether the message reached a queue. It is tried until
+   * `signal` aborts or `expiresAt` passes, and never after it has been rejected.
+   */
+  send(destination: Destination, frame: Frame, signal?: Cancellation, expiresAt?: number): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      if (this.closed) throw this.closed;
+      if (signal?.aborted) throw signal.reason;
+      const entry = this.entries.get(destination.key) ?? this.open(destination);
+      if (entry.backlogBytes > BACKLOG_BYTES && this.problemWith(destination)) {
+        const reason = `Too many sends wait for ${destination.exchange}: ${this.problemWith(destination)}`;
+        throw new TransportError('BACKLOG_FULL', reason);
+      }
+      entry.backlogBytes += frame.content.length + BYTES_PER_SEND;
+      entry.outlet.add({
+        frame,
+        signal,
+        expiresAt,
+        resolve,
+        reject,
+        state: 'waiting',
+        inDoubtUntil: undefined,
+      });
+      this.busy.add(entry);
+      this.timer ??= setInterval(() => this.tick(), TICK_MS);
+    });
+  }
+
+  problemWith(destination: Destination): string | undefined {
+    return this.connection.reason ?? this.entries.get(destination.key)?.outlet.problem;
+  }
+
+  get outages(): Outage[] {
+    return [...this.busy].flatMap(({ outlet: { destination, problem, pending } }) => {
+      if (!problem || pending.size === 0) return [];
+      const name = [destination.exchange, destination.routingKey].filter(Boolean).join(' ');
+      return { destination: name, reason: problem, waiting: pending.size };
+    });
+  }
+
+  /** Closes the connection first, so that nothing is sent after its rejection. */
+  async close(): Promise<void> {
+    this.closed = new TransportError('CLOSED', 'The connection to the broker is closed');
+    await this.connection.close();
+    clearInterval(this.timer);
+    clearInterval(this.idleTimer);
+    for (const { outlet } of this.entries.values()) outlet.close(this.closed);
+  }
+
+  private open(destination: Destination): Entry {
+    const outlet = new Outlet(this.connection, destination);
+    const entry = {
+      outlet,
+      watchdog: new OutletWatchdog(this.connection, outlet),
+      lastBusy: 0,
+      backlogBytes: 0,
+    };
+    this.entries.set(destination.key, entry);
+    return entry;
+  }
+
+  private tick(): void {
+    const now = performance.now();
+    for (const entry of this.busy) {
+      entry.watchdog.tick(now);
+      entry.lastBusy = now;
+      entry.backlogBytes = 0;
+      for (const { frame } of entry.outlet.pending)
+        entry.backlogBytes += frame.content.length + BYTES_PER_SEND;
+      if (entry.outlet.pending.size === 0) this.busy.delete(entry);
+    }
+    if (this.busy.size > 0) return;
+    clearInterval(this.timer);
+    this.timer = undefined;
+  }
+
+  /** Requesters come and go, and a connection has only so many channels. */
+  private closeIdle(): void {
+    for (const [key, entry] of this.entries) {
+      if (this.busy.has(entry) || performance.now() - entry.lastBusy < IDLE_CHANNEL_MS) continue;
+      entry.outlet.close();
+      this.entries.delete(key);
+    }
+  }
+}

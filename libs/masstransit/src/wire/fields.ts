@@ -1,0 +1,25 @@
+export type JsonObject = Record<string, unknown>;
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function textOrUndefined(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** .NET ignores the case of property names. The returned function gives these fields their usual spelling. */
+export function fieldReader<Name extends string>(
+  ...names: Name[]
+): (object: JsonObject) => Partial<Record<Name, unknown>> {
+  const exact = new Set<string>(names);
+  const byLowerCase = new Map(names.map((name) => [name.toLowerCase(), name]));
+  return (object) => {
+    let fields = object;
+    for (const key in object) {
+      const name = exact.has(key) ? undefined : byLowerCase.get(key.toLowerCase());
+      if (name) fields = { ...fields, [name]: object[key] };
+    }
+    return fields as Partial<Record<Name, unknown>>;
+  };
+}
