@@ -41,6 +41,7 @@ public class Load(Sender sender)
             }
         }
 
+        if (plan.Kind == "command") sender.OpenReplyQueue();
         await Task.WhenAll(Enumerable.Range(0, plan.InFlight).Select(_ => Task.Run(Lane)));
         return new { sent = Math.Min(taken, plan.Count), handled, failures };
     }

@@ -44,12 +44,18 @@ var sender = new Sender(bus, settings);
 var load = new Load(sender);
 var shop = new ShopService(bus);
 
-while (Console.ReadLine() is { } line)
-{
-    var request = JsonSerializer.Deserialize<Request>(line, Lines.Json)!;
-    _ = Task.Run(() => Answer(request));
-}
+// Reading blocks, so it gets a thread of its own and leaves the pool to MassTransit.
+await Task.Factory.StartNew(ReadRequests, TaskCreationOptions.LongRunning);
 await bus.StopAsync();
+
+void ReadRequests()
+{
+    while (Console.ReadLine() is { } line)
+    {
+        var request = JsonSerializer.Deserialize<Request>(line, Lines.Json)!;
+        _ = Task.Run(() => Answer(request));
+    }
+}
 
 async Task Answer(Request request)
 {

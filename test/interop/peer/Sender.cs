@@ -49,6 +49,10 @@ public class Sender(IBus bus, Settings settings)
             settings.Command(outgoing.To), request, outgoing.TimeoutSeconds);
     }
 
+    /// <summary>Requests block their threads until the reply queue exists, so many first ones at once starve the pool.</summary>
+    public void OpenReplyQueue() =>
+        bus.ConnectConsumePipe(Pipe.Empty<ConsumeContext<PipelineDataCommandResponse>>()).Disconnect();
+
     public Task<ExecutePipelineResponse> Execute(Execution execution) =>
         Request<ExecutePipelineRequest, ExecutePipelineResponse>(
             settings.Execute(execution.To),
