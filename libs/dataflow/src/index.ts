@@ -1,2 +1,14 @@
-export * from './hosting/trigger';
 export * from './definition/dataflow-definition';
+export type { LoadSettings } from './definition/dataflow-draft';
+export { DataflowFile, NAME_PART } from './definition/dataflow-file';
+export * from './definition/dataflow-graph';
+export * from './definition/dataflow-loader';
+export * from './definition/dataflow-source';
+export * from './definition/environment';
+export * from './definition/yaml-files';
+export * from './host-settings';
+export * from './hosting.module';
+export * from './hosting/dataflow-host';
+export * from './hosting/hosted-pipeline';
+export * from './hosting/pipeline-counters';
+export * from './hosting/trigger';

@@ -29,8 +29,8 @@ export interface PipelineDefinition {
   /** Absent: the host's default. */
   readonly events?: EventStyle | 'none';
   readonly schedules: readonly string[];
-  /** Equal in two loads if, and only if, the running pipeline can stay as it is. */
-  readonly fingerprint: string;
+  /** Compared at a reload: what has not changed keeps running. */
+  readonly fingerprints: { readonly triggers: string; readonly transformations: string };
 }
 
 /** Whether commands, and events too unless `events: none`, have a receiver in the pipeline. */

@@ -21,6 +21,11 @@ export interface RunningSource {
   readonly reason?: string;
   /** With `--once`: resolves when all that the source held has been run, and rejects if it could not be. */
   readonly drained?: Promise<void>;
+  /**
+   * For a source that other runs of this host may be waiting on: stops the part that they do not need.
+   * Such a source is closed last.
+   */
+  windDown?(): Promise<void>;
   /** Stops taking work and resolves when the work in hand is done. */
   close(): Promise<void>;
 }

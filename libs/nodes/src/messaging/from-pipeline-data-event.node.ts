@@ -22,11 +22,14 @@ import { messageOf, NodeOptions, PipelineNode, stringifyJson } from '@dataflow-h
 })
 export class FromPipelineDataEventNode implements Trigger<NodeOptions> {
   compile(): Source {
-    return (host) =>
-      sourceOf([
-        host.hub.onEvent(host.address, (message) => handleEvent(host, message), host),
-        host.hub.onCommand(host.address, (message, command) => handleCommand(host, message, command), host),
-      ]);
+    return (host) => {
+      const { hub, address } = host;
+      const events = hub.onEvent(address, (message) => handleEvent(host, message), host);
+      const commands = hub.onCommand(address, (message, command) => handleCommand(host, message, command), host);
+      // A broker keeps events for later. Without one, their senders wait until they are handled.
+      const windDown = async (): Promise<void> => (hub.status.kind === 'rabbitmq' ? events.close() : undefined);
+      return Object.assign(sourceOf([events, commands]), { windDown });
+    };
   }
 }
 

@@ -3,7 +3,7 @@ import { JsonObject } from '../document/json-object';
 import { DataContext } from '../run/data-context';
 import type { Run } from '../run/run';
 import type { NodeInfo } from './node-info';
-import type { Link, Registrations } from './node-scope';
+import type { Link } from './node-scope';
 import type { Step } from './node.decorator';
 
 export interface CompiledTrigger {
@@ -18,12 +18,8 @@ export class CompiledPipeline {
     /** The top-level transformations. */
     readonly nodes: readonly NodeInfo[],
     private readonly body: Step | undefined,
-    private readonly registrations: Registrations,
+    readonly links: readonly Link[],
   ) {}
-
-  get links(): readonly Link[] {
-    return this.registrations.links;
-  }
 
   /** Triggers, then transformations at every depth, in written order. */
   get allNodes(): NodeInfo[] {
@@ -47,7 +43,15 @@ export class CompiledPipeline {
     }
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.registrations.closers.map(async (close) => close()));
+  /** This pipeline's transformations behind triggers that are running already. */
+  withTriggersOf(running: CompiledPipeline): CompiledPipeline {
+    return new CompiledPipeline(running.triggers, this.nodes, this.body, this.links);
+  }
+
+  /** Releases what the nodes hold, except for those that `successor` took over. */
+  async close(successor?: CompiledPipeline): Promise<void> {
+    const kept = new Set(successor?.allNodes);
+    const closers = this.allNodes.flatMap((node) => (kept.has(node) ? [] : node.closers));
+    await Promise.all(closers.map(async (close) => close()));
   }
 }

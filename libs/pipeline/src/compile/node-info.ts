@@ -9,6 +9,8 @@ export class NodeInfo {
   readonly counts = noRecords();
   readonly children: NodeInfo[] = [];
   readonly logger: Logger;
+  /** What releases the node's files and connections. */
+  readonly closers: (() => Promise<void> | void)[] = [];
   /** Why the node's source or destination cannot be reached, while that is so. */
   outage?: string;
 

@@ -26,19 +26,13 @@ export interface Link {
   readonly place: Place;
 }
 
-/** What the nodes of one pipeline register while they compile. */
-export interface Registrations {
-  readonly links: Link[];
-  readonly closers: (() => Promise<void> | void)[];
-}
-
 /** A node's view of its pipeline at load. */
 export class NodeScope<Options extends object = object> {
   constructor(
     readonly node: NodeInfo,
     private readonly options: Options,
     private readonly setting: PipelineSetting,
-    private readonly registrations: Registrations,
+    private readonly links: Link[],
     private readonly isUnconditional: boolean,
   ) {}
 
@@ -88,7 +82,7 @@ export class NodeScope<Options extends object = object> {
 
   /** Declares a send, so that its target is checked at load and drawn in the graph. */
   link(link: Pick<Link, 'targetRtId' | 'isAwaited'>, where?: keyof Options & string): void {
-    this.registrations.links.push({
+    this.links.push({
       ...link,
       isUnconditional: this.isUnconditional,
       place: this.placeOf(where),
@@ -97,7 +91,7 @@ export class NodeScope<Options extends object = object> {
 
   /** `close` is called when the pipeline has stopped and its last run has ended. */
   onClose(close: () => Promise<void> | void): void {
-    this.registrations.closers.push(close);
+    this.node.closers.push(close);
   }
 
   private placeOf(where?: (keyof Options & string) | Place): Place {

@@ -9,7 +9,7 @@ import { CompiledPipeline, type CompiledTrigger } from './compiled-pipeline';
 import { whyNotHere } from './dotnet-only-types';
 import { type CatalogEntry, NodeCatalog } from './node-catalog';
 import { NodeInfo } from './node-info';
-import { NodeScope, type PipelineSetting, type Registrations } from './node-scope';
+import { type Link, NodeScope, type PipelineSetting } from './node-scope';
 import type { NodeDefinition, Step } from './node.decorator';
 import { sequence } from './sequence';
 
@@ -39,7 +39,7 @@ interface Parent {
 }
 
 class Compilation {
-  private readonly registrations: Registrations = { links: [], closers: [] };
+  private readonly links: Link[] = [];
 
   constructor(
     private readonly catalog: ReadonlyMap<string, CatalogEntry>,
@@ -53,7 +53,7 @@ class Compilation {
       ? this.list(file.triggers, 'trigger', { ...root, idPrefix: 'trigger ', children: [] })
       : [];
     const body = file.transformations && this.body(file.transformations, root);
-    return new CompiledPipeline(triggers, root.children, body, this.registrations);
+    return new CompiledPipeline(triggers, root.children, body, this.links);
   }
 
   private body(yaml: Yaml, parent: Parent): Step {
@@ -100,7 +100,7 @@ class Compilation {
     if (problems.errorCount > errorsBefore + errorsInBodies) return { node, source: undefined };
 
     try {
-      const scope = new NodeScope(node, options, this.setting, this.registrations, parent.isUnconditional);
+      const scope = new NodeScope(node, options, this.setting, this.links, parent.isUnconditional);
       return { node, source: provider.compile(options, scope) };
     } catch (error) {
       problems.error(yaml.place, `${definition.type}: ${messageOf(error)}`);

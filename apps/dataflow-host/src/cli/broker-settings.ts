@@ -1,0 +1,48 @@
+import { UsageError } from '@dataflow-host/dataflow';
+import type { BrokerOptions } from '@dataflow-host/event-hub';
+import { Logger } from '@nestjs/common';
+import { readSettingFile } from './read-text';
+
+export interface BrokerFlags {
+  broker?: string;
+  brokerUrlFile?: string;
+  brokerUsernameFile?: string;
+  brokerPasswordFile?: string;
+  brokerCaFile?: string;
+  instancePrefix: string;
+}
+
+/** A variable of a .NET adapter. .NET reads their names in any letter case. */
+export function adapterVariable(name: string): string | undefined {
+  const key = Object.keys(process.env).find((key) => key.toUpperCase() === `OCTO_ADAPTER__${name}`);
+  return (key && process.env[key]) || undefined;
+}
+
+export function brokerOptions(flags: BrokerFlags): BrokerOptions | undefined {
+  const fromFile = (file?: string): string | undefined => file && readSettingFile(file);
+  const written = flags.broker ?? fromFile(flags.brokerUrlFile) ?? adapterBrokerUrl();
+  if (written === undefined) return undefined;
+
+  const username = fromFile(flags.brokerUsernameFile);
+  const password = fromFile(flags.brokerPasswordFile);
+  const urls = written.trim().split(/\s*,\s*(?=amqps?:)/).map((text) => {
+    const url = URL.canParse(text) ? new URL(text) : undefined;
+    // The text may hold a password, so it is not repeated.
+    if (!url?.hostname || !/^amqps?:$/.test(url.protocol) || url.hash) {
+      throw new UsageError('The broker must be a URL like amqp://user:password@host:5672/vhost, with special characters percent-encoded');
+    }
+    if (username) url.username = encodeURIComponent(username);
+    if (password) url.password = encodeURIComponent(password);
+    return url.href;
+  });
+  return { urls, ca: fromFile(flags.brokerCaFile), instancePrefix: flags.instancePrefix };
+}
+
+function adapterBrokerUrl(): string | undefined {
+  const values = ['HOST', 'PORT', 'USERNAME', 'PASSWORD', 'VIRTUALHOST'].map((name) => adapterVariable(`BROKER${name}`));
+  if (!values.some(Boolean)) return undefined;
+  const [host = 'localhost', port = '5672', username = 'guest', password = 'guest', vhost = '/'] = values;
+  if (vhost !== '/') new Logger('Host').warn(`Using the virtual host '${vhost}'. .NET adapters ignore that variable and use '/'.`);
+  const [user, secret, path] = [username, password, vhost].map(encodeURIComponent);
+  return `amqp://${user}:${secret}@${host.includes(':') ? `[${host}]` : host}:${port}/${path}`;
+}

@@ -1,0 +1,86 @@
+import type { EventHub, SetAsideMessage, SetAsideSelection } from '@dataflow-host/event-hub';
+import type { PipelineDefinition } from '@dataflow-host/dataflow';
+import type { Command } from 'commander';
+import { withLogging } from '../../logging/host-logger';
+import { selectPipelines } from '../application';
+import { commaList, flag, wholeNumber } from '../flag';
+import { count, formatTable, print, printable } from '../output';
+import { type HubFlags, hubSettings, withHubFlags } from '../settings';
+import { withHub } from '../with-hub';
+
+interface ErrorsFlags extends HubFlags {
+  filter?: string;
+  id?: string[];
+  limit?: number;
+  json?: boolean;
+  dryRun?: boolean;
+}
+
+const ACTIONS = {
+  list: { description: 'show the messages that were set aside', done: '' },
+  replay: { description: 'hand them back to their pipelines', done: 'replayed' },
+  purge: { description: 'delete them', done: 'purged' },
+} as const;
+type Action = keyof typeof ACTIONS;
+
+const LONGEST_REASON = 200;
+
+export function errorsCommand(program: Command): void {
+  const errors = program.command('errors').description('list, replay or purge messages that were set aside');
+  for (const action of Object.keys(ACTIONS) as Action[]) {
+    const command = errors
+      .command(action)
+      .description(ACTIONS[action].description)
+      .argument('[dataflow]', 'a DataFlow or ImportRt file, or a folder', '.')
+      .argument('[pipeline]', 'a name or an rtId; the default is all')
+      .addOption(flag('--filter <text>', 'only messages whose reason or content holds this text, in any letter case'))
+      .addOption(flag('--id <id...>', 'only these messages').argParser(commaList))
+      .addOption(flag('--limit <n>', 'at most this many messages').argParser(wholeNumber(1)))
+      .addOption(flag('--json', 'print one JSON object per message, with its content'));
+    if (action !== 'list') command.addOption(flag('--dry-run', 'only show which messages that would be'));
+    withLogging(withHubFlags(command), 'text').action((path: string, name: string | undefined, flags: ErrorsFlags) =>
+      act(action, path, name, flags),
+    );
+  }
+}
+
+async function act(action: Action, path: string, name: string | undefined, flags: ErrorsFlags): Promise<void> {
+  const settings = hubSettings(flags);
+  const pipelines = (await selectPipelines(path, name, settings)).map(({ pipeline }) => pipeline);
+  await withHub(settings, async (hub) => {
+    const { done } = ACTIONS[action];
+    if (action === 'list' || flags.dryRun) {
+      const listed = await list(hub, pipelines, flags);
+      if (flags.dryRun && !flags.json) print(`${count(listed, 'message')} would be ${done}`);
+      return;
+    }
+    let total = 0;
+    for (const { address } of pipelines) {
+      if (total !== flags.limit) total += await hub.setAside[action](address, selection(flags, total));
+    }
+    print(flags.json ? JSON.stringify({ [done]: total }) : `${count(total, 'message')} ${done}`);
+  });
+}
+
+async function list(hub: EventHub, pipelines: readonly PipelineDefinition[], flags: ErrorsFlags): Promise<number> {
+  const found: (SetAsideMessage & { pipeline: string })[] = [];
+  for (const { address, name } of pipelines) {
+    if (found.length === flags.limit) break;
+    for (const message of await hub.setAside.list(address, selection(flags, found.length))) found.push({ pipeline: name, ...message });
+  }
+  if (flags.json) for (const message of found) print(JSON.stringify(message));
+  else if (found.length === 0) print(flags.filter || flags.id ? 'No message matches' : 'No message is set aside');
+  else {
+    const rows = found.map(({ pipeline, id, kind, time, reason }) => [pipeline, id, kind, time ?? '', reason.slice(0, LONGEST_REASON)].map(printable));
+    print(formatTable(['Pipeline', 'Id', 'Kind', 'Time', 'Reason'], rows));
+  }
+  return found.length;
+}
+
+function selection({ filter, id, limit }: ErrorsFlags, taken: number): SetAsideSelection {
+  const holdsFilter = (text: string): boolean => text.toLowerCase().includes(filter!.toLowerCase());
+  return {
+    matches: (message) => (!id || id.includes(message.id)) && (!filter || holdsFilter(message.reason) || holdsFilter(message.value)),
+    limit: limit && limit - taken,
+  };
+}

@@ -1,0 +1,75 @@
+import { DataflowHost, type HostSettings } from '@dataflow-host/dataflow';
+import { type INestApplicationContext, Logger } from '@nestjs/common';
+import type { Command } from 'commander';
+import { withLogging } from '../../logging/host-logger';
+import { createApplication } from '../application';
+import { countersTable, showProgress } from '../counters-report';
+import { commaList, flag, wholeNumber } from '../flag';
+import { count, ExitCode, print } from '../output';
+import { type HostFlags, hostSettings, withHostFlags } from '../settings';
+
+interface RunFlags extends HostFlags {
+  port?: number;
+  host: string;
+  only?: string[];
+  watch?: boolean;
+  once?: boolean;
+  nodes?: boolean;
+}
+
+const DEFAULT_PORT = 8080;
+
+export function runCommand(program: Command): void {
+  const command = program
+    .command('run')
+    .description('host the DataFlows in these files or folders')
+    .argument('<path...>', 'DataFlow files, ImportRt files, or folders that hold them')
+    .addOption(flag('--port <port>', `the HTTP port; the default is ${DEFAULT_PORT}, and none with --once`).argParser(wholeNumber(0, 65_535)))
+    .addOption(flag('--host <address>', 'the address that HTTP listens on').default('127.0.0.1'))
+    .addOption(flag('--only <pipeline...>', 'run just these pipelines; the others count as run elsewhere').argParser(commaList))
+    .addOption(flag('--watch', 'reload when the files change, as SIGHUP does'))
+    .addOption(flag('--once', 'read what the sources hold now, wait for all that it causes, print the counters and exit'))
+    .addOption(flag('--nodes', 'with --once, print the counters of each node too'));
+  withLogging(withHostFlags(command)).action(run);
+}
+
+async function run(paths: string[], flags: RunFlags): Promise<void> {
+  const { only, watch = false, once = false } = flags;
+  const stopRequested = nextStopSignal();
+  const application = await start({ ...hostSettings(paths, flags), only, watch, once }, flags);
+  const host = application.get(DataflowHost);
+  process.on('SIGHUP', () => void host.reload());
+  if (!once) {
+    await stopRequested;
+    return application.close();
+  }
+
+  const endProgress = showProgress(host.pipelines);
+  try {
+    const wasStopped = await Promise.race([host.drained().then(() => false), stopRequested.then(() => true)]);
+    if (wasStopped) process.exitCode = ExitCode.Failed;
+  } finally {
+    endProgress();
+    await application.close();
+    print(countersTable(host.pipelines, flags.nodes ?? false));
+  }
+  const setAside = host.pipelines.reduce((sum, { counters }) => sum + counters.runsSetAside, 0);
+  if (setAside > 0) throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
+}
+
+async function start(settings: HostSettings, flags: RunFlags): Promise<INestApplicationContext> {
+  if (settings.once && flags.port === undefined) return createApplication(settings);
+  const { serve } = await import('../../http/serve');
+  return serve(settings, { host: flags.host, port: flags.port ?? DEFAULT_PORT });
+}
+
+/** The first SIGTERM or SIGINT asks for an orderly stop; a second Ctrl+C ends the process at once. */
+function nextStopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (signal: string): void => {
+      new Logger('Host').log(`Stopping on ${signal}`);
+      resolve();
+    };
+    process.on('SIGTERM', stop).once('SIGINT', stop);
+  });
+}

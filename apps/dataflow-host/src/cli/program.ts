@@ -1,0 +1,40 @@
+import { UsageError } from '@dataflow-host/dataflow';
+import { LoadError, messageOf } from '@dataflow-host/pipeline';
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../../../package.json';
+import { callCommand } from './commands/call.command';
+import { errorsCommand } from './commands/errors.command';
+import { execCommand } from './commands/exec.command';
+import { retireCommand } from './commands/retire.command';
+import { runCommand } from './commands/run.command';
+import { ExitCode, flushOutput } from './output';
+
+const COMMANDS = [runCommand, execCommand, callCommand, errorsCommand, retireCommand];
+
+export function createProgram(): Command {
+  const program = new Command('dataflow-host')
+    .description(description)
+    .version(version, '-v, --version')
+    .showHelpAfterError("Run with '--help' for usage.")
+    .exitOverride();
+  for (const addTo of COMMANDS) addTo(program);
+  return program;
+}
+
+/** A command reports a failed run or check by throwing, or by setting `process.exitCode`. */
+export async function runCommandLine(argv: readonly string[]): Promise<never> {
+  try {
+    await createProgram().parseAsync(argv);
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+  await flushOutput();
+  // A node that was interrupted at shutdown may still hold a socket.
+  process.exit();
+}
+
+function report(error: unknown): ExitCode {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.Fine : ExitCode.BadUsage;
+  process.stderr.write(error instanceof LoadError ? `${error.message}\n` : `error: ${messageOf(error)}\n`);
+  return error instanceof LoadError || error instanceof UsageError ? ExitCode.BadUsage : ExitCode.Failed;
+}

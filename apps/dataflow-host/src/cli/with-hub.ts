@@ -1,0 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createEventHub, type EventHub, type HubOptions } from '@dataflow-host/event-hub';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/** Lends a connected hub to a command. Unlike a host, a command gives up on a broker that is away. */
+export async function withHub<T>(options: HubOptions, use: (hub: EventHub) => Promise<T>): Promise<T> {
+  const hub = await createEventHub(options);
+  try {
+    for (const deadline = Date.now() + CONNECT_TIMEOUT_MS; hub.status.state === 'connecting'; await sleep(5)) {
+      if (Date.now() > deadline) throw new Error(`Cannot reach the broker: ${hub.status.reason ?? 'it does not answer'}`);
+    }
+    return await use(hub);
+  } finally {
+    await hub.close();
+  }
+}

@@ -1,0 +1,60 @@
+import { Logger, type LoggerService } from '@nestjs/common';
+import type { Command } from 'commander';
+import { destination, type Level, pino, type Logger as Pino } from 'pino';
+import { flag } from '../cli/flag';
+import { textLine } from './text-line';
+
+interface LogFlags {
+  logLevel: Level;
+  logFormat?: 'json' | 'text';
+}
+
+/** Nest's account of its own start-up, and its copy of errors that the command line reports. */
+const NEST_CONTEXTS = new Set(['NestFactory', 'InstanceLoader', 'RoutesResolver', 'RouterExplorer', 'NestApplication', 'ExceptionHandler']);
+
+/** Gives a command the log flags, and sends Nest's `Logger` to stderr before it runs. */
+export function withLogging(command: Command, defaultFormat?: LogFlags['logFormat']): Command {
+  const formatHelp = `the form of log lines${defaultFormat ? '' : '; the default is text on a terminal and json elsewhere'}`;
+  return command
+    .addOption(flag('--log-level <level>', 'the least that is logged').choices(['debug', 'info', 'warn', 'error']).default('info'))
+    .addOption(flag('--log-format <format>', formatHelp).choices(['json', 'text']).default(defaultFormat))
+    .hook('preAction', () => Logger.overrideLogger(new HostLogger(command.opts<LogFlags>())));
+}
+
+/** A message is text, or an object with `message` and further fields. The last parameter is the context. */
+class HostLogger implements LoggerService {
+  private readonly pino: Pino;
+
+  constructor({ logLevel, logFormat = process.stderr.isTTY ? 'text' : 'json' }: LogFlags) {
+    const stderr = destination({ fd: 2, sync: true });
+    this.pino = pino(
+      { level: logLevel, base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+      logFormat === 'json' ? stderr : { write: (line) => stderr.write(textLine(line)) },
+    );
+  }
+
+  debug(message: unknown, ...rest: unknown[]): void {
+    this.write('debug', message, rest);
+  }
+
+  log(message: unknown, ...rest: unknown[]): void {
+    this.write('info', message, rest);
+  }
+
+  warn(message: unknown, ...rest: unknown[]): void {
+    this.write('warn', message, rest);
+  }
+
+  error(message: unknown, ...rest: unknown[]): void {
+    this.write('error', message, rest);
+  }
+
+  private write(level: Level, entry: unknown, rest: unknown[]): void {
+    const context = rest.at(-1) as string;
+    if (!this.pino.isLevelEnabled(level)) return;
+    if (NEST_CONTEXTS.has(context)) return;
+    if (typeof entry !== 'object' || entry === null) return this.pino[level]({ context }, '%s', String(entry));
+    const { message, ...fields } = entry as { message?: unknown };
+    this.pino[level]({ context, ...(entry instanceof Error ? {} : fields) }, '%s', String(message));
+  }
+}

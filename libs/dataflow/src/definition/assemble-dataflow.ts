@@ -1,0 +1,66 @@
+import { didYouMean, memberOf, type PipelineCompiler, stringifyJson, textOf, type Yaml, yamlToJson } from '@dataflow-host/pipeline';
+import type { DataflowDefinition, PipelineDefinition } from './dataflow-definition';
+import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
+
+/** Compiles the pipelines that run here and resolves the names between them. */
+export function assembleDataflow(draft: DataflowDraft, compiler: PipelineCompiler, context: DraftContext): DataflowDefinition {
+  const { problems, only } = context;
+  const errorPipelines = resolveErrorPipelines(draft, context);
+
+  const define = (pipeline: PipelineDraft): PipelineDefinition => {
+    const { name, rtId, yaml, baseDir, configurations, place, concurrency, events, schedules } = pipeline;
+    const isLeftOut = only && !only.some((wanted) => isNamed(pipeline, wanted));
+    const placement = pipeline.placement === 'here' && isLeftOut ? 'elsewhere' : pipeline.placement;
+    const triggers = memberOf(yaml, 'triggers');
+    const shared = [name, draft.tenantId, baseDir, concurrency, [...configurations].map(([key, value]) => [key, contentOf(value)])];
+    return {
+      name,
+      address: { tenantId: draft.tenantId, dataFlowRtId: draft.rtId, pipelineRtId: rtId },
+      place,
+      placement,
+      compiled: placement === 'here' && yaml ? compiler.compile(yaml, { name, baseDir, configurations, problems }) : undefined,
+      triggerTypes: yaml && (triggers?.kind === 'list' ? triggers.items.map((item) => textOf(memberOf(item, 'type')) ?? '') : []),
+      errorPipelineRtId: errorPipelines.get(pipeline)?.rtId,
+      concurrency,
+      events,
+      schedules,
+      fingerprints: {
+        triggers: JSON.stringify([shared, schedules, contentOf(triggers)]),
+        transformations: JSON.stringify([shared, contentOf(memberOf(yaml, 'transformations'))]),
+      },
+    };
+  };
+
+  const { tenantId, rtId, name, place } = draft;
+  const configurations = new Map(draft.pipelines.flatMap((pipeline) => [...pipeline.configurations]));
+  return { tenantId, rtId, name, place, configurations, pipelines: draft.pipelines.map(define) };
+}
+
+export function isNamed(pipeline: PipelineDraft, nameOrRtId: string): boolean {
+  return [pipeline.rtId, pipeline.name.toLowerCase()].includes(nameOrRtId.toLowerCase());
+}
+
+function resolveErrorPipelines({ pipelines }: DataflowDraft, { problems }: DraftContext): Map<PipelineDraft, PipelineDraft> {
+  const resolved = new Map<PipelineDraft, PipelineDraft>();
+  for (const pipeline of pipelines) {
+    if (!pipeline.errorPipeline) continue;
+    const { nameOrRtId, place } = pipeline.errorPipeline;
+    const [target, rival] = pipelines.filter((other) => isNamed(other, nameOrRtId));
+    if (rival) problems.error(place, `Several pipelines are named '${nameOrRtId}'. Use the rtId.`);
+    else if (target) resolved.set(pipeline, target);
+    else {
+      const hint = didYouMean(nameOrRtId, pipelines.flatMap(({ name, rtId }) => [name, rtId]));
+      problems.error(place, `The DataFlow has no pipeline '${nameOrRtId}'.${hint}`);
+    }
+  }
+  for (const target of new Set(resolved.values())) {
+    if (!resolved.delete(target)) continue;
+    const message = `${target.name} is an error pipeline, so its own failures are set aside and this has no effect`;
+    problems.add('warning', target.errorPipeline!.place, message);
+  }
+  return resolved;
+}
+
+function contentOf(yaml: Yaml | undefined): string | undefined {
+  return yaml && stringifyJson(yamlToJson(yaml, 'typed'));
+}

@@ -1,0 +1,96 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { Option, parseEmbeddedYaml, placeOf, readOptions, types, type Yaml } from '@dataflow-host/pipeline';
+import { Matches, Max, Min, MinLength } from 'class-validator';
+import type { PipelineDefinition } from './dataflow-definition';
+import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
+import { expandEnvironment } from './environment';
+import type { YamlFiles } from './yaml-files';
+
+/** What MassTransit allows in the name of a queue or an exchange. */
+export const NAME_PART = /^[A-Za-z\d_.:-]{1,64}$/;
+
+class PipelineEntry {
+  @Option(types.text, 'Names the pipeline in logs, counters and commands. The default is its rtId.')
+  @MinLength(1)
+  name?: string;
+
+  @Option(types.rtId, "The pipeline's id: 24 hex digits.", { required: true })
+  rtId!: string;
+
+  @Option(types.rawYaml, 'The path of a pipeline file, or the pipeline itself. Without it, the pipeline runs elsewhere.')
+  definition?: Yaml;
+
+  @Option(types.text, 'The name or rtId of the pipeline that gets error records and failed runs.')
+  errorPipeline?: string;
+
+  @Option(types.integer, 'How many runs go on at once in one replica. 1 keeps events in order.')
+  @Min(1)
+  @Max(10_000)
+  concurrency?: number;
+
+  @Option(types.choice(['auto', 'topic', 'queue', 'none']), 'How events reach the pipeline. `none`: it takes no events.')
+  events?: PipelineDefinition['events'];
+}
+
+export class DataflowFile {
+  @Option(types.text, 'The OctoMesh tenant. The default is the `--tenant` setting.')
+  @Matches(NAME_PART, { message: 'A tenantId takes up to 64 letters, digits and _ - . :' })
+  tenantId?: string;
+
+  @Option(types.rtId, "The DataFlow's id: 24 hex digits.", { required: true })
+  rtId!: string;
+
+  @Option(types.text, 'Names the DataFlow. The default is its rtId.')
+  name?: string;
+
+  @Option(types.text, 'For readers of the file.')
+  description?: string;
+
+  @Option(types.mapOf(types.rawYaml), 'Named settings, such as servers and credentials, that nodes refer to.')
+  configurations: Map<string, Yaml> = new Map();
+
+  @Option(types.listOf(types.nested(PipelineEntry)), 'Every pipeline of the DataFlow, wherever it runs.', { required: true })
+  pipelines!: PipelineEntry[];
+}
+
+export function readDataflowFile(written: Yaml, files: YamlFiles, context: DraftContext): DataflowDraft {
+  const { problems, environment } = context;
+  const baseDir = dirname(written.place.file);
+  const runsNothing = context.only?.length === 0;
+  const skips = (key: string, value: Yaml): boolean =>
+    (key === 'definition' && !isFilePath(value)) || (key === 'configurations' && runsNothing);
+  const file = readOptions(DataflowFile, expandEnvironment(written, environment, problems, skips), context);
+
+  const pipelineYaml = (definition: Yaml): Yaml | undefined => {
+    if (definition.kind !== 'scalar') return definition;
+    if (!isFilePath(definition)) return parseEmbeddedYaml(definition, problems);
+    const path = definition.text!.replaceAll('\\', '/');
+    return files.read(isAbsolute(path) ? path : join(baseDir, path), definition.place);
+  };
+  const draftOf = (entry: PipelineEntry): PipelineDraft => ({
+    rtId: entry.rtId,
+    name: entry.name ?? entry.rtId,
+    place: placeOf(entry, 'rtId'),
+    placement: entry.definition ? 'here' : 'elsewhere',
+    yaml: entry.definition && pipelineYaml(entry.definition),
+    baseDir,
+    configurations: file.configurations,
+    errorPipeline: entry.errorPipeline ? { nameOrRtId: entry.errorPipeline, place: placeOf(entry, 'errorPipeline') } : undefined,
+    concurrency: entry.concurrency,
+    events: entry.events,
+    schedules: [],
+  });
+
+  const rtId = file.rtId ?? '';
+  return {
+    tenantId: file.tenantId ?? context.tenantId,
+    rtId,
+    name: file.name ?? rtId,
+    place: placeOf(file, 'rtId'),
+    pipelines: (file.pipelines ?? []).filter((entry) => entry.rtId).map(draftOf),
+  };
+}
+
+function isFilePath(definition: Yaml): boolean {
+  return definition.kind === 'scalar' && !definition.text?.includes('\n');
+}

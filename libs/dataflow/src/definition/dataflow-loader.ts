@@ -1,0 +1,65 @@
+import { dirname } from 'node:path';
+import { didYouMean, PipelineCompiler, Problems, type Yaml } from '@dataflow-host/pipeline';
+import { Injectable } from '@nestjs/common';
+import { assembleDataflow, isNamed } from './assemble-dataflow';
+import { checkDataflows } from './check-dataflow';
+import type { DataflowDefinition } from './dataflow-definition';
+import type { DataflowDraft, LoadSettings } from './dataflow-draft';
+import { readDataflowFile } from './dataflow-file';
+import { readImportRtFiles } from './import-rt';
+import { kindOf, YamlFiles } from './yaml-files';
+
+export interface LoadResult {
+  /** May be run only if `problems` holds no error. */
+  readonly dataflows: readonly DataflowDefinition[];
+  /** The files that are neither DataFlows nor part of one: pipelines, tests, and any of no known kind. */
+  readonly otherFiles: readonly Yaml[];
+  /** Every file that a change to would matter. */
+  readonly paths: readonly string[];
+  readonly problems: Problems;
+}
+
+/** A choice of files, pipelines or settings that cannot be met. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+  readonly code = 'BAD_USAGE';
+}
+
+@Injectable()
+export class DataflowLoader {
+  constructor(private readonly compiler: PipelineCompiler) {}
+
+  /** Reads the DataFlow and ImportRt files at `paths`, which may be folders, and reports every problem. */
+  load(paths: readonly string[], settings: LoadSettings): LoadResult {
+    const problems = new Problems();
+    const context = { ...settings, problems };
+    const files = new YamlFiles(problems);
+    const found = files.find(paths);
+    const ofKind = (kind: string): Yaml[] => found.filter((yaml) => kindOf(yaml) === kind);
+
+    const drafts = [
+      ...ofKind('dataflow').map((yaml) => readDataflowFile(yaml, files, context)),
+      ...readImportRtFiles(ofKind('import-rt'), context),
+    ];
+    if (problems.errorCount === 0) checkSelection(drafts, settings.only);
+    const dataflows = drafts.map((draft) => assembleDataflow(draft, this.compiler, context));
+    checkDataflows(dataflows, problems);
+
+    const used = new Set([...ofKind('dataflow'), ...ofKind('import-rt'), ...drafts.flatMap(({ pipelines }) => pipelines.map(({ yaml }) => yaml))]);
+    return { dataflows, otherFiles: found.filter((yaml) => !used.has(yaml)), paths: files.paths, problems };
+  }
+
+  /** Compiles a pipeline that stands outside any DataFlow. */
+  compileAlone(yaml: Yaml, problems: Problems, configurations?: ReadonlyMap<string, Yaml>) {
+    const { file } = yaml.place;
+    return this.compiler.compile(yaml, { name: file, baseDir: dirname(file), configurations, problems });
+  }
+}
+
+function checkSelection(drafts: readonly DataflowDraft[], only: readonly string[] = []): void {
+  const pipelines = drafts.flatMap((draft) => draft.pipelines);
+  for (const wanted of only) {
+    if (pipelines.some((pipeline) => isNamed(pipeline, wanted))) continue;
+    throw new UsageError(`There is no pipeline '${wanted}'.${didYouMean(wanted, pipelines.map(({ name }) => name))}`);
+  }
+}

@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { memberOf, messageOf, parseYaml, type Place, type Problems, type Yaml } from '@dataflow-host/pipeline';
+
+const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
+
+export type FileKind = 'dataflow' | 'import-rt' | 'pipeline' | 'test';
+
+const TELLING_KEYS: [FileKind, string[]][] = [
+  ['import-rt', ['entities']],
+  ['test', ['tests']],
+  ['dataflow', ['pipelines', 'tenantId', 'rtId']],
+  ['pipeline', ['transformations', 'triggers']],
+];
+
+export function kindOf(yaml: Yaml): FileKind | undefined {
+  return TELLING_KEYS.find(([, keys]) => keys.some((key) => memberOf(yaml, key)))?.[0];
+}
+
+/** The YAML files of one load. Each is read once. */
+export class YamlFiles {
+  private readonly parsed = new Map<string, Yaml | undefined>();
+
+  constructor(private readonly problems: Problems) {}
+
+  /** Every file that was asked for, even in vain. */
+  get paths(): string[] {
+    return [...this.parsed.keys()];
+  }
+
+  /** The files at `paths`. From a folder, at any depth, only those of a known kind. */
+  find(paths: readonly string[]): Yaml[] {
+    const found = paths.flatMap((path) =>
+      isFolder(path) ? yamlFilesIn(path).flatMap((file) => this.read(file) ?? []).filter(kindOf) : (this.read(path) ?? []),
+    );
+    return [...new Set(found)];
+  }
+
+  /** @param namedAt Where the file is referred to; that place gets the blame if it cannot be read. */
+  read(file: string, namedAt: Place = { file, line: 1, column: 1 }): Yaml | undefined {
+    const key = resolve(file);
+    if (!this.parsed.has(key)) this.parsed.set(key, this.parse(file, namedAt));
+    return this.parsed.get(key);
+  }
+
+  private parse(file: string, namedAt: Place): Yaml | undefined {
+    let text: string;
+    try {
+      if (statSync(file).size > LARGEST_FILE_BYTES) throw new Error('it is larger than the limit of 16 MiB');
+      text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    } catch (error) {
+      return this.problems.error(namedAt, `Cannot read ${file}: ${whyUnreadable(error)}`);
+    }
+    return parseYaml(text, file, this.problems);
+  }
+}
+
+export function whyUnreadable(error: unknown): string {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT') return 'there is no such file or folder';
+  return code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8 text; save it as UTF-8' : messageOf(error);
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** Skips hidden entries: a mounted ConfigMap holds each file a second time under `..data`. */
+function yamlFilesIn(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => !name.startsWith('.') && name !== 'node_modules')
+    .sort()
+    .map((name) => join(folder, name))
+    .flatMap((path) => (isFolder(path) ? yamlFilesIn(path) : /\.ya?ml$/i.test(path) ? [path] : []));
+}

@@ -1,0 +1,42 @@
+import type { EventStyle, HubOptions } from '@dataflow-host/event-hub';
+import { DEFAULT_MAX_DEPTH } from '@dataflow-host/pipeline';
+import type { LoadSettings } from './definition/dataflow-draft';
+
+export interface HostSettings extends LoadSettings, HubOptions {
+  /** DataFlow files, ImportRt files, and folders that hold them. */
+  readonly paths: readonly string[];
+  /** Reload when the files change. */
+  readonly watch: boolean;
+  /** Sources read what they hold now, and no more. */
+  readonly once: boolean;
+  /** Start only the triggers of these types. */
+  readonly triggerTypes?: readonly string[];
+  /** For pipelines that do not say. */
+  readonly events: EventStyle;
+  readonly concurrency: number;
+  readonly maxDepth: number;
+  readonly maxHops: number;
+  readonly runTimeoutSeconds: number;
+  /** How long a shutdown waits for runs before it hands their messages back. */
+  readonly shutdownTimeoutSeconds: number;
+}
+
+export const HOST_SETTINGS = Symbol('HostSettings');
+
+export const DEFAULT_SETTINGS = {
+  environment: process.env,
+  tenantId: 'meshTest',
+  stateDir: '.dataflow-state',
+  watch: false,
+  once: false,
+  events: 'auto',
+  concurrency: 64,
+  /** RabbitMQ 4's own limit. */
+  maxMessageBytes: 16 * 1024 * 1024,
+  maxDepth: DEFAULT_MAX_DEPTH,
+  maxHops: 64,
+  /** Below RabbitMQ's consumer timeout of 30 minutes. */
+  runTimeoutSeconds: 20 * 60,
+  /** Below Kubernetes' grace period of 30 seconds. */
+  shutdownTimeoutSeconds: 25,
+} satisfies Omit<HostSettings, 'paths'>;

@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { DataPipelineException, type Json, JsonNumber, JsonObject, messageOf, type RejectedRecord } from '@dataflow-host/pipeline';
+import type { PipelineDefinition } from '../definition/dataflow-definition';
+
+/** A whole run that failed, as one rejected record. */
+export function rejectionOfRun(input: Json, failure: unknown): RejectedRecord {
+  if (failure instanceof DataPipelineException) {
+    return { record: input, code: failure.code, message: failure.reason, node: failure.node };
+  }
+  const { code } = Object(failure) as { code?: unknown };
+  return { record: input, code: typeof code === 'string' ? code : 'RUN_FAILED', message: messageOf(failure) };
+}
+
+/** `{record, error}` for each rejection. `runKey` is the same when the run's input is delivered again. */
+export function errorRecords(pipeline: PipelineDefinition, rejections: readonly RejectedRecord[], runKey: string): JsonObject[] {
+  const time = new Date().toISOString();
+  const { pipelineRtId } = pipeline.address;
+  return rejections.map(({ record, code, message, node, file, line, identity }, position) => {
+    const id = createHash('sha256')
+      .update(`${pipelineRtId}\n${node?.id}\n${identity ?? `${runKey}\n${position}`}`)
+      .digest('hex')
+      .slice(0, 32);
+    const error = JsonObject.of({
+      id,
+      code,
+      message,
+      pipeline: pipeline.name,
+      pipelineRtId,
+      node: node?.type ?? null,
+      description: node?.description ?? null,
+      time,
+      file,
+      line: line === undefined ? undefined : JsonNumber.integer(line),
+    });
+    return JsonObject.of({ record, error });
+  });
+}

@@ -1,0 +1,168 @@
+import type { EventHub, Subscription } from '@dataflow-host/event-hub';
+import { type CompiledPipeline, messageOf, type NodeInfo } from '@dataflow-host/pipeline';
+import { Logger } from '@nestjs/common';
+import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
+import type { HostSettings } from '../host-settings';
+import { PipelineCounters } from './pipeline-counters';
+import { PipelineRunner, type RunnerSurroundings } from './pipeline-runner';
+import { Slots } from './slots';
+import type { RunningSource, Source, TriggerHost } from './trigger';
+
+export interface PipelineStatus {
+  /** `outage`: a source or a destination is down and is tried again. `paused`: someone asked for it. */
+  readonly state: 'starting' | 'running' | 'standing-by' | 'outage' | 'paused' | 'failed';
+  readonly reason?: string;
+}
+
+export interface StartedTrigger {
+  readonly node: NodeInfo;
+  readonly source: RunningSource;
+}
+
+/** A pipeline that runs here: its triggers, and the runner that they feed. */
+export class HostedPipeline {
+  readonly counters = new PipelineCounters();
+  private surroundings: RunnerSurroundings;
+  private runner: PipelineRunner;
+  /** Earlier versions whose last runs are still under way. */
+  private readonly retiring = new Set<PipelineRunner>();
+  private started: StartedTrigger[] = [];
+  private replays?: Subscription;
+  private standstill?: PipelineStatus = { state: 'starting' };
+
+  constructor(
+    dataflow: DataflowDefinition,
+    definition: PipelineDefinition,
+    private readonly hub: EventHub,
+    private readonly settings: HostSettings,
+  ) {
+    this.surroundings = this.surroundingsFor(definition);
+    this.runner = new PipelineRunner(dataflow, definition, definition.compiled!, this.surroundings);
+  }
+
+  get dataflow(): DataflowDefinition {
+    return this.runner.dataflow;
+  }
+
+  get definition(): PipelineDefinition {
+    return this.runner.definition;
+  }
+
+  /** Holds the live counts of the nodes, which `definition.compiled` may not after a reload. */
+  get compiled(): CompiledPipeline {
+    return this.runner.compiled;
+  }
+
+  get triggers(): readonly StartedTrigger[] {
+    return this.started;
+  }
+
+  get unfinishedRuns(): number {
+    return this.runner.unfinished;
+  }
+
+  get status(): PipelineStatus {
+    if (this.standstill) return this.standstill;
+    const sourceIn = (state: string): RunningSource | undefined => this.started.find(({ source }) => source.state === state)?.source;
+    const starting = sourceIn('starting');
+    if (starting) return { state: 'starting', reason: starting.reason };
+    const down = this.compiled.allNodes.find(({ outage }) => outage !== undefined);
+    if (down) return { state: 'outage', reason: `${down.label}: ${down.outage}` };
+    const standby = sourceIn('standing-by');
+    return standby ? { state: 'standing-by', reason: standby.reason } : { state: 'running' };
+  }
+
+  /** Starts the triggers. If one cannot start, none runs and the pipeline has failed. */
+  async start(): Promise<void> {
+    if (!this.standstill) return;
+    const { triggerTypes } = this.settings;
+    try {
+      for (const { node, source } of this.compiled.triggers) {
+        if (triggerTypes && !triggerTypes.includes(node.type)) continue;
+        this.started.push({ node, source: await (source as Source)(this.triggerHost(node)) });
+      }
+      this.replays = this.hub.onReplay(this.definition.address, (document) => this.runner.replay(document));
+      this.standstill = undefined;
+    } catch (error) {
+      await this.stopTriggers({ state: 'failed', reason: messageOf(error) });
+      throw new Error(`The pipeline ${this.definition.name} cannot start: ${messageOf(error)}`, { cause: error });
+    }
+  }
+
+  /** Messages wait at their sources until `start` is called again. */
+  pause(): Promise<void> {
+    return this.stopTriggers({ state: 'paused' });
+  }
+
+  /** Goes on with a new definition. Unchanged triggers keep running, so that not even a request is refused. */
+  async update(dataflow: DataflowDefinition, definition: PipelineDefinition): Promise<void> {
+    const previous = this.runner;
+    const before = previous.definition.fingerprints;
+    const keepsTriggers = before.triggers === definition.fingerprints.triggers;
+    const keepsNodes = keepsTriggers && before.transformations === definition.fingerprints.transformations;
+    const isPaused = this.standstill?.state === 'paused';
+    if (!keepsTriggers) {
+      await this.stopTriggers({ state: isPaused ? 'paused' : 'starting' });
+      this.surroundings = this.surroundingsFor(definition);
+    }
+    const fresh = definition.compiled!;
+    const compiled = keepsNodes ? previous.compiled : keepsTriggers ? fresh.withTriggersOf(previous.compiled) : fresh;
+    this.runner = new PipelineRunner(dataflow, definition, compiled, this.surroundings);
+    this.retire(previous, compiled);
+    if (!isPaused) await this.start();
+    if (!keepsNodes) new Logger(definition.name).log('Reloaded');
+  }
+
+  /** The first step of a shutdown: stops all that no run of this host can be waiting for. */
+  async windDown(): Promise<void> {
+    const { started } = this;
+    this.started = started.filter(({ source }) => source.windDown);
+    await Promise.all([this.replays?.close(), ...started.map(({ source }) => source.windDown?.() ?? source.close())]);
+  }
+
+  async stop(): Promise<void> {
+    await this.pause();
+    await Promise.all([this.runner, ...this.retiring].map((runner) => runner.idle()));
+    await this.compiled.close();
+  }
+
+  interrupt(reason: string): void {
+    for (const runner of [this.runner, ...this.retiring]) runner.interrupt(reason);
+  }
+
+  private async stopTriggers(status: PipelineStatus): Promise<void> {
+    this.standstill = status;
+    await Promise.all([this.replays?.close(), ...this.started.splice(0).map(({ source }) => source.close())]);
+  }
+
+  private retire(runner: PipelineRunner, successor: CompiledPipeline): void {
+    this.retiring.add(runner);
+    // Earlier versions may share nodes with this one.
+    void Promise.all([...this.retiring].map((earlier) => earlier.idle()))
+      .then(() => runner.compiled.close(successor))
+      .catch((error) => new Logger(this.definition.name).warn(`Could not close the previous version: ${messageOf(error)}`))
+      .finally(() => this.retiring.delete(runner));
+  }
+
+  private surroundingsFor({ concurrency = this.settings.concurrency }: PipelineDefinition): RunnerSurroundings {
+    const { hub, settings, counters } = this;
+    return { hub, settings, counters, slots: { events: new Slots(concurrency), commands: new Slots(concurrency) } };
+  }
+
+  private triggerHost(node: NodeInfo): TriggerHost {
+    const { hub, settings } = this;
+    const { address, schedules, concurrency = settings.concurrency } = this.definition;
+    // By type and rank, so that what a trigger remembers survives the addition of another kind of trigger.
+    const rank = this.compiled.triggers.filter((other) => other.node.type === node.type).findIndex((other) => other.node === node);
+    const name = `${node.type.split('@')[0]!.toLowerCase()}-${rank + 1}`;
+    return {
+      address,
+      hub,
+      concurrency,
+      schedules,
+      isOnce: settings.once,
+      run: (request) => this.runner.run(request),
+      exclusively: (work) => hub.lease(address, name, (held) => work(held, hub.state(address, name))),
+    };
+  }
+}

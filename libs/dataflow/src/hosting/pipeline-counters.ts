@@ -1,0 +1,17 @@
+import { noRecords, type RecordCounts } from '@dataflow-host/pipeline';
+
+/** What one pipeline has done in this process. A run is counted when it has ended, so the sums always hold. */
+export class PipelineCounters {
+  readonly records = noRecords();
+  readonly runs = { succeeded: 0, failed: 0 };
+  /** Failed runs that neither an error pipeline nor a caller took. */
+  runsSetAside = 0;
+
+  add(outcome: 'succeeded' | 'failed', counts: RecordCounts): void {
+    this.runs[outcome]++;
+    this.records.input += counts.input;
+    this.records.output += counts.output;
+    this.records.error += counts.error;
+    this.records.discarded += counts.discarded;
+  }
+}

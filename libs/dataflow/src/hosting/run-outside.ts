@@ -1,0 +1,74 @@
+import type { PipelineMessage } from '@dataflow-host/event-hub';
+import { DataError, type Json, type Outside, stringifyJson } from '@dataflow-host/pipeline';
+import type { PipelineSender } from './pipeline-sender';
+import type { Slots } from './slots';
+import type { RunRequest } from './trigger';
+
+export interface Sending {
+  readonly sender: PipelineSender;
+  readonly pipelineRtId: string;
+  readonly maxHops: number;
+  readonly commandSlots: Slots;
+}
+
+/** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
+export class RunOutside implements Outside {
+  private readonly startedAt = Date.now();
+  private transactionStarted?: string;
+  private callsUnderWay = 0;
+  private endWaiting?: () => void;
+
+  constructor(
+    private readonly sending: Sending,
+    private readonly request: RunRequest,
+    private readonly traceParent: string | undefined,
+  ) {}
+
+  sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
+    this.checkHops();
+    return this.sending.sender.sendEvent(targetRtId, this.message(stringifyJson(payload)));
+  }
+
+  async call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined> {
+    this.checkHops();
+    const { sender, pipelineRtId, commandSlots } = this.sending;
+    const { command, message } = this.request;
+    const awaitedBy = [...(message?.awaitedBy ?? []), pipelineRtId];
+    // A command gives up its slot while it waits: the call may come back to this pipeline, from any host.
+    if (command && this.callsUnderWay++ === 0) {
+      commandSlots.release();
+      this.endWaiting = command.beginWaiting();
+    }
+    try {
+      return await sender.call(targetRtId, this.message(stringifyJson(payload), awaitedBy), timeoutMs);
+    } finally {
+      if (command && --this.callsUnderWay === 0) {
+        commandSlots.reclaim();
+        this.endWaiting?.();
+      }
+    }
+  }
+
+  fetch(url: URL, init: RequestInit): Promise<Response> {
+    return fetch(url, init);
+  }
+
+  message(value: string, awaitedBy = this.request.message?.awaitedBy): PipelineMessage {
+    const cause = this.request.message;
+    return {
+      value,
+      senderRtId: this.sending.pipelineRtId,
+      transactionStarted: cause?.transactionStarted ?? (this.transactionStarted ??= new Date(this.startedAt).toISOString()),
+      externalReceived: cause?.externalReceived ?? null,
+      hops: (cause?.hops ?? 0) + 1,
+      awaitedBy,
+      traceParent: this.traceParent,
+    };
+  }
+
+  private checkHops(): void {
+    const { maxHops } = this.sending;
+    if ((this.request.message?.hops ?? 0) < maxHops) return;
+    throw new DataError('TOO_MANY_HOPS', `The data has passed the limit of ${maxHops} hops between pipelines (--max-hops). They may form a cycle.`);
+  }
+}
