@@ -12,8 +12,22 @@ const swc = {
 
 /** What Nest and Terminus would load for features that are not used here. */
 const UNUSED_PEERS = [
-  '@fastify/static', '@fastify/view', '@grpc/*', '@mikro-orm/*', '@nestjs/axios', '@nestjs/mongoose', '@nestjs/platform-express',
-  '@nestjs/sequelize', '@nestjs/swagger', '@nestjs/typeorm', '@nestjs/websockets', 'class-transformer', 'ioredis', 'kafkajs', 'mqtt', 'nats',
+  '@fastify/static',
+  '@fastify/view',
+  '@grpc/*',
+  '@mikro-orm/*',
+  '@nestjs/axios',
+  '@nestjs/mongoose',
+  '@nestjs/platform-express',
+  '@nestjs/sequelize',
+  '@nestjs/swagger',
+  '@nestjs/typeorm',
+  '@nestjs/websockets',
+  'class-transformer',
+  'ioredis',
+  'kafkajs',
+  'mqtt',
+  'nats',
 ];
 /** Loaded from node_modules, and only by the pipelines that use them. */
 const ON_DEMAND = ['pg', 'ssh2', 'ssh2-sftp-client'];
@@ -27,13 +41,16 @@ await build({
   outExtension: { '.js': '.mjs' },
   bundle: true,
   splitting: true,
+  keepNames: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',
   mainFields: ['main'],
   alias: { 'class-validator': 'class-validator/esm2015/index.js' },
   external: [...UNUSED_PEERS, ...ON_DEMAND],
-  banner: { js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  banner: {
+    js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('module').createRequire(import.meta.url);",
+  },
   plugins: [swc],
   logLevel: 'warning',
 });

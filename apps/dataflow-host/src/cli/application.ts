@@ -1,4 +1,14 @@
-import { type DataflowDefinition, DataflowLoader, findPipeline, type HostOptions, HostingModule, LoaderModule, type LoadSettings, type PipelineDefinition, UsageError } from '@dataflow-host/dataflow';
+import {
+  type DataflowDefinition,
+  DataflowLoader,
+  findPipeline,
+  type HostOptions,
+  HostingModule,
+  LoaderModule,
+  type LoadSettings,
+  type PipelineDefinition,
+  UsageError,
+} from '@dataflow-host/dataflow';
 import { NodesModule } from '@dataflow-host/nodes';
 import { didYouMean } from '@dataflow-host/pipeline';
 import { type DynamicModule, type INestApplicationContext, Module } from '@nestjs/common';
@@ -24,7 +34,11 @@ export interface Selected {
 }
 
 /** The pipelines at `path`, or the one named, for commands that need their addresses and run none. */
-export async function selectPipelines(path: string, name: string | undefined, settings: LoadSettings): Promise<Selected[]> {
+export async function selectPipelines(
+  path: string,
+  name: string | undefined,
+  settings: LoadSettings,
+): Promise<Selected[]> {
   const loader = (await createApplication()).get(DataflowLoader);
   const { dataflows, problems } = loader.load([path], { ...settings, only: [] });
   problems.throwIfErrors();
@@ -32,8 +46,15 @@ export async function selectPipelines(path: string, name: string | undefined, se
 
   const all = dataflows.flatMap((dataflow) => dataflow.pipelines.map((pipeline) => ({ dataflow, pipeline })));
   if (name === undefined) return all;
-  const named = all.filter(({ dataflow, pipeline }) => findPipeline({ ...dataflow, pipelines: [pipeline] }, name));
+  const named = all.filter(({ dataflow, pipeline }) =>
+    findPipeline({ ...dataflow, pipelines: [pipeline] }, name),
+  );
   if (named.length > 1) throw new UsageError(`Several pipelines are named '${name}'. Use the rtId.`);
   if (named.length === 1) return named;
-  throw new UsageError(`There is no pipeline '${name}' in ${path}.${didYouMean(name, all.map(({ pipeline }) => pipeline.name))}`);
+  throw new UsageError(
+    `There is no pipeline '${name}' in ${path}.${didYouMean(
+      name,
+      all.map(({ pipeline }) => pipeline.name),
+    )}`,
+  );
 }

@@ -25,24 +25,34 @@ export function brokerOptions(flags: BrokerFlags): BrokerOptions | undefined {
 
   const username = fromFile(flags.brokerUsernameFile);
   const password = fromFile(flags.brokerPasswordFile);
-  const urls = written.trim().split(/\s*,\s*(?=amqps?:)/).map((text) => {
-    const url = URL.canParse(text) ? new URL(text) : undefined;
-    // The text may hold a password, so it is not repeated.
-    if (!url?.hostname || !/^amqps?:$/.test(url.protocol) || url.hash) {
-      throw new UsageError('The broker must be a URL like amqp://user:password@host:5672/vhost, with special characters percent-encoded');
-    }
-    if (username) url.username = encodeURIComponent(username);
-    if (password) url.password = encodeURIComponent(password);
-    return url.href;
-  });
+  const urls = written
+    .trim()
+    .split(/\s*,\s*(?=amqps?:)/)
+    .map((text) => {
+      const url = URL.canParse(text) ? new URL(text) : undefined;
+      // The text may hold a password, so it is not repeated.
+      if (!url?.hostname || !/^amqps?:$/.test(url.protocol) || url.hash) {
+        throw new UsageError(
+          'The broker must be a URL like amqp://user:password@host:5672/vhost, with special characters percent-encoded',
+        );
+      }
+      if (username) url.username = encodeURIComponent(username);
+      if (password) url.password = encodeURIComponent(password);
+      return url.href;
+    });
   return { urls, ca: fromFile(flags.brokerCaFile), instancePrefix: flags.instancePrefix };
 }
 
 function adapterBrokerUrl(): string | undefined {
-  const values = ['HOST', 'PORT', 'USERNAME', 'PASSWORD', 'VIRTUALHOST'].map((name) => adapterVariable(`BROKER${name}`));
+  const values = ['HOST', 'PORT', 'USERNAME', 'PASSWORD', 'VIRTUALHOST'].map((name) =>
+    adapterVariable(`BROKER${name}`),
+  );
   if (!values.some(Boolean)) return undefined;
   const [host = 'localhost', port = '5672', username = 'guest', password = 'guest', vhost = '/'] = values;
-  if (vhost !== '/') new Logger('Host').warn(`Using the virtual host '${vhost}'. .NET adapters ignore that variable and use '/'.`);
+  if (vhost !== '/')
+    new Logger('Host').warn(
+      `Using the virtual host '${vhost}'. .NET adapters ignore that variable and use '/'.`,
+    );
   const [user, secret, path] = [username, password, vhost].map(encodeURIComponent);
   return `amqp://${user}:${secret}@${host.includes(':') ? `[${host}]` : host}:${port}/${path}`;
 }

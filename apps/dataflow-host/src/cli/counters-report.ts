@@ -5,7 +5,12 @@ import { formatTable, printable } from './output';
 const COLUMNS = ['Input', 'Output', 'Error', 'Discarded'];
 const PROGRESS_MS = 250;
 
-const cells = ({ input, output, error, discarded }: RecordCounts): number[] => [input, output, error, discarded];
+const cells = ({ input, output, error, discarded }: RecordCounts): number[] => [
+  input,
+  output,
+  error,
+  discarded,
+];
 
 /** Records per pipeline and, if asked, per node below it. */
 export function countersTable(pipelines: readonly HostedPipeline[], withNodes: boolean): string {
@@ -26,7 +31,10 @@ export function showProgress(pipelines: readonly HostedPipeline[]): () => void {
   if (!stderr.isTTY) return () => {};
   const start = performance.now();
   const timer = setInterval(() => {
-    const figures = pipelines.map(({ definition, counters }) => `${printable(definition.name)} ${counters.records.input.toLocaleString('en')}`);
+    const figures = pipelines.map(
+      ({ definition, counters }) =>
+        `${printable(definition.name)} ${counters.records.input.toLocaleString('en')}`,
+    );
     const line = `${Math.floor((performance.now() - start) / 1000)} s  ${figures.join('  ')}`;
     stderr.clearLine(0);
     // The cursor goes back, so that a log line takes the place of the figures.

@@ -12,14 +12,17 @@ export function flag(flags: string, description: string, variable?: string): Opt
   option.description += ` (env: ${variable})`;
   const written = process.env[variable];
   if (written === undefined) return option;
-  if (!/^(?:true|false|1|0|yes|no)$/i.test(written)) throw new UsageError(`${variable} must be true or false`);
+  if (!/^(?:true|false|1|0|yes|no)$/i.test(written))
+    throw new UsageError(`${variable} must be true or false`);
   return option.default(/^(?:true|1|yes)$/i.test(written) !== option.negate);
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && +text >= least && +text <= most) return +text;
-    throw new InvalidArgumentError(`Expected a whole number ${most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`}.`);
+    throw new InvalidArgumentError(
+      `Expected a whole number ${most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`}.`,
+    );
   };
 }
 
@@ -32,5 +35,11 @@ export function matching(pattern: RegExp, expected: string): (text: string) => s
 
 /** Gathers repeats of an option, each of which may be a list with commas. */
 export function commaList(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(',').map((item) => item.trim()).filter(Boolean)];
+  return [
+    ...earlier,
+    ...text
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean),
+  ];
 }

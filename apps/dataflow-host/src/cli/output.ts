@@ -15,21 +15,32 @@ export function print(text: string): void {
 }
 
 export async function flushOutput(): Promise<void> {
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))),
+  );
 }
 
 /** Columns of numbers are aligned to the right. */
-export function formatTable(header: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
+export function formatTable(
+  header: readonly string[],
+  rows: readonly (readonly (string | number)[])[],
+): string {
   const lines = [header, ...rows];
-  const widths = header.map((_, column) => lines.reduce((width, line) => Math.max(width, `${line[column]}`.length), 0));
+  const widths = header.map((_, column) =>
+    lines.reduce((width, line) => Math.max(width, `${line[column]}`.length), 0),
+  );
   const pad = (cell: string | number, column: number): string =>
-    typeof rows[0]?.[column] === 'number' ? `${cell}`.padStart(widths[column]!) : `${cell}`.padEnd(widths[column]!);
+    typeof rows[0]?.[column] === 'number'
+      ? `${cell}`.padStart(widths[column]!)
+      : `${cell}`.padEnd(widths[column]!);
   return lines.map((line) => line.map(pad).join('  ').trimEnd()).join('\n');
 }
 
 /** Users' text cannot start a new line or steer the terminal. */
 export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (char) => (char === '\n' ? '\\n' : `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`));
+  return text.replace(/\p{Cc}/gu, (char) =>
+    char === '\n' ? '\\n' : `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
 }
 
 export function count(amount: number, noun: string): string {

@@ -31,7 +31,11 @@ const LONGEST_TIMER_SECONDS = 2_000_000;
 /** For commands that read DataFlows. */
 export function withLoadFlags(command: Command): Command {
   return command
-    .addOption(flag('--tenant <id>', 'the tenant of files that name none').argParser(namePart).default(adapterVariable('TENANTID') ?? DEFAULTS.tenantId))
+    .addOption(
+      flag('--tenant <id>', 'the tenant of files that name none')
+        .argParser(namePart)
+        .default(adapterVariable('TENANTID') ?? DEFAULTS.tenantId),
+    )
     .addOption(
       flag('--adapter <rtId>', "of an ImportRt file's pipelines, take those that this adapter executes")
         .argParser(matching(/^[\da-f]{24}$/i, '24 hex digits'))
@@ -42,31 +46,71 @@ export function withLoadFlags(command: Command): Command {
 /** For commands that reach the broker or the state folder. */
 export function withHubFlags(command: Command): Command {
   return withLoadFlags(command)
-    .addOption(flag('--broker <url>', 'amqp:// or amqps:// URL; several with commas between. Without it, pipelines talk in-process', 'DATAFLOW_BROKER_URL'))
+    .addOption(
+      flag(
+        '--broker <url>',
+        'amqp:// or amqps:// URL; several with commas between. Without it, pipelines talk in-process',
+        'DATAFLOW_BROKER_URL',
+      ),
+    )
     .addOption(flag('--broker-url-file <file>', 'a file that holds the broker URL'))
     .addOption(flag('--broker-username-file <file>', 'a file that holds the broker user name'))
     .addOption(flag('--broker-password-file <file>', 'a file that holds the broker password'))
     .addOption(flag('--broker-ca-file <file>', 'PEM certificate of a private authority, for amqps'))
-    .addOption(flag('--instance-prefix <prefix>', "OctoMesh's prefix of all broker names").argParser(namePart).default(adapterVariable('INSTANCEPREFIX') ?? 'default'))
-    .addOption(flag('--events <style>', 'how events reach pipelines that do not say').choices(['auto', 'topic', 'queue']).default(DEFAULTS.events))
-    .addOption(flag('--state-dir <folder>', 'where state and set-aside messages are kept without a broker').default(DEFAULTS.stateDir))
-    .addOption(flag('--max-message-bytes <n>', 'the largest message').argParser(wholeNumber(1024)).default(DEFAULTS.maxMessageBytes));
+    .addOption(
+      flag('--instance-prefix <prefix>', "OctoMesh's prefix of all broker names")
+        .argParser(namePart)
+        .default(adapterVariable('INSTANCEPREFIX') ?? 'default'),
+    )
+    .addOption(
+      flag('--events <style>', 'how events reach pipelines that do not say')
+        .choices(['auto', 'topic', 'queue'])
+        .default(DEFAULTS.events),
+    )
+    .addOption(
+      flag('--state-dir <folder>', 'where state and set-aside messages are kept without a broker').default(
+        DEFAULTS.stateDir,
+      ),
+    )
+    .addOption(
+      flag('--max-message-bytes <n>', 'the largest message')
+        .argParser(wholeNumber(1024))
+        .default(DEFAULTS.maxMessageBytes),
+    );
 }
 
 /** For commands that run nodes. */
 export function withLimitFlags(command: Command): Command {
   return command
-    .addOption(flag('--max-depth <n>', 'the deepest nesting of a JSON input').argParser(wholeNumber(1, 1000)).default(DEFAULTS.maxDepth))
-    .addOption(flag('--run-timeout <seconds>', 'the longest that one run may take').argParser(wholeNumber(1, LONGEST_TIMER_SECONDS)).default(DEFAULTS.runTimeoutSeconds));
+    .addOption(
+      flag('--max-depth <n>', 'the deepest nesting of a JSON input')
+        .argParser(wholeNumber(1, 1000))
+        .default(DEFAULTS.maxDepth),
+    )
+    .addOption(
+      flag('--run-timeout <seconds>', 'the longest that one run may take')
+        .argParser(wholeNumber(1, LONGEST_TIMER_SECONDS))
+        .default(DEFAULTS.runTimeoutSeconds),
+    );
 }
 
 /** For commands that host pipelines. */
 export function withHostFlags(command: Command): Command {
   return withLimitFlags(withHubFlags(command))
-    .addOption(flag('--concurrency <n>', 'runs at once, for pipelines that do not say').argParser(wholeNumber(1, 10_000)).default(DEFAULTS.concurrency))
-    .addOption(flag('--max-hops <n>', 'the longest chain of pipeline to pipeline').argParser(wholeNumber(1)).default(DEFAULTS.maxHops))
     .addOption(
-      flag('--shutdown-timeout <seconds>', 'how long a shutdown waits for runs').argParser(wholeNumber(0, LONGEST_TIMER_SECONDS)).default(DEFAULTS.shutdownTimeoutSeconds),
+      flag('--concurrency <n>', 'runs at once, for pipelines that do not say')
+        .argParser(wholeNumber(1, 10_000))
+        .default(DEFAULTS.concurrency),
+    )
+    .addOption(
+      flag('--max-hops <n>', 'the longest chain of pipeline to pipeline')
+        .argParser(wholeNumber(1))
+        .default(DEFAULTS.maxHops),
+    )
+    .addOption(
+      flag('--shutdown-timeout <seconds>', 'how long a shutdown waits for runs')
+        .argParser(wholeNumber(0, LONGEST_TIMER_SECONDS))
+        .default(DEFAULTS.shutdownTimeoutSeconds),
     );
 }
 

@@ -1,4 +1,12 @@
-import { isContainer, type Json, JsonArray, JsonObject, messageOf, type NodeVisit, stringifyJson } from '@dataflow-host/pipeline';
+import {
+  isContainer,
+  type Json,
+  JsonArray,
+  JsonObject,
+  messageOf,
+  type NodeVisit,
+  stringifyJson,
+} from '@dataflow-host/pipeline';
 import { printable } from './output';
 
 const LONGEST_VALUE = 120;
@@ -11,17 +19,30 @@ export interface Change {
 }
 
 /** Where two documents differ. Parts that they share are skipped without a look. */
-export function* changesBetween(before: Json | undefined, after: Json | undefined, path = '$'): Generator<Change> {
+export function* changesBetween(
+  before: Json | undefined,
+  after: Json | undefined,
+  path = '$',
+): Generator<Change> {
   if (before === after) return;
   if (before instanceof JsonObject && after instanceof JsonObject) {
     for (const key of new Set([...before.keys, ...after.keys])) {
-      yield* changesBetween(before.get(key), after.get(key), /^[\p{L}\p{N}_-]+$/u.test(key) ? `${path}.${key}` : `${path}['${key}']`);
+      yield* changesBetween(
+        before.get(key),
+        after.get(key),
+        /^[\p{L}\p{N}_-]+$/u.test(key) ? `${path}.${key}` : `${path}['${key}']`,
+      );
     }
   } else if (before instanceof JsonArray && after instanceof JsonArray) {
     for (let i = 0; i < Math.max(before.items.length, after.items.length); i++) {
       yield* changesBetween(before.items[i], after.items[i], `${path}[${i}]`);
     }
-  } else if (before === undefined || after === undefined || isContainer(before) || stringifyJson(before) !== stringifyJson(after)) {
+  } else if (
+    before === undefined ||
+    after === undefined ||
+    isContainer(before) ||
+    stringifyJson(before) !== stringifyJson(after)
+  ) {
     yield { path, before, after };
   }
 }

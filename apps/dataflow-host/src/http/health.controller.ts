@@ -26,7 +26,8 @@ export class HealthController {
 
   @Get('health')
   report(): Promise<HealthCheckResult> {
-    const indicate = (key: string, isUp: boolean, details: object) => () => this.indicators.check(key)[isUp ? 'up' : 'down']({ ...details });
+    const indicate = (key: string, isUp: boolean, details: object) => () =>
+      isUp ? this.indicators.check(key).up({ ...details }) : this.indicators.check(key).down({ ...details });
     const { status } = this.hub;
     return this.health.check([
       indicate('broker', status.state === 'connected', status),

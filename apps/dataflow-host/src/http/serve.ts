@@ -21,9 +21,13 @@ export async function serve(settings: HostSettings, { host, port }: HttpSettings
     await application.listen(port, host);
   } catch (error) {
     await application.close();
-    throw new Error(`Cannot listen on ${host}:${port}; choose another with --port. ${messageOf(error)}`, { cause: error });
+    throw new Error(`Cannot listen on ${host}:${port}; choose another with --port. ${messageOf(error)}`, {
+      cause: error,
+    });
   }
   const pipelines = count(application.get(DataflowHost).pipelines.length, 'pipeline');
-  new Logger('Host').log(`Hosting ${pipelines} ${settings.broker ? 'on RabbitMQ' : 'in-process'} at ${await application.getUrl()}`);
+  new Logger('Host').log(
+    `Hosting ${pipelines} ${settings.broker ? 'on RabbitMQ' : 'in-process'} at ${await application.getUrl()}`,
+  );
   return application;
 }

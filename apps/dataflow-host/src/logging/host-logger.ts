@@ -10,13 +10,24 @@ interface LogFlags {
 }
 
 /** Nest's account of its own start-up, and its copy of errors that the command line reports. */
-const NEST_CONTEXTS = new Set(['NestFactory', 'InstanceLoader', 'RoutesResolver', 'RouterExplorer', 'NestApplication', 'ExceptionHandler']);
+const NEST_CONTEXTS = new Set([
+  'NestFactory',
+  'InstanceLoader',
+  'RoutesResolver',
+  'RouterExplorer',
+  'NestApplication',
+  'ExceptionHandler',
+]);
 
 /** Gives a command the log flags, and sends Nest's `Logger` to stderr before it runs. */
 export function withLogging(command: Command, defaultFormat?: LogFlags['logFormat']): Command {
   const formatHelp = `the form of log lines${defaultFormat ? '' : '; the default is text on a terminal and json elsewhere'}`;
   return command
-    .addOption(flag('--log-level <level>', 'the least that is logged').choices(['debug', 'info', 'warn', 'error']).default('info'))
+    .addOption(
+      flag('--log-level <level>', 'the least that is logged')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default('info'),
+    )
     .addOption(flag('--log-format <format>', formatHelp).choices(['json', 'text']).default(defaultFormat))
     .hook('preAction', () => Logger.overrideLogger(new HostLogger(command.opts<LogFlags>())));
 }
@@ -28,7 +39,12 @@ class HostLogger implements LoggerService {
   constructor({ logLevel, logFormat = process.stderr.isTTY ? 'text' : 'json' }: LogFlags) {
     const stderr = destination({ fd: 2, sync: true });
     this.pino = pino(
-      { level: logLevel, base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+      {
+        level: logLevel,
+        base: null,
+        timestamp: pino.stdTimeFunctions.isoTime,
+        formatters: { level: (level) => ({ level }) },
+      },
       logFormat === 'json' ? stderr : { write: (line) => stderr.write(textLine(line)) },
     );
   }
@@ -53,7 +69,8 @@ class HostLogger implements LoggerService {
     const context = rest.at(-1) as string;
     if (!this.pino.isLevelEnabled(level)) return;
     if (NEST_CONTEXTS.has(context)) return;
-    if (typeof entry !== 'object' || entry === null) return this.pino[level]({ context }, '%s', String(entry));
+    if (typeof entry !== 'object' || entry === null)
+      return this.pino[level]({ context }, '%s', String(entry));
     const { message, ...fields } = entry as { message?: unknown };
     this.pino[level]({ context, ...(entry instanceof Error ? {} : fields) }, '%s', String(message));
   }

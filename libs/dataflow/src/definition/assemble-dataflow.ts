@@ -1,9 +1,21 @@
-import { didYouMean, memberOf, type PipelineCompiler, stringifyJson, textOf, type Yaml, yamlToJson } from '@dataflow-host/pipeline';
+import {
+  didYouMean,
+  memberOf,
+  type PipelineCompiler,
+  stringifyJson,
+  textOf,
+  type Yaml,
+  yamlToJson,
+} from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 
 /** Compiles the pipelines that run here and resolves the names between them. */
-export function assembleDataflow(draft: DataflowDraft, compiler: PipelineCompiler, context: DraftContext): DataflowDefinition {
+export function assembleDataflow(
+  draft: DataflowDraft,
+  compiler: PipelineCompiler,
+  context: DraftContext,
+): DataflowDefinition {
   const { problems, only } = context;
   const errorPipelines = resolveErrorPipelines(draft, context);
 
@@ -12,14 +24,25 @@ export function assembleDataflow(draft: DataflowDraft, compiler: PipelineCompile
     const isLeftOut = only && !only.some((wanted) => isNamed(pipeline, wanted));
     const placement = pipeline.placement === 'here' && isLeftOut ? 'elsewhere' : pipeline.placement;
     const triggers = memberOf(yaml, 'triggers');
-    const shared = [name, draft.tenantId, baseDir, concurrency, [...configurations].map(([key, value]) => [key, contentOf(value)])];
+    const shared = [
+      name,
+      draft.tenantId,
+      baseDir,
+      concurrency,
+      [...configurations].map(([key, value]) => [key, contentOf(value)]),
+    ];
     return {
       name,
       address: { tenantId: draft.tenantId, dataFlowRtId: draft.rtId, pipelineRtId: rtId },
       place,
       placement,
-      compiled: placement === 'here' && yaml ? compiler.compile(yaml, { name, baseDir, configurations, problems }) : undefined,
-      triggerTypes: yaml && (triggers?.kind === 'list' ? triggers.items.map((item) => textOf(memberOf(item, 'type')) ?? '') : []),
+      compiled:
+        placement === 'here' && yaml
+          ? compiler.compile(yaml, { name, baseDir, configurations, problems })
+          : undefined,
+      triggerTypes:
+        yaml &&
+        (triggers?.kind === 'list' ? triggers.items.map((item) => textOf(memberOf(item, 'type')) ?? '') : []),
       errorPipelineRtId: errorPipelines.get(pipeline)?.rtId,
       concurrency,
       events,
@@ -40,7 +63,10 @@ export function isNamed(pipeline: PipelineDraft, nameOrRtId: string): boolean {
   return [pipeline.rtId, pipeline.name.toLowerCase()].includes(nameOrRtId.toLowerCase());
 }
 
-function resolveErrorPipelines({ pipelines }: DataflowDraft, { problems }: DraftContext): Map<PipelineDraft, PipelineDraft> {
+function resolveErrorPipelines(
+  { pipelines }: DataflowDraft,
+  { problems }: DraftContext,
+): Map<PipelineDraft, PipelineDraft> {
   const resolved = new Map<PipelineDraft, PipelineDraft>();
   for (const pipeline of pipelines) {
     if (!pipeline.errorPipeline) continue;
@@ -49,7 +75,10 @@ function resolveErrorPipelines({ pipelines }: DataflowDraft, { problems }: Draft
     if (rival) problems.error(place, `Several pipelines are named '${nameOrRtId}'. Use the rtId.`);
     else if (target) resolved.set(pipeline, target);
     else {
-      const hint = didYouMean(nameOrRtId, pipelines.flatMap(({ name, rtId }) => [name, rtId]));
+      const hint = didYouMean(
+        nameOrRtId,
+        pipelines.flatMap(({ name, rtId }) => [name, rtId]),
+      );
       problems.error(place, `The DataFlow has no pipeline '${nameOrRtId}'.${hint}`);
     }
   }

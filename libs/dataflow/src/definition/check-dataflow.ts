@@ -1,5 +1,11 @@
 import { didYouMean, type Problems } from '@dataflow-host/pipeline';
-import { type DataflowDefinition, EVENT_TRIGGER, listens, type PipelineDefinition, TICK_TRIGGER } from './dataflow-definition';
+import {
+  type DataflowDefinition,
+  EVENT_TRIGGER,
+  listens,
+  type PipelineDefinition,
+  TICK_TRIGGER,
+} from './dataflow-definition';
 import { cyclesAmong, type Edge, edgesOf } from './dataflow-graph';
 
 /** Checks what no single pipeline shows: ids, targets and cycles. */
@@ -23,7 +29,10 @@ export function checkSelfContained(dataflows: readonly DataflowDefinition[], pro
   for (const { from, to, place } of dataflows.flatMap(edgesOf)) {
     if (from.placement !== 'here' || to.placement === 'here') continue;
     const state = to.placement === 'disabled' ? 'is disabled' : 'runs elsewhere';
-    problems.error(place, `${from.name} sends to ${to.name}, which ${state}. That needs a broker: set --broker.`);
+    problems.error(
+      place,
+      `${from.name} sends to ${to.name}, which ${state}. That needs a broker: set --broker.`,
+    );
   }
 }
 
@@ -33,14 +42,19 @@ function idRegister(problems: Problems) {
     const key = `${tenantId.toLowerCase()} ${subject}`;
     const first = owners.get(key);
     if (!first) owners.set(key, owner);
-    else problems.error(owner.place, `${subject} is a duplicate: ${first.name} has it at ${first.place.file}:${first.place.line}`);
+    else
+      problems.error(
+        owner.place,
+        `${subject} is a duplicate: ${first.name} has it at ${first.place.file}:${first.place.line}`,
+      );
   };
 }
 
 function checkPipeline(dataflow: DataflowDefinition, pipeline: PipelineDefinition, problems: Problems): void {
   const { name, compiled, place } = pipeline;
   if (!compiled) return;
-  if (pipeline.triggerTypes?.length === 0) problems.add('warning', place, `${name} has no trigger, so it never runs`);
+  if (pipeline.triggerTypes?.length === 0)
+    problems.add('warning', place, `${name} has no trigger, so it never runs`);
   else if (pipeline.schedules.length > 0 && !pipeline.triggerTypes?.includes(TICK_TRIGGER)) {
     problems.add('warning', place, `${name} has a cron trigger, which needs ${TICK_TRIGGER} to fire`);
   }
@@ -55,18 +69,29 @@ function checkPipeline(dataflow: DataflowDefinition, pipeline: PipelineDefinitio
 function checkEdge({ kind, to, place }: Edge, problems: Problems): void {
   const role = kind === 'error' ? 'The error pipeline' : 'The target';
   if (!listens(to)) problems.error(place, `${role} ${to.name} has no ${EVENT_TRIGGER} trigger`);
-  else if (to.events === 'none' && kind !== 'command') problems.error(place, `${role} ${to.name} takes no events ('events: none')`);
+  else if (to.events === 'none' && kind !== 'command')
+    problems.error(place, `${role} ${to.name} takes no events ('events: none')`);
   else if (to.placement === 'disabled') problems.add('warning', place, `${role} ${to.name} is disabled`);
 }
 
 function checkCycles(edges: readonly Edge[], problems: Problems): void {
-  const describe = (cycle: Edge[]): string => [cycle[0]!.from, ...cycle.map(({ to }) => to)].map(({ name }) => name).join(' → ');
-  const storms = cyclesAmong(edges.filter(({ kind, isUnconditional }) => kind === 'broadcast' && isUnconditional));
+  const describe = (cycle: Edge[]): string =>
+    [cycle[0]!.from, ...cycle.map(({ to }) => to)].map(({ name }) => name).join(' → ');
+  const storms = cyclesAmong(
+    edges.filter(({ kind, isUnconditional }) => kind === 'broadcast' && isUnconditional),
+  );
   for (const cycle of storms) {
-    problems.error(cycle.at(-1)!.place, `These pipelines would broadcast to each other without end: ${describe(cycle)}. Give one a target or a condition.`);
+    problems.error(
+      cycle.at(-1)!.place,
+      `These pipelines would broadcast to each other without end: ${describe(cycle)}. Give one a target or a condition.`,
+    );
   }
   if (storms.length > 0) return;
   for (const cycle of cyclesAmong(edges)) {
-    problems.add('warning', cycle.at(-1)!.place, `These pipelines form a cycle: ${describe(cycle)}. A message that keeps circling fails at the hop limit.`);
+    problems.add(
+      'warning',
+      cycle.at(-1)!.place,
+      `These pipelines form a cycle: ${describe(cycle)}. A message that keeps circling fails at the hop limit.`,
+    );
   }
 }

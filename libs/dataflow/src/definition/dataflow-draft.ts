@@ -11,7 +11,10 @@ export interface DataflowDraft {
   readonly pipelines: PipelineDraft[];
 }
 
-export interface PipelineDraft extends Pick<PipelineDefinition, 'name' | 'place' | 'placement' | 'concurrency' | 'events' | 'schedules'> {
+export interface PipelineDraft extends Pick<
+  PipelineDefinition,
+  'name' | 'place' | 'placement' | 'concurrency' | 'events' | 'schedules'
+> {
   readonly rtId: string;
   /** The pipeline's own YAML, if it is known and could be parsed. */
   readonly yaml?: Yaml;

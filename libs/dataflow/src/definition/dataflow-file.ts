@@ -17,7 +17,10 @@ class PipelineEntry {
   @Option(types.rtId, "The pipeline's id: 24 hex digits.", { required: true })
   rtId!: string;
 
-  @Option(types.rawYaml, 'The path of a pipeline file, or the pipeline itself. Without it, the pipeline runs elsewhere.')
+  @Option(
+    types.rawYaml,
+    'The path of a pipeline file, or the pipeline itself. Without it, the pipeline runs elsewhere.',
+  )
   definition?: Yaml;
 
   @Option(types.text, 'The name or rtId of the pipeline that gets error records and failed runs.')
@@ -28,7 +31,10 @@ class PipelineEntry {
   @Max(10_000)
   concurrency?: number;
 
-  @Option(types.choice(['auto', 'topic', 'queue', 'none']), 'How events reach the pipeline. `none`: it takes no events.')
+  @Option(
+    types.choice(['auto', 'topic', 'queue', 'none']),
+    'How events reach the pipeline. `none`: it takes no events.',
+  )
   events?: PipelineDefinition['events'];
 }
 
@@ -49,7 +55,9 @@ export class DataflowFile {
   @Option(types.mapOf(types.rawYaml), 'Named settings, such as servers and credentials, that nodes refer to.')
   configurations: Map<string, Yaml> = new Map();
 
-  @Option(types.listOf(types.nested(PipelineEntry)), 'Every pipeline of the DataFlow, wherever it runs.', { required: true })
+  @Option(types.listOf(types.nested(PipelineEntry)), 'Every pipeline of the DataFlow, wherever it runs.', {
+    required: true,
+  })
   pipelines!: PipelineEntry[];
 }
 
@@ -75,7 +83,9 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
     yaml: entry.definition && pipelineYaml(entry.definition),
     baseDir,
     configurations: file.configurations,
-    errorPipeline: entry.errorPipeline ? { nameOrRtId: entry.errorPipeline, place: placeOf(entry, 'errorPipeline') } : undefined,
+    errorPipeline: entry.errorPipeline
+      ? { nameOrRtId: entry.errorPipeline, place: placeOf(entry, 'errorPipeline') }
+      : undefined,
     concurrency: entry.concurrency,
     events: entry.events,
     schedules: [],

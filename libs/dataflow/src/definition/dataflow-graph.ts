@@ -1,5 +1,10 @@
 import type { Place } from '@dataflow-host/pipeline';
-import { broadcastTargets, type DataflowDefinition, findPipeline, type PipelineDefinition } from './dataflow-definition';
+import {
+  broadcastTargets,
+  type DataflowDefinition,
+  findPipeline,
+  type PipelineDefinition,
+} from './dataflow-definition';
 
 export interface Edge {
   readonly kind: 'event' | 'broadcast' | 'command' | 'error';
@@ -12,11 +17,15 @@ export interface Edge {
 /** Every way that data passes between the pipelines, as far as it shows from here. */
 export function edgesOf(dataflow: DataflowDefinition): Edge[] {
   return dataflow.pipelines.flatMap((from) => {
-    const sends = (from.compiled?.links ?? []).flatMap(({ targetRtId, isAwaited, isUnconditional, place }) => {
-      const kind: Edge['kind'] = !targetRtId ? 'broadcast' : isAwaited ? 'command' : 'event';
-      const targets = targetRtId ? [findPipeline(dataflow, targetRtId) ?? []].flat() : broadcastTargets(dataflow, from);
-      return targets.map((to): Edge => ({ kind, from, to, isUnconditional, place }));
-    });
+    const sends = (from.compiled?.links ?? []).flatMap(
+      ({ targetRtId, isAwaited, isUnconditional, place }) => {
+        const kind: Edge['kind'] = !targetRtId ? 'broadcast' : isAwaited ? 'command' : 'event';
+        const targets = targetRtId
+          ? [findPipeline(dataflow, targetRtId) ?? []].flat()
+          : broadcastTargets(dataflow, from);
+        return targets.map((to): Edge => ({ kind, from, to, isUnconditional, place }));
+      },
+    );
     const to = from.errorPipelineRtId && findPipeline(dataflow, from.errorPipelineRtId);
     return to ? [...sends, { kind: 'error', from, to, isUnconditional: false, place: from.place }] : sends;
   });

@@ -45,7 +45,11 @@ export class DataflowLoader {
     const dataflows = drafts.map((draft) => assembleDataflow(draft, this.compiler, context));
     checkDataflows(dataflows, problems);
 
-    const used = new Set([...ofKind('dataflow'), ...ofKind('import-rt'), ...drafts.flatMap(({ pipelines }) => pipelines.map(({ yaml }) => yaml))]);
+    const used = new Set([
+      ...ofKind('dataflow'),
+      ...ofKind('import-rt'),
+      ...drafts.flatMap(({ pipelines }) => pipelines.map(({ yaml }) => yaml)),
+    ]);
     return { dataflows, otherFiles: found.filter((yaml) => !used.has(yaml)), paths: files.paths, problems };
   }
 
@@ -60,6 +64,11 @@ function checkSelection(drafts: readonly DataflowDraft[], only: readonly string[
   const pipelines = drafts.flatMap((draft) => draft.pipelines);
   for (const wanted of only) {
     if (pipelines.some((pipeline) => isNamed(pipeline, wanted))) continue;
-    throw new UsageError(`There is no pipeline '${wanted}'.${didYouMean(wanted, pipelines.map(({ name }) => name))}`);
+    throw new UsageError(
+      `There is no pipeline '${wanted}'.${didYouMean(
+        wanted,
+        pipelines.map(({ name }) => name),
+      )}`,
+    );
   }
 }

@@ -40,12 +40,17 @@ export class FileDataflowSource extends DataflowSource {
     if (!broker) checkSelfContained(dataflows, problems);
     problems.throwIfErrors();
     if (dataflows.length === 0) {
-      throw new UsageError(`There is no DataFlow in ${paths.join(', ')}. A DataFlow file has 'rtId' and 'pipelines'; to run one pipeline file, use 'exec'.`);
+      throw new UsageError(
+        `There is no DataFlow in ${paths.join(', ')}. A DataFlow file has 'rtId' and 'pipelines'; to run one pipeline file, use 'exec'.`,
+      );
     }
     if (!dataflows.some(({ pipelines }) => pipelines.some(({ compiled }) => compiled))) {
-      this.logger.warn(`No pipeline runs here${adapterRtId ? `: the adapter ${adapterRtId} executes none that is enabled` : ''}`);
+      this.logger.warn(
+        `No pipeline runs here${adapterRtId ? `: the adapter ${adapterRtId} executes none that is enabled` : ''}`,
+      );
     }
-    for (const problem of problems.all) if (problem.severity === 'warning') this.logger.warn(formatProblem(problem));
+    for (const problem of problems.all)
+      if (problem.severity === 'warning') this.logger.warn(formatProblem(problem));
     return dataflows;
   }
 
@@ -54,7 +59,8 @@ export class FileDataflowSource extends DataflowSource {
     if (this.settings.watch) {
       this.onEvent = (_, name) => {
         // Kubernetes updates a mounted ConfigMap by swapping the link `..data`.
-        const matters = !name || /\.ya?ml$|^\.\.data$/i.test(name) || this.files.some((file) => file.endsWith(name));
+        const matters =
+          !name || /\.ya?ml$|^\.\.data$/i.test(name) || this.files.some((file) => file.endsWith(name));
         if (!matters) return;
         clearTimeout(timer);
         timer = setTimeout(changed, QUIET_MS);
@@ -73,7 +79,10 @@ export class FileDataflowSource extends DataflowSource {
     if (!this.onEvent) return;
     for (const folder of [...this.settings.paths.map((path) => resolve(path)), ...this.files.map(dirname)]) {
       if (this.watchers.has(folder) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
-      this.watchers.set(folder, watch(folder, this.onEvent).on('error', () => this.watchers.delete(folder)));
+      this.watchers.set(
+        folder,
+        watch(folder, this.onEvent).on('error', () => this.watchers.delete(folder)),
+      );
     }
   }
 }

@@ -19,20 +19,31 @@ export function expandEnvironment(
   if (yaml.kind === 'list') return { ...yaml, items: yaml.items.map(expand) };
   if (yaml.kind === 'map') {
     const entries = [...yaml.entries].map(
-      ([key, entry]) => [key, skips(key, entry.value) ? entry : { ...entry, value: expand(entry.value) }] as const,
+      ([key, entry]) =>
+        [key, skips(key, entry.value) ? entry : { ...entry, value: expand(entry.value) }] as const,
     );
     return { ...yaml, entries: new Map(entries) };
   }
-  const text = yaml.text?.replace(REFERENCE, (written, escaped?: string, reference?: string, closed?: string) => {
-    if (escaped) return escaped;
-    const [, name, fallback] = (closed && VARIABLE.exec(reference!)) || [];
-    if (name === undefined) {
-      problems.error(yaml.place, 'Write a variable as ${NAME} or ${NAME:-default}, and a literal ${ as $${');
-      return written;
-    }
-    const set = Object.hasOwn(environment, name) ? environment[name] : undefined;
-    const value = fallback === undefined ? set : set || fallback;
-    return value ?? problems.error(yaml.place, `The environment variable ${name} is not set and has no default`) ?? written;
-  });
+  const text = yaml.text?.replace(
+    REFERENCE,
+    (written, escaped?: string, reference?: string, closed?: string) => {
+      if (escaped) return escaped;
+      const [, name, fallback] = (closed && VARIABLE.exec(reference!)) || [];
+      if (name === undefined) {
+        problems.error(
+          yaml.place,
+          'Write a variable as ${NAME} or ${NAME:-default}, and a literal ${ as $${',
+        );
+        return written;
+      }
+      const set = Object.hasOwn(environment, name) ? environment[name] : undefined;
+      const value = fallback === undefined ? set : set || fallback;
+      return (
+        value ??
+        problems.error(yaml.place, `The environment variable ${name} is not set and has no default`) ??
+        written
+      );
+    },
+  );
   return { ...yaml, text: text ?? null };
 }

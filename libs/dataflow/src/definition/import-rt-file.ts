@@ -49,7 +49,9 @@ export class Entity {
   }
 
   targets(roleId: string): string[] {
-    return this.associations.filter((link) => withoutVersions(link.roleId) === roleId).map((link) => link.targetRtId);
+    return this.associations
+      .filter((link) => withoutVersions(link.roleId) === roleId)
+      .map((link) => link.targetRtId);
   }
 }
 

@@ -1,5 +1,14 @@
 import { dirname } from 'node:path';
-import { messageOf, parseEmbeddedYaml, placeOf, readOptions, readValue, textOf, types, type Yaml } from '@dataflow-host/pipeline';
+import {
+  messageOf,
+  parseEmbeddedYaml,
+  placeOf,
+  readOptions,
+  readValue,
+  textOf,
+  types,
+  type Yaml,
+} from '@dataflow-host/pipeline';
 import { Cron } from 'croner';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 import { expandEnvironment } from './environment';
@@ -12,7 +21,10 @@ export function readImportRtFiles(files: readonly Yaml[], context: DraftContext)
     const twin = entities.get(entity.rtId);
     if (twin) {
       const { file, line } = placeOf(twin, 'rtId');
-      context.problems.error(placeOf(entity, 'rtId'), `The rtId ${entity.rtId} is already used at ${file}:${line}`);
+      context.problems.error(
+        placeOf(entity, 'rtId'),
+        `The rtId ${entity.rtId} is already used at ${file}:${line}`,
+      );
     } else if (entity.rtId) entities.set(entity.rtId, entity);
   }
   return new ImportRtModel(entities, context).dataflows();
@@ -25,7 +37,9 @@ class ImportRtModel {
     private readonly entities: ReadonlyMap<string, Entity>,
     private readonly context: DraftContext,
   ) {
-    this.cronTriggers = [...entities.values()].filter((entity) => entity.is('PipelineTrigger') && this.isEnabled(entity));
+    this.cronTriggers = [...entities.values()].filter(
+      (entity) => entity.is('PipelineTrigger') && this.isEnabled(entity),
+    );
   }
 
   dataflows(): DataflowDraft[] {
@@ -35,12 +49,22 @@ class ImportRtModel {
       if (!pipeline.is('Pipeline')) continue;
       const [rtId] = pipeline.targets('System/ParentChild');
       if (rtId === undefined) {
-        problems.error(placeOf(pipeline), 'A pipeline needs a System/ParentChild association to its DataFlow');
+        problems.error(
+          placeOf(pipeline),
+          'A pipeline needs a System/ParentChild association to its DataFlow',
+        );
         continue;
       }
       const dataflow = this.entities.get(rtId);
       const name = dataflow ? nameOf(dataflow) : rtId;
-      if (!drafts.has(rtId)) drafts.set(rtId, { tenantId, rtId, name, place: placeOf(dataflow ?? pipeline, 'rtId'), pipelines: [] });
+      if (!drafts.has(rtId))
+        drafts.set(rtId, {
+          tenantId,
+          rtId,
+          name,
+          place: placeOf(dataflow ?? pipeline, 'rtId'),
+          pipelines: [],
+        });
       drafts.get(rtId)!.pipelines.push(this.pipeline(pipeline));
     }
     return [...drafts.values()];
@@ -49,19 +73,26 @@ class ImportRtModel {
   private pipeline(entity: Entity): PipelineDraft {
     const { adapterRtId, problems } = this.context;
     const place = placeOf(entity, 'rtId');
-    const isOurs = !adapterRtId || entity.targets('System.Communication/Executes').includes(adapterRtId.toLowerCase());
+    const isOurs =
+      !adapterRtId || entity.targets('System.Communication/Executes').includes(adapterRtId.toLowerCase());
     const placement = !this.isEnabled(entity) ? 'disabled' : isOurs ? 'here' : 'elsewhere';
     const definition = entity.attribute('System.Communication/PipelineDefinition');
-    if (!definition && placement === 'here') problems.error(place, 'The pipeline has no System.Communication/PipelineDefinition');
+    if (!definition && placement === 'here')
+      problems.error(place, 'The pipeline has no System.Communication/PipelineDefinition');
     const isRead = placement !== 'disabled';
     return {
       rtId: entity.rtId,
       name: nameOf(entity),
       place,
       placement,
-      yaml: !isRead ? undefined : definition?.kind === 'scalar' ? parseEmbeddedYaml(definition, problems) : definition,
+      yaml: !isRead
+        ? undefined
+        : definition?.kind === 'scalar'
+          ? parseEmbeddedYaml(definition, problems)
+          : definition,
       baseDir: dirname(place.file),
-      configurations: placement === 'here' && this.context.only?.length !== 0 ? this.configurations(entity) : new Map(),
+      configurations:
+        placement === 'here' && this.context.only?.length !== 0 ? this.configurations(entity) : new Map(),
       schedules: this.cronTriggers
         .filter((trigger) => trigger.targets('System.Communication/Triggers').includes(entity.rtId))
         .flatMap((trigger) => this.schedule(trigger) ?? []),
@@ -91,7 +122,10 @@ class ImportRtModel {
       new Cron(expression).nextRun();
       return expression;
     } catch (error) {
-      return this.context.problems.error(written?.place ?? placeOf(trigger), `Not a cron expression: ${messageOf(error)}`);
+      return this.context.problems.error(
+        written?.place ?? placeOf(trigger),
+        `Not a cron expression: ${messageOf(error)}`,
+      );
     }
   }
 

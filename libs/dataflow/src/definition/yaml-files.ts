@@ -1,6 +1,13 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { memberOf, messageOf, parseYaml, type Place, type Problems, type Yaml } from '@dataflow-host/pipeline';
+import {
+  memberOf,
+  messageOf,
+  parseYaml,
+  type Place,
+  type Problems,
+  type Yaml,
+} from '@dataflow-host/pipeline';
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 
@@ -31,7 +38,11 @@ export class YamlFiles {
   /** The files at `paths`. From a folder, at any depth, only those of a known kind. */
   find(paths: readonly string[]): Yaml[] {
     const found = paths.flatMap((path) =>
-      isFolder(path) ? yamlFilesIn(path).flatMap((file) => this.read(file) ?? []).filter(kindOf) : (this.read(path) ?? []),
+      isFolder(path)
+        ? yamlFilesIn(path)
+            .flatMap((file) => this.read(file) ?? [])
+            .filter(kindOf)
+        : (this.read(path) ?? []),
     );
     return [...new Set(found)];
   }
@@ -58,7 +69,9 @@ export class YamlFiles {
 export function whyUnreadable(error: unknown): string {
   const { code } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT') return 'there is no such file or folder';
-  return code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8 text; save it as UTF-8' : messageOf(error);
+  return code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+    ? 'it is not UTF-8 text; save it as UTF-8'
+    : messageOf(error);
 }
 
 function isFolder(path: string): boolean {

@@ -1,7 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventHub } from '@dataflow-host/event-hub';
 import { messageOf } from '@dataflow-host/pipeline';
-import { type BeforeApplicationShutdown, Inject, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import {
+  type BeforeApplicationShutdown,
+  Inject,
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+} from '@nestjs/common';
 import { type DataflowDefinition, listens, type PipelineDefinition } from '../definition/dataflow-definition';
 import { DataflowSource } from '../definition/dataflow-source';
 import { HOST_SETTINGS, type HostSettings } from '../host-settings';
@@ -64,7 +70,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
       try {
         dataflows = await this.source.load();
       } catch (error) {
-        return this.logger.error(`Not reloaded; the pipelines keep running as they were.\n${messageOf(error)}`);
+        return this.logger.error(
+          `Not reloaded; the pipelines keep running as they were.\n${messageOf(error)}`,
+        );
       }
       const previous = this.current;
       await this.apply(dataflows).catch(async (error) => {
@@ -77,17 +85,24 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   /** Pauses or resumes a pipeline in this replica. */
   setPaused(pipeline: HostedPipeline, isPaused: boolean): Promise<void> {
     return this.change(async () => {
-      if (this.phase === 'running' && this.pipelines.includes(pipeline)) await (isPaused ? pipeline.pause() : pipeline.start());
+      if (this.phase === 'running' && this.pipelines.includes(pipeline))
+        await (isPaused ? pipeline.pause() : pipeline.start());
     });
   }
 
   /** With `once`: resolves when the sources are read and all that this caused here is done. */
   async drained(): Promise<void> {
-    const sources = this.pipelines.flatMap(({ triggers }) => triggers.map(async ({ source }) => source.drained));
+    const sources = this.pipelines.flatMap(({ triggers }) =>
+      triggers.map(async ({ source }) => source.drained),
+    );
     const outcomes = await Promise.allSettled(sources);
     // A message on its way from the broker shows in no figure, so one quiet look is not enough.
     const looksNeeded = this.hub.status.kind === 'rabbitmq' ? 4 : 1;
-    for (let quietLooks = 0, lastRuns = this.endedRuns(); this.phase === 'running'; await sleep(SETTLE_POLL_MS)) {
+    for (
+      let quietLooks = 0, lastRuns = this.endedRuns();
+      this.phase === 'running';
+      await sleep(SETTLE_POLL_MS)
+    ) {
       const isQuiet = (await this.isIdle()) && lastRuns === (lastRuns = this.endedRuns());
       quietLooks = isQuiet ? quietLooks + 1 : 0;
       if (quietLooks === looksNeeded) break;
@@ -99,9 +114,13 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     this.phase = 'stopping';
     this.stopWatching?.();
     const { shutdownTimeoutSeconds } = this.settings;
-    const stopped = this.change(() => stopPipelines(this.pipelines)).catch((error) => this.logger.error(messageOf(error)));
+    const stopped = this.change(() => stopPipelines(this.pipelines)).catch((error) =>
+      this.logger.error(messageOf(error)),
+    );
     if (!(await endsWithin(stopped, shutdownTimeoutSeconds * 1000))) {
-      this.logger.warn(`Runs are still under way after ${shutdownTimeoutSeconds} s; their messages stay at their sources`);
+      this.logger.warn(
+        `Runs are still under way after ${shutdownTimeoutSeconds} s; their messages stay at their sources`,
+      );
       for (const pipeline of this.pipelines) pipeline.interrupt('The host is shutting down');
       await endsWithin(stopped, HAND_BACK_MS);
     }
@@ -109,8 +128,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   }
 
   private async apply(dataflows: readonly DataflowDefinition[]): Promise<void> {
-    const wanted = dataflows
-      .flatMap((dataflow) => dataflow.pipelines.filter(({ compiled }) => compiled).map((definition) => ({ dataflow, definition })));
+    const wanted = dataflows.flatMap((dataflow) =>
+      dataflow.pipelines.filter(({ compiled }) => compiled).map((definition) => ({ dataflow, definition })),
+    );
     const wantedKeys = new Set(wanted.map(({ definition }) => keyOf(definition)));
     const removed = this.pipelines.filter(({ definition }) => !wantedKeys.has(keyOf(definition)));
     await stopPipelines(removed);
@@ -119,10 +139,13 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     this.current = dataflows;
     const kept = new Set(this.hosted.keys());
     for (const { dataflow, definition } of wanted) {
-      if (!kept.has(keyOf(definition))) this.hosted.set(keyOf(definition), new HostedPipeline(dataflow, definition, this.hub, this.settings));
+      if (!kept.has(keyOf(definition)))
+        this.hosted.set(keyOf(definition), new HostedPipeline(dataflow, definition, this.hub, this.settings));
     }
     // Receivers first, so that the first message of a source finds them.
-    for (const { dataflow, definition } of wanted.toSorted((a, b) => +listens(b.definition) - +listens(a.definition))) {
+    for (const { dataflow, definition } of wanted.toSorted(
+      (a, b) => +listens(b.definition) - +listens(a.definition),
+    )) {
       const pipeline = this.hosted.get(keyOf(definition))!;
       await (kept.has(keyOf(definition)) ? pipeline.update(dataflow, definition) : pipeline.start());
     }
@@ -131,7 +154,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   private async isIdle(): Promise<boolean> {
     if (this.whyNotReady || this.pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
     const receivers = this.pipelines.filter(({ definition }) => listens(definition));
-    const figures = await Promise.all(receivers.map(({ definition }) => this.hub.figures(definition.address))).catch(() => undefined);
+    const figures = await Promise.all(
+      receivers.map(({ definition }) => this.hub.figures(definition.address)),
+    ).catch(() => undefined);
     return figures?.every(({ backlog }) => backlog === 0) ?? false;
   }
 

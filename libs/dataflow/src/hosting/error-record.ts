@@ -1,5 +1,12 @@
 import { createHash } from 'node:crypto';
-import { DataPipelineException, type Json, JsonNumber, JsonObject, messageOf, type RejectedRecord } from '@dataflow-host/pipeline';
+import {
+  DataPipelineException,
+  type Json,
+  JsonNumber,
+  JsonObject,
+  messageOf,
+  type RejectedRecord,
+} from '@dataflow-host/pipeline';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 
 /** A whole run that failed, as one rejected record. */
@@ -12,7 +19,11 @@ export function rejectionOfRun(input: Json, failure: unknown): RejectedRecord {
 }
 
 /** `{record, error}` for each rejection. `runKey` is the same when the run's input is delivered again. */
-export function errorRecords(pipeline: PipelineDefinition, rejections: readonly RejectedRecord[], runKey: string): JsonObject[] {
+export function errorRecords(
+  pipeline: PipelineDefinition,
+  rejections: readonly RejectedRecord[],
+  runKey: string,
+): JsonObject[] {
   const time = new Date().toISOString();
   const { pipelineRtId } = pipeline.address;
   return rejections.map(({ record, code, message, node, file, line, identity }, position) => {

@@ -1,5 +1,11 @@
 import { type EventHub, MessageTooLargeError, type PipelineMessage } from '@dataflow-host/event-hub';
-import { type Json, JsonArray, JsonObject, type RejectedRecord, stringifyJson } from '@dataflow-host/pipeline';
+import {
+  type Json,
+  JsonArray,
+  JsonObject,
+  type RejectedRecord,
+  stringifyJson,
+} from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import type { PipelineSender } from './pipeline-sender';
@@ -32,10 +38,17 @@ export class ErrorRoute {
 
   /** Keeps the input of a failed run, so that a replay can run it again. */
   setRunAside({ record }: RejectedRecord, reason: string): Promise<void> {
-    return this.hub.setAside.add(this.pipeline.address, { kind: 'run', value: stringifyJson(record), reason }, this.signal);
+    return this.hub.setAside.add(
+      this.pipeline.address,
+      { kind: 'run', value: stringifyJson(record), reason },
+      this.signal,
+    );
   }
 
-  private async sendBatch(records: readonly Json[], envelop: (value: string) => PipelineMessage): Promise<void> {
+  private async sendBatch(
+    records: readonly Json[],
+    envelop: (value: string) => PipelineMessage,
+  ): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
     const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records) }));
     try {
@@ -54,5 +67,7 @@ export class ErrorRoute {
 
 function summaryOf(records: readonly Json[]): string {
   const message = ((records[0] as JsonObject).get('error') as JsonObject).get('message') as string;
-  return records.length === 1 ? `1 error record: ${message}` : `${records.length} error records, the first: ${message}`;
+  return records.length === 1
+    ? `1 error record: ${message}`
+    : `${records.length} error records, the first: ${message}`;
 }

@@ -63,7 +63,8 @@ export class HostedPipeline {
 
   get status(): PipelineStatus {
     if (this.standstill) return this.standstill;
-    const sourceIn = (state: string): RunningSource | undefined => this.started.find(({ source }) => source.state === state)?.source;
+    const sourceIn = (state: string): RunningSource | undefined =>
+      this.started.find(({ source }) => source.state === state)?.source;
     const starting = sourceIn('starting');
     if (starting) return { state: 'starting', reason: starting.reason };
     const down = this.compiled.allNodes.find(({ outage }) => outage !== undefined);
@@ -85,7 +86,9 @@ export class HostedPipeline {
       this.standstill = undefined;
     } catch (error) {
       await this.stopTriggers({ state: 'failed', reason: messageOf(error) });
-      throw new Error(`The pipeline ${this.definition.name} cannot start: ${messageOf(error)}`, { cause: error });
+      throw new Error(`The pipeline ${this.definition.name} cannot start: ${messageOf(error)}`, {
+        cause: error,
+      });
     }
   }
 
@@ -106,7 +109,11 @@ export class HostedPipeline {
       this.surroundings = this.surroundingsFor(definition);
     }
     const fresh = definition.compiled!;
-    const compiled = keepsNodes ? previous.compiled : keepsTriggers ? fresh.withTriggersOf(previous.compiled) : fresh;
+    const compiled = keepsNodes
+      ? previous.compiled
+      : keepsTriggers
+        ? fresh.withTriggersOf(previous.compiled)
+        : fresh;
     this.runner = new PipelineRunner(dataflow, definition, compiled, this.surroundings);
     this.retire(previous, compiled);
     if (!isPaused) await this.start();
@@ -117,7 +124,10 @@ export class HostedPipeline {
   async windDown(): Promise<void> {
     const { started } = this;
     this.started = started.filter(({ source }) => source.windDown);
-    await Promise.all([this.replays?.close(), ...started.map(({ source }) => source.windDown?.() ?? source.close())]);
+    await Promise.all([
+      this.replays?.close(),
+      ...started.map(({ source }) => source.windDown?.() ?? source.close()),
+    ]);
   }
 
   async stop(): Promise<void> {
@@ -140,20 +150,31 @@ export class HostedPipeline {
     // Earlier versions may share nodes with this one.
     void Promise.all([...this.retiring].map((earlier) => earlier.idle()))
       .then(() => runner.compiled.close(successor))
-      .catch((error) => new Logger(this.definition.name).warn(`Could not close the previous version: ${messageOf(error)}`))
+      .catch((error) =>
+        new Logger(this.definition.name).warn(`Could not close the previous version: ${messageOf(error)}`),
+      )
       .finally(() => this.retiring.delete(runner));
   }
 
-  private surroundingsFor({ concurrency = this.settings.concurrency }: PipelineDefinition): RunnerSurroundings {
+  private surroundingsFor({
+    concurrency = this.settings.concurrency,
+  }: PipelineDefinition): RunnerSurroundings {
     const { hub, settings, counters } = this;
-    return { hub, settings, counters, slots: { events: new Slots(concurrency), commands: new Slots(concurrency) } };
+    return {
+      hub,
+      settings,
+      counters,
+      slots: { events: new Slots(concurrency), commands: new Slots(concurrency) },
+    };
   }
 
   private triggerHost(node: NodeInfo): TriggerHost {
     const { hub, settings } = this;
     const { address, schedules, concurrency = settings.concurrency } = this.definition;
     // By type and rank, so that what a trigger remembers survives the addition of another kind of trigger.
-    const rank = this.compiled.triggers.filter((other) => other.node.type === node.type).findIndex((other) => other.node === node);
+    const rank = this.compiled.triggers
+      .filter((other) => other.node.type === node.type)
+      .findIndex((other) => other.node === node);
     const name = `${node.type.split('@')[0]!.toLowerCase()}-${rank + 1}`;
     return {
       address,

@@ -56,8 +56,15 @@ export class PipelineRunner {
     const { signal } = this.interruption;
     const sender = new PipelineSender(dataflow, definition, hub, settings, signal);
     this.logger = new Logger(definition.name);
-    this.sending = { sender, pipelineRtId: definition.address.pipelineRtId, maxHops: settings.maxHops, commandSlots: slots.commands };
-    const takesErrors = dataflow.pipelines.some(({ errorPipelineRtId }) => errorPipelineRtId === definition.address.pipelineRtId);
+    this.sending = {
+      sender,
+      pipelineRtId: definition.address.pipelineRtId,
+      maxHops: settings.maxHops,
+      commandSlots: slots.commands,
+    };
+    const takesErrors = dataflow.pipelines.some(
+      ({ errorPipelineRtId }) => errorPipelineRtId === definition.address.pipelineRtId,
+    );
     this.maxDepth = settings.maxDepth + (takesErrors ? ERROR_BATCH_DEPTH : 0);
     this.errorRoute = new ErrorRoute(definition, sender, hub, signal);
   }
@@ -75,7 +82,11 @@ export class PipelineRunner {
     const turn = slots?.acquire();
     if (turn) await turn;
 
-    const outside = new RunOutside(this.sending, request, request.message?.traceParent ?? request.traceParent);
+    const outside = new RunOutside(
+      this.sending,
+      request,
+      request.message?.traceParent ?? request.traceParent,
+    );
     const run = this.begin(request, outside);
     let output: Json | undefined;
     let failure: unknown;
@@ -96,7 +107,8 @@ export class PipelineRunner {
 
     try {
       if (failure) return await this.fail(request, run, outside, input, failure);
-      if (run.records.rejected.length > 0) await this.routeErrors(request, run, outside, run.records.rejected);
+      if (run.records.rejected.length > 0)
+        await this.routeErrors(request, run, outside, run.records.rejected);
       this.count(run, 'succeeded');
       return output;
     } catch (error) {
@@ -107,7 +119,8 @@ export class PipelineRunner {
   }
 
   async replay({ kind, value, messageId }: ReplayedDocument): Promise<void> {
-    if (kind === 'run') return void (await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId }));
+    if (kind === 'run')
+      return void (await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId }));
     const batch = parseJson(value, Infinity) as JsonObject;
     const outside = new RunOutside(this.sending, { input: batch, onFailure: 'source' }, undefined);
     await this.errorRoute.send((batch.get('records') as JsonArray).items, (text) => outside.message(text));
@@ -145,7 +158,11 @@ export class PipelineRunner {
   }
 
   private begin(request: RunRequest, outside: RunOutside): Run {
-    const run = new Run({ outside, isDryRun: request.isDryRun, timeoutMs: this.surroundings.settings.runTimeoutSeconds * 1000 });
+    const run = new Run({
+      outside,
+      isDryRun: request.isDryRun,
+      timeoutMs: this.surroundings.settings.runTimeoutSeconds * 1000,
+    });
     if (request.recordCount !== undefined) run.records.admit(request, request.recordCount);
     request.rejected?.forEach((rejection) => run.records.reject(rejection));
     this.runs.add(run);
@@ -153,7 +170,13 @@ export class PipelineRunner {
     return run;
   }
 
-  private async fail(request: RunRequest, run: Run, outside: RunOutside, input: Json, failure: unknown): Promise<undefined> {
+  private async fail(
+    request: RunRequest,
+    run: Run,
+    outside: RunOutside,
+    input: Json,
+    failure: unknown,
+  ): Promise<undefined> {
     if (this.isInterruption(failure)) throw failure;
     const { errorRoute } = this;
     const { onFailure } = request;
@@ -163,7 +186,14 @@ export class PipelineRunner {
       this.count(run, 'failed');
       throw failure;
     }
-    const fate = onFailure === 'caller' ? 'the caller is told' : run.isDryRun ? 'it was a dry run' : isSetAside ? 'its input is set aside' : 'its input goes to the error pipeline';
+    const fate =
+      onFailure === 'caller'
+        ? 'the caller is told'
+        : run.isDryRun
+          ? 'it was a dry run'
+          : isSetAside
+            ? 'its input is set aside'
+            : 'its input goes to the error pipeline';
     this.logger.error({ message: `A run failed and ${fate}. ${messageOf(failure)}`, runId: run.id });
     if (onFailure === 'caller') {
       this.count(run, 'failed');
@@ -177,9 +207,18 @@ export class PipelineRunner {
     this.count(run, 'failed');
   }
 
-  private async routeErrors(request: RunRequest, run: Run, outside: RunOutside, rejections: readonly RejectedRecord[]): Promise<void> {
+  private async routeErrors(
+    request: RunRequest,
+    run: Run,
+    outside: RunOutside,
+    rejections: readonly RejectedRecord[],
+  ): Promise<void> {
     if (run.isDryRun) return;
-    const records = errorRecords(this.definition, rejections, request.key ?? request.message?.messageId ?? run.id);
+    const records = errorRecords(
+      this.definition,
+      rejections,
+      request.key ?? request.message?.messageId ?? run.id,
+    );
     await this.errorRoute.send(records, (value) => outside.message(value));
   }
 
@@ -189,11 +228,16 @@ export class PipelineRunner {
 
   private end(run: Run): void {
     this.runs.delete(run);
-    if (--this.requests === 0 && this.onIdle.length > 0) for (const resolve of this.onIdle.splice(0)) resolve();
+    if (--this.requests === 0 && this.onIdle.length > 0)
+      for (const resolve of this.onIdle.splice(0)) resolve();
   }
 
   private isInterruption(error: unknown): boolean {
     const cause = error instanceof DataPipelineException ? error.cause : error;
-    return this.interruption.signal.aborted || cause instanceof RunInterruptedError || cause instanceof HandBackError;
+    return (
+      this.interruption.signal.aborted ||
+      cause instanceof RunInterruptedError ||
+      cause instanceof HandBackError
+    );
   }
 }

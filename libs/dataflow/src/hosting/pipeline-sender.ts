@@ -1,7 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { type CommandReply, CommandTimeoutError, type EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
+import {
+  type CommandReply,
+  CommandTimeoutError,
+  type EventHub,
+  type PipelineMessage,
+} from '@dataflow-host/event-hub';
 import { DataError, type Json, messageOf, parseJson } from '@dataflow-host/pipeline';
-import { broadcastTargets, type DataflowDefinition, type PipelineDefinition } from '../definition/dataflow-definition';
+import {
+  broadcastTargets,
+  type DataflowDefinition,
+  type PipelineDefinition,
+} from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
 
 /** Sends from one pipeline to the others of its DataFlow. No other target can be named. */
@@ -34,19 +43,28 @@ export class PipelineSender {
       reply = await this.hub.sendCommand(target.address, message, timeoutMs);
     } catch (error) {
       if (!(error instanceof CommandTimeoutError)) throw error;
-      throw new DataError(error.code, `Timeout calling pipeline ${target.name} (${targetRtId}). ${error.message}`);
+      throw new DataError(
+        error.code,
+        `Timeout calling pipeline ${target.name} (${targetRtId}). ${error.message}`,
+      );
     }
     if (!reply.success) throw new DataError('TARGET_FAILED', `Target pipeline failed: ${reply.errorMessage}`);
     try {
       return reply.result?.trim() ? parseJson(reply.result, this.settings.maxDepth) : undefined;
     } catch (error) {
-      throw new DataError('BAD_REPLY', `The result of pipeline ${target.name} cannot be read. ${messageOf(error)}`);
+      throw new DataError(
+        'BAD_REPLY',
+        `The result of pipeline ${target.name} cannot be read. ${messageOf(error)}`,
+      );
     }
   }
 
   private sendTo({ address, events, name }: PipelineDefinition, message: PipelineMessage): Promise<void> {
     if (events === 'none') throw new DataError('UNKNOWN_TARGET', `The pipeline ${name} takes no events`);
-    return this.hub.sendEvent(address, message, { style: events ?? this.settings.events, signal: this.signal });
+    return this.hub.sendEvent(address, message, {
+      style: events ?? this.settings.events,
+      signal: this.signal,
+    });
   }
 
   private target(rtId: string): PipelineDefinition {

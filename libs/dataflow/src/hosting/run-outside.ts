@@ -58,7 +58,8 @@ export class RunOutside implements Outside {
     return {
       value,
       senderRtId: this.sending.pipelineRtId,
-      transactionStarted: cause?.transactionStarted ?? (this.transactionStarted ??= new Date(this.startedAt).toISOString()),
+      transactionStarted:
+        cause?.transactionStarted ?? (this.transactionStarted ??= new Date(this.startedAt).toISOString()),
       externalReceived: cause?.externalReceived ?? null,
       hops: (cause?.hops ?? 0) + 1,
       awaitedBy,
@@ -69,6 +70,9 @@ export class RunOutside implements Outside {
   private checkHops(): void {
     const { maxHops } = this.sending;
     if ((this.request.message?.hops ?? 0) < maxHops) return;
-    throw new DataError('TOO_MANY_HOPS', `The data has passed the limit of ${maxHops} hops between pipelines (--max-hops). They may form a cycle.`);
+    throw new DataError(
+      'TOO_MANY_HOPS',
+      `The data has passed the limit of ${maxHops} hops between pipelines (--max-hops). They may form a cycle.`,
+    );
   }
 }

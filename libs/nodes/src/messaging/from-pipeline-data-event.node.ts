@@ -25,9 +25,14 @@ export class FromPipelineDataEventNode implements Trigger<NodeOptions> {
     return (host) => {
       const { hub, address } = host;
       const events = hub.onEvent(address, (message) => handleEvent(host, message), host);
-      const commands = hub.onCommand(address, (message, command) => handleCommand(host, message, command), host);
+      const commands = hub.onCommand(
+        address,
+        (message, command) => handleCommand(host, message, command),
+        host,
+      );
       // A broker keeps events for later. Without one, their senders wait until they are handled.
-      const windDown = async (): Promise<void> => (hub.status.kind === 'rabbitmq' ? events.close() : undefined);
+      const windDown = async (): Promise<void> =>
+        hub.status.kind === 'rabbitmq' ? events.close() : undefined;
       return Object.assign(sourceOf([events, commands]), { windDown });
     };
   }

@@ -1,4 +1,12 @@
-import { DataflowHost, EVENT_TRIGGER, EXECUTE_TRIGGER, type HostSettings, listens, type PipelineDefinition, UsageError } from '@dataflow-host/dataflow';
+import {
+  DataflowHost,
+  EVENT_TRIGGER,
+  EXECUTE_TRIGGER,
+  type HostSettings,
+  listens,
+  type PipelineDefinition,
+  UsageError,
+} from '@dataflow-host/dataflow';
 import { CommandTimeoutError, EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
 import { stringifyJson } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
@@ -24,12 +32,19 @@ const SHELL_RT_ID = '0'.repeat(24);
 export function callCommand(program: Command): void {
   const command = program
     .command('call')
-    .description('send a command to a pipeline and print its result; without a broker, the DataFlow runs just for this call')
+    .description(
+      'send a command to a pipeline and print its result; without a broker, the DataFlow runs just for this call',
+    )
     .argument('<dataflow>', 'a DataFlow or ImportRt file, or a folder')
     .argument('<pipeline>', 'a name or an rtId')
     .addOption(flag('--input <file>', 'the JSON to send, or - for standard input; the default is {}'))
     .addOption(flag('--no-wait', 'send an event instead'))
-    .addOption(flag('--execute', `send an execute command instead; the default for a pipeline with only ${EXECUTE_TRIGGER}`))
+    .addOption(
+      flag(
+        '--execute',
+        `send an execute command instead; the default for a pipeline with only ${EXECUTE_TRIGGER}`,
+      ),
+    )
     .addOption(flag('--dry-run', 'send an execute command that asks for no side effects'))
     .addOption(flag('--timeout <seconds>', 'how long to wait').argParser(wholeNumber(1, 86_400)).default(30));
   withLogging(withHostFlags(command), 'text').action(call);
@@ -37,13 +52,15 @@ export function callCommand(program: Command): void {
 
 async function call(path: string, name: string, flags: CallFlags): Promise<void> {
   const settings = hostSettings([path], flags);
-  const [{ pipeline }] = (await selectPipelines(path, name, settings)) as [{ pipeline: PipelineDefinition }];
+  const { pipeline } = (await selectPipelines(path, name, settings))[0]!;
   const send = chooseSend(pipeline, flags);
   const value = stringifyJson(await readInput(flags.input, flags.maxDepth));
   const deliver = (hub: EventHub): Promise<void> =>
     send(hub, pipeline, value, flags).catch((error) => {
       if (!(error instanceof CommandTimeoutError)) throw error;
-      throw new Error(`Timeout calling pipeline ${pipeline.name} (${pipeline.address.pipelineRtId}). ${error.message}`);
+      throw new Error(
+        `Timeout calling pipeline ${pipeline.name} (${pipeline.address.pipelineRtId}). ${error.message}`,
+      );
     });
   await (settings.broker ? withHub(settings, deliver) : withOwnHost(settings, pipeline, deliver));
 }
@@ -52,14 +69,23 @@ function chooseSend(pipeline: PipelineDefinition, flags: CallFlags): typeof send
   const { name, triggerTypes, events } = pipeline;
   if (flags.execute || flags.dryRun || !listens(pipeline)) {
     if (triggerTypes?.includes(EXECUTE_TRIGGER) ?? true) return sendExecute;
-    throw new UsageError(`${name} has no ${listens(pipeline) ? '' : `${EVENT_TRIGGER} or `}${EXECUTE_TRIGGER} trigger`);
+    throw new UsageError(
+      `${name} has no ${listens(pipeline) ? '' : `${EVENT_TRIGGER} or `}${EXECUTE_TRIGGER} trigger`,
+    );
   }
   if (!flags.wait && events === 'none') throw new UsageError(`${name} takes no events ('events: none')`);
   return flags.wait ? sendCommand : sendEvent;
 }
 
-async function withOwnHost(settings: HostSettings, { name, address }: PipelineDefinition, use: (hub: EventHub) => Promise<void>): Promise<void> {
-  const application = await createApplication({ ...settings, triggerTypes: [EVENT_TRIGGER, EXECUTE_TRIGGER] });
+async function withOwnHost(
+  settings: HostSettings,
+  { name, address }: PipelineDefinition,
+  use: (hub: EventHub) => Promise<void>,
+): Promise<void> {
+  const application = await createApplication({
+    ...settings,
+    triggerTypes: [EVENT_TRIGGER, EXECUTE_TRIGGER],
+  });
   const host = application.get(DataflowHost);
   try {
     if (!host.pipelines.some(({ definition }) => definition.address.pipelineRtId === address.pipelineRtId)) {
@@ -76,22 +102,50 @@ async function withOwnHost(settings: HostSettings, { name, address }: PipelineDe
 }
 
 function messageOf(value: string): PipelineMessage {
-  return { value, senderRtId: SHELL_RT_ID, transactionStarted: new Date().toISOString(), externalReceived: null, hops: 0 };
+  return {
+    value,
+    senderRtId: SHELL_RT_ID,
+    transactionStarted: new Date().toISOString(),
+    externalReceived: null,
+    hops: 0,
+  };
 }
 
-async function sendCommand(hub: EventHub, { address }: PipelineDefinition, value: string, flags: CallFlags): Promise<void> {
+async function sendCommand(
+  hub: EventHub,
+  { address }: PipelineDefinition,
+  value: string,
+  flags: CallFlags,
+): Promise<void> {
   const reply = await hub.sendCommand(address, messageOf(value), flags.timeout * 1000);
   if (!reply.success) throw new Error(`Target pipeline failed: ${reply.errorMessage}`);
   print(reply.result ?? 'null');
 }
 
-function sendEvent(hub: EventHub, { address, events }: PipelineDefinition, value: string, flags: CallFlags): Promise<void> {
+function sendEvent(
+  hub: EventHub,
+  { address, events }: PipelineDefinition,
+  value: string,
+  flags: CallFlags,
+): Promise<void> {
   const style = events === undefined || events === 'none' ? flags.events : events;
-  return hub.sendEvent(address, messageOf(value), { style, signal: AbortSignal.timeout(flags.timeout * 1000) });
+  return hub.sendEvent(address, messageOf(value), {
+    style,
+    signal: AbortSignal.timeout(flags.timeout * 1000),
+  });
 }
 
-async function sendExecute(hub: EventHub, { address }: PipelineDefinition, input: string, flags: CallFlags): Promise<void> {
-  const reply = await hub.sendExecute(address, { input, isDryRun: flags.dryRun ?? false }, flags.timeout * 1000);
+async function sendExecute(
+  hub: EventHub,
+  { address }: PipelineDefinition,
+  input: string,
+  flags: CallFlags,
+): Promise<void> {
+  const reply = await hub.sendExecute(
+    address,
+    { input, isDryRun: flags.dryRun ?? false },
+    flags.timeout * 1000,
+  );
   if (!reply.started) throw new Error(`The pipeline did not start: ${reply.errorMessage}`);
   print(JSON.stringify(reply));
 }

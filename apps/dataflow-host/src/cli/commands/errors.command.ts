@@ -33,18 +33,25 @@ export function errorsCommand(program: Command): void {
       .description(ACTIONS[action].description)
       .argument('[dataflow]', 'a DataFlow or ImportRt file, or a folder', '.')
       .argument('[pipeline]', 'a name or an rtId; the default is all')
-      .addOption(flag('--filter <text>', 'only messages whose reason or content holds this text, in any letter case'))
+      .addOption(
+        flag('--filter <text>', 'only messages whose reason or content holds this text, in any letter case'),
+      )
       .addOption(flag('--id <id...>', 'only these messages').argParser(commaList))
       .addOption(flag('--limit <n>', 'at most this many messages').argParser(wholeNumber(1)))
       .addOption(flag('--json', 'print one JSON object per message, with its content'));
     if (action !== 'list') command.addOption(flag('--dry-run', 'only show which messages that would be'));
-    withLogging(withHubFlags(command), 'text').action((path: string, name: string | undefined, flags: ErrorsFlags) =>
-      act(action, path, name, flags),
+    withLogging(withHubFlags(command), 'text').action(
+      (path: string, name: string | undefined, flags: ErrorsFlags) => act(action, path, name, flags),
     );
   }
 }
 
-async function act(action: Action, path: string, name: string | undefined, flags: ErrorsFlags): Promise<void> {
+async function act(
+  action: Action,
+  path: string,
+  name: string | undefined,
+  flags: ErrorsFlags,
+): Promise<void> {
   const settings = hubSettings(flags);
   const pipelines = (await selectPipelines(path, name, settings)).map(({ pipeline }) => pipeline);
   await withHub(settings, async (hub) => {
@@ -62,16 +69,24 @@ async function act(action: Action, path: string, name: string | undefined, flags
   });
 }
 
-async function list(hub: EventHub, pipelines: readonly PipelineDefinition[], flags: ErrorsFlags): Promise<number> {
+async function list(
+  hub: EventHub,
+  pipelines: readonly PipelineDefinition[],
+  flags: ErrorsFlags,
+): Promise<number> {
   const found: (SetAsideMessage & { pipeline: string })[] = [];
   for (const { address, name } of pipelines) {
     if (found.length === flags.limit) break;
-    for (const message of await hub.setAside.list(address, selection(flags, found.length))) found.push({ pipeline: name, ...message });
+    for (const message of await hub.setAside.list(address, selection(flags, found.length)))
+      found.push({ pipeline: name, ...message });
   }
   if (flags.json) for (const message of found) print(JSON.stringify(message));
-  else if (found.length === 0) print(flags.filter || flags.id ? 'No message matches' : 'No message is set aside');
+  else if (found.length === 0)
+    print(flags.filter || flags.id ? 'No message matches' : 'No message is set aside');
   else {
-    const rows = found.map(({ pipeline, id, kind, time, reason }) => [pipeline, id, kind, time ?? '', reason.slice(0, LONGEST_REASON)].map(printable));
+    const rows = found.map(({ pipeline, id, kind, time, reason }) =>
+      [pipeline, id, kind, time ?? '', reason.slice(0, LONGEST_REASON)].map(printable),
+    );
     print(formatTable(['Pipeline', 'Id', 'Kind', 'Time', 'Reason'], rows));
   }
   return found.length;
@@ -80,7 +95,9 @@ async function list(hub: EventHub, pipelines: readonly PipelineDefinition[], fla
 function selection({ filter, id, limit }: ErrorsFlags, taken: number): SetAsideSelection {
   const holdsFilter = (text: string): boolean => text.toLowerCase().includes(filter!.toLowerCase());
   return {
-    matches: (message) => (!id || id.includes(message.id)) && (!filter || holdsFilter(message.reason) || holdsFilter(message.value)),
+    matches: (message) =>
+      (!id || id.includes(message.id)) &&
+      (!filter || holdsFilter(message.reason) || holdsFilter(message.value)),
     limit: limit && limit - taken,
   };
 }

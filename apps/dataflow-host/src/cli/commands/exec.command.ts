@@ -1,5 +1,13 @@
 import { DataflowLoader, kindOf, UsageError, YamlFiles } from '@dataflow-host/dataflow';
-import { type CompiledPipeline, DataError, type NodeVisit, type Outside, Problems, Run, stringifyJson } from '@dataflow-host/pipeline';
+import {
+  type CompiledPipeline,
+  DataError,
+  type NodeVisit,
+  type Outside,
+  Problems,
+  Run,
+  stringifyJson,
+} from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
@@ -21,9 +29,18 @@ const logger = new Logger('exec');
 /** One pipeline on its own has no others to talk to. */
 const alone: Outside = {
   sendEvent: (targetRtId, payload) =>
-    Promise.resolve(logger.warn(`Not sent, as exec runs no other pipeline: an event to ${targetRtId ?? 'all'} with ${abbreviate(payload)}`)),
+    Promise.resolve(
+      logger.warn(
+        `Not sent, as exec runs no other pipeline: an event to ${targetRtId ?? 'all'} with ${abbreviate(payload)}`,
+      ),
+    ),
   call: (targetRtId) =>
-    Promise.reject(new DataError('UNKNOWN_TARGET', `exec runs no other pipeline, so it cannot await ${targetRtId}. Use 'call' on the DataFlow, or 'test' with a stubbed reply.`)),
+    Promise.reject(
+      new DataError(
+        'UNKNOWN_TARGET',
+        `exec runs no other pipeline, so it cannot await ${targetRtId}. Use 'call' on the DataFlow, or 'test' with a stubbed reply.`,
+      ),
+    ),
   fetch: (url, init) => fetch(url, init),
 };
 
@@ -42,8 +59,15 @@ async function exec(file: string, flags: ExecFlags): Promise<void> {
   const application = await createApplication();
   const pipeline = load(file, application.get(DataflowLoader));
   const input = await readInput(flags.input, flags.maxDepth);
-  const observer = flags.trace ? (visit: NodeVisit) => void process.stderr.write(`${describeVisit(visit)}\n`) : undefined;
-  const run = new Run({ outside: alone, isDryRun: flags.dryRun, timeoutMs: flags.runTimeout * 1000, observer });
+  const observer = flags.trace
+    ? (visit: NodeVisit) => void process.stderr.write(`${describeVisit(visit)}\n`)
+    : undefined;
+  const run = new Run({
+    outside: alone,
+    isDryRun: flags.dryRun,
+    timeoutMs: flags.runTimeout * 1000,
+    observer,
+  });
   try {
     print(stringifyJson(await pipeline.execute(input, run)));
   } finally {
@@ -60,7 +84,8 @@ function load(file: string, loader: DataflowLoader): CompiledPipeline {
   const problems = new Problems();
   const yaml = new YamlFiles(problems).read(file);
   const kind = yaml && kindOf(yaml);
-  if (kind && kind !== 'pipeline') throw new UsageError(`${file} is not a pipeline file. Use '${kind === 'test' ? 'test' : 'run'}' for it.`);
+  if (kind && kind !== 'pipeline')
+    throw new UsageError(`${file} is not a pipeline file. Use '${kind === 'test' ? 'test' : 'run'}' for it.`);
   const pipeline = yaml && loader.compileAlone(yaml, problems);
   problems.throwIfErrors();
   return pipeline!;

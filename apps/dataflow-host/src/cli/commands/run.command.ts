@@ -24,11 +24,24 @@ export function runCommand(program: Command): void {
     .command('run')
     .description('host the DataFlows in these files or folders')
     .argument('<path...>', 'DataFlow files, ImportRt files, or folders that hold them')
-    .addOption(flag('--port <port>', `the HTTP port; the default is ${DEFAULT_PORT}, and none with --once`).argParser(wholeNumber(0, 65_535)))
+    .addOption(
+      flag('--port <port>', `the HTTP port; the default is ${DEFAULT_PORT}, and none with --once`).argParser(
+        wholeNumber(0, 65_535),
+      ),
+    )
     .addOption(flag('--host <address>', 'the address that HTTP listens on').default('127.0.0.1'))
-    .addOption(flag('--only <pipeline...>', 'run just these pipelines; the others count as run elsewhere').argParser(commaList))
+    .addOption(
+      flag('--only <pipeline...>', 'run just these pipelines; the others count as run elsewhere').argParser(
+        commaList,
+      ),
+    )
     .addOption(flag('--watch', 'reload when the files change, as SIGHUP does'))
-    .addOption(flag('--once', 'read what the sources hold now, wait for all that it causes, print the counters and exit'))
+    .addOption(
+      flag(
+        '--once',
+        'read what the sources hold now, wait for all that it causes, print the counters and exit',
+      ),
+    )
     .addOption(flag('--nodes', 'with --once, print the counters of each node too'));
   withLogging(withHostFlags(command)).action(run);
 }
@@ -54,7 +67,8 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
     print(countersTable(host.pipelines, flags.nodes ?? false));
   }
   const setAside = host.pipelines.reduce((sum, { counters }) => sum + counters.runsSetAside, 0);
-  if (setAside > 0) throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
+  if (setAside > 0)
+    throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
 }
 
 async function start(settings: HostSettings, flags: RunFlags): Promise<INestApplicationContext> {
