@@ -1,5 +1,6 @@
 import { type ConfirmChannel, connect, type ConsumeMessage } from 'amqplib';
 import { onCleanUp } from '../support';
+import { CONTRACTS, DATA_FLOW, rtId, TENANT } from './names';
 
 /** A plain AMQP channel, to look at the broker and to send what no proper sender would. */
 export async function openChannel(url: string): Promise<ConfirmChannel> {
@@ -17,4 +18,19 @@ export async function tap(channel: ConfirmChannel, exchange: string, key = '#'):
   await channel.bindQueue(queue, exchange, key);
   await channel.consume(queue, (message) => message && messages.push(message), { noAck: true });
   return messages;
+}
+
+export const CONTENT_TYPE = 'application/vnd.masstransit+json';
+
+/** A small envelope around one of the pipeline-data contracts. */
+export function envelope(type: string, fields: object = {}, envelopeFields: object = {}): string {
+  const message = {
+    tenantId: TENANT,
+    dataFlowRtId: DATA_FLOW,
+    pipelineRtEntityId: { ckTypeId: 'System.Communication/Pipeline', rtId: rtId(11) },
+    value: '{}',
+    transactionStartedDateTime: '2027-01-02T01:59:36.2433362Z',
+    ...fields,
+  };
+  return JSON.stringify({ ...envelopeFields, messageType: [CONTRACTS + type], message });
 }
