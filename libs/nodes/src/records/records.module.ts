@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { ProcessRecordsNode } from './process-records.node';
+import { ValidateNode } from './validate.node';
 
-@Module({ providers: [] })
+@Module({ providers: [ProcessRecordsNode, ValidateNode] })
 export class RecordNodesModule {}

@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { FromSdcRpcNode } from './from-sdc-rpc.node';
+import { ToSdcRpcNode } from './to-sdc-rpc.node';
 
-@Module({ providers: [] })
+@Module({ providers: [FromSdcRpcNode, ToSdcRpcNode] })
 export class SdcRpcNodesModule {}

@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { ToFileNode } from './to-file.node';
+import { ToPostgresNode } from './to-postgres.node';
 
-@Module({ providers: [] })
+@Module({ providers: [ToFileNode, ToPostgresNode] })
 export class SinkNodesModule {}

@@ -1,0 +1,68 @@
+import { describeJson, fromPlain, type Json, JsonObject, toPlain } from '@dataflow-host/pipeline';
+import type Ajv from 'ajv/dist/2020';
+import type { ErrorObject, Options, Schema } from 'ajv/dist/2020';
+import type addFormats from 'ajv-formats';
+
+/** Says what is wrong with a field's value, if anything. */
+export type FieldRule = (value: Json) => string | undefined;
+
+const MOST_COMPLAINTS = 10;
+
+/** JSON Schema lets the text "-5" pass `minimum: 0`, which nobody who writes that rule wants. */
+const IMPLIED_TYPES = {
+  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+  string: ['pattern', 'minLength', 'maxLength'],
+};
+
+const AJV_OPTIONS: Options = {
+  allErrors: true,
+  verbose: true,
+  ownProperties: true,
+  multipleOfPrecision: 9,
+  strictTypes: false,
+  strictTuples: false,
+  // Compiling already refuses unknown keywords and wrong values; the meta-schema would slow the start.
+  meta: false,
+  validateSchema: false,
+};
+
+/** Throws if `schema` is no sound JSON Schema (draft 2020-12). */
+export function compileRule(field: string, schema: Json): FieldRule {
+  if (!(schema instanceof JsonObject) && typeof schema !== 'boolean') {
+    throw new Error(`expected a JSON Schema such as { minimum: 0 }, but found ${describeJson(schema)}`);
+  }
+  const validate = newAjv().compile(withImpliedType(toPlain(schema) as Schema));
+  if ('$async' in validate) throw new Error('$async is not supported');
+  return (value) => {
+    if (validate(toPlain(value))) return undefined;
+    const errors = validate.errors!.slice(0, MOST_COMPLAINTS);
+    return errors.map((error) => complaint(field, error, value)).join('; ');
+  };
+}
+
+function newAjv(): Ajv {
+  /* eslint-disable @typescript-eslint/no-require-imports -- loaded only when used, yet rules compile synchronously */
+  const ajv = new (require('ajv/dist/2020') as typeof Ajv)(AJV_OPTIONS);
+  return (require('ajv-formats') as typeof addFormats)(ajv) as Ajv;
+  /* eslint-enable @typescript-eslint/no-require-imports */
+}
+
+function withImpliedType(schema: Schema): Schema {
+  if (typeof schema === 'boolean' || 'type' in schema) return schema;
+  const implied = Object.entries(IMPLIED_TYPES)
+    .filter(([, keywords]) => keywords.some((keyword) => keyword in schema))
+    .map(([type]) => type);
+  return implied.length > 0 ? { ...schema, type: [...implied, 'null'] } : schema;
+}
+
+function complaint(field: string, error: ErrorObject, value: Json): string {
+  const { instancePath, keyword, params, message } = error;
+  const subject = field + instancePath;
+  if (keyword === 'required') return `${subject} ${message}`;
+  if (keyword === 'additionalProperties') return `${subject} must not have '${params.additionalProperty}'`;
+  let demand = message;
+  if (keyword === 'enum') demand = `must be one of ${JSON.stringify(params.allowedValues)}`;
+  if (keyword === 'const') demand = `must be ${JSON.stringify(params.allowedValue)}`;
+  if (keyword === 'type') demand = `must be of type ${[params.type].flat().join(' or ')}`;
+  return `${subject} ${demand}, but is ${describeJson(instancePath ? fromPlain(error.data) : value)}`;
+}

@@ -1,0 +1,58 @@
+import { type Json, JsonArray, JsonNumber, JsonObject, type RejectedRecord } from '@dataflow-host/pipeline';
+
+export const ORIGIN_KEY = 'origin';
+
+/** Where one record was read. */
+export interface RecordSource {
+  readonly file: string;
+  /** The same whenever the same upload is read again. */
+  readonly version: string;
+  readonly line: number;
+}
+
+/** The `origin` that stands beside an array of records: their file, and a line for each. */
+export class Origin {
+  private constructor(
+    private readonly json: JsonObject,
+    private readonly file: string,
+    private readonly lines: readonly Json[],
+  ) {}
+
+  /** Undefined unless `json` has a line for each of the records. */
+  static read(json: Json | undefined, recordCount: number): Origin | undefined {
+    if (!(json instanceof JsonObject)) return undefined;
+    const [file, lines] = [json.get('file'), json.get('lines')];
+    const isAligned =
+      typeof file === 'string' && lines instanceof JsonArray && lines.items.length === recordCount;
+    return isAligned ? new Origin(json, file, lines.items) : undefined;
+  }
+
+  /** The `origin` of records that all come from one upload. */
+  static shared(sources: readonly (RecordSource | undefined)[]): JsonObject | undefined {
+    const [first] = sources;
+    if (!first) return undefined;
+    const { file, version } = first;
+    if (!sources.every((source) => source?.file === file && source.version === version)) return undefined;
+    const lines = JsonArray.of(sources.map((source) => JsonNumber.integer(source!.line)));
+    return JsonObject.of({ file, version, lines });
+  }
+
+  sourceOf(index: number): RecordSource | undefined {
+    const [line, version] = [this.lines[index], this.json.get('version')];
+    if (!(line instanceof JsonNumber)) return undefined;
+    return { file: this.file, version: typeof version === 'string' ? version : '', line: line.value };
+  }
+
+  /** The `origin` of the records that stay. */
+  filter(stays: (line: Json, index: number) => boolean): JsonObject {
+    return this.json.with('lines', JsonArray.of(this.lines.filter(stays)));
+  }
+}
+
+export function rejectionPlace(
+  source: RecordSource | undefined,
+): Pick<RejectedRecord, 'file' | 'line' | 'identity'> | undefined {
+  if (!source) return undefined;
+  const { file, version, line } = source;
+  return { file, line, identity: JSON.stringify([file, version, line]) };
+}

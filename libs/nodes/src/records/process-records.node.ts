@@ -1,0 +1,78 @@
+import {
+  DataPipelineException,
+  doNothing,
+  NodeInfo,
+  type NodeScope,
+  Option,
+  PipelineNode,
+  runRounds,
+  type Step,
+  type Transformation,
+  types,
+} from '@dataflow-host/pipeline';
+import { Min } from 'class-validator';
+import { type RecordBatch, RecordContext, recordStep } from './record-batch';
+import { RecordOptions } from './record-options';
+
+class ProcessRecordsOptions extends RecordOptions {
+  @Option(types.transformations, 'The nodes to run on each record, which is their `$`.')
+  transformations: Step = doNothing;
+
+  @Option(types.integer, 'How many records may wait for I/O at once. The results keep their order.')
+  @Min(1)
+  maxDegreeOfParallelism = 1;
+}
+
+@PipelineNode({
+  type: 'ProcessRecords@1',
+  summary:
+    'Runs its nodes on each record of an array, and replaces the record with the result. ' +
+    'A record that fails leaves the array and does not affect the others.',
+  options: ProcessRecordsOptions,
+  hostOnly: true,
+  countsRecords: true,
+})
+export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions> {
+  compile(options: ProcessRecordsOptions, scope: NodeScope<ProcessRecordsOptions>): Step {
+    const { transformations: body, maxDegreeOfParallelism } = options;
+    const described = new Map(withInheritedDescriptions(scope.node, scope.pipelineName));
+
+    const fail = (batch: RecordBatch, index: number, error: unknown): void => {
+      // Neither a shutdown nor the run's deadline is the fault of the record that was in hand.
+      batch.run.throwIfStopped();
+      if (!(error instanceof DataPipelineException)) throw error;
+      batch.fail(index, { code: error.code, message: error.reason, node: described.get(error.node) });
+    };
+
+    return recordStep(options, scope.node, (batch) =>
+      runRounds(batch.run, batch.records.length, maxDegreeOfParallelism, (index) => {
+        const context = new RecordContext(batch.run, batch.records[index]!);
+        try {
+          const waiting = body(context);
+          if (!waiting) return batch.replace(index, context.root);
+          return waiting.then(
+            () => batch.replace(index, context.root),
+            (error) => fail(batch, index, error),
+          );
+        } catch (error) {
+          fail(batch, index, error);
+        }
+      }),
+    );
+  }
+}
+
+/** Each inner node as error records name it: one without a description takes that of the node around it. */
+function withInheritedDescriptions(
+  outer: NodeInfo,
+  pipelineName: string,
+  inherited = outer.description,
+): [NodeInfo, NodeInfo][] {
+  return outer.children.flatMap((node) => {
+    const description = node.description ?? inherited;
+    return [
+      [node, new NodeInfo(node.definition, node.id, description, node.place, pipelineName)],
+      ...withInheritedDescriptions(node, pipelineName, description),
+    ];
+  });
+}

@@ -1,0 +1,180 @@
+import {
+  DataContext,
+  DataError,
+  describeJson,
+  type Json,
+  JsonArray,
+  JsonObject,
+  type NodeInfo,
+  Path,
+  type Run,
+  RunInterruptedError,
+  type Step,
+  TargetPath,
+} from '@dataflow-host/pipeline';
+import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from './origin';
+import { DEFAULT_RECORDS_PATH, type RecordOptions, type RecordPathOptions } from './record-options';
+
+type BatchOptions = RecordPathOptions & Partial<RecordOptions>;
+
+/** A context whose document is one record. It has no parent, so a missing field stays missing. */
+export class RecordContext extends DataContext {}
+
+export interface RecordFailure {
+  readonly code: string;
+  readonly message: string;
+  /** The node that failed, if it is not the record node itself. */
+  readonly node?: NodeInfo;
+}
+
+/** The records that one node has in hand. */
+export interface RecordBatch {
+  readonly run: Run;
+  /** As they entered the node. */
+  readonly records: readonly Json[];
+  sourceOf(index: number): RecordSource | undefined;
+  replace(index: number, record: Json): void;
+  /** Takes the record out of the batch, or throws if its failure is to fail the node. */
+  fail(index: number, failure: RecordFailure): void;
+}
+
+/**
+ * The step of a node that works on records. It finds them, applies `onRecordError` to those that `work`
+ * fails, keeps the counters, and leaves the others in the document with their lines.
+ */
+export function recordStep(
+  options: BatchOptions,
+  node: NodeInfo,
+  work: (batch: RecordBatch) => void | Promise<void>,
+): Step {
+  const holder = new Path(options.path.text, { steps: options.path.steps.slice(0, -1) });
+  return (context) => {
+    const batch = new Batch(context, options, node, holder);
+    try {
+      batch.open();
+      const waiting = work(batch);
+      if (!waiting) return batch.commit();
+      return waiting.then(
+        () => batch.commit(),
+        (error) => batch.abandon(error),
+      );
+    } catch (error) {
+      batch.abandon(error);
+    }
+  };
+}
+
+class Batch implements RecordBatch {
+  readonly run: Run;
+  records: readonly Json[] = [];
+  private readonly path: TargetPath;
+  private readonly isWithinRecord: boolean;
+  private isArray = false;
+  private origin?: Origin;
+  private replaced?: Json[];
+  private failures?: Map<number, RecordFailure>;
+
+  /** @param holder The path of the object that holds the records and their origin. */
+  constructor(
+    private readonly context: DataContext,
+    private readonly options: BatchOptions,
+    private readonly node: NodeInfo,
+    private readonly holder: Path,
+  ) {
+    this.run = context.run;
+    this.isWithinRecord = context instanceof RecordContext;
+    this.path = this.isWithinRecord && options.path === DEFAULT_RECORDS_PATH ? TargetPath.root : options.path;
+  }
+
+  open(): void {
+    const { context, path } = this;
+    const value = context.read(path);
+    this.isArray = value instanceof JsonArray;
+    if (value instanceof JsonArray) {
+      this.records = value.items;
+      this.origin = Origin.read(this.holderObject()?.get(ORIGIN_KEY), this.records.length);
+    } else if (value instanceof JsonObject || (this.isWithinRecord && path.isRoot)) {
+      this.records = [value ?? null];
+    } else {
+      throw new DataError(
+        'NO_RECORDS',
+        `Expected an array of records or one object at '${path.text}', but it is ${describeJson(value)}`,
+      );
+    }
+    if (!this.isWithinRecord) this.run.records.admit(this.node, this.records.length);
+  }
+
+  sourceOf(index: number): RecordSource | undefined {
+    return this.origin?.sourceOf(index);
+  }
+
+  replace(index: number, record: Json): void {
+    (this.replaced ??= this.records.slice())[index] = record;
+  }
+
+  fail(index: number, failure: RecordFailure): void {
+    const mode = this.options.onRecordError;
+    // A lone object cannot drop out of its document, and a part of a record is no error record of its own.
+    if (!this.isArray || mode === 'StopPipeline' || (this.isWithinRecord && mode === 'ToError')) {
+      throw new DataError(failure.code, this.describe(index, failure));
+    }
+    (this.failures ??= new Map()).set(index, failure);
+  }
+
+  commit(): void {
+    const { context, failures, origin, replaced } = this;
+    const { counts } = this.node;
+    counts.input += this.records.length;
+    counts.output += this.records.length - (failures?.size ?? 0);
+    if (!failures) {
+      if (replaced) context.set(this.path, this.isArray ? JsonArray.of(replaced) : replaced[0]!);
+      return;
+    }
+    this.report(failures);
+    const stays = (_: Json, index: number): boolean => !failures.has(index);
+    context.set(this.path, JsonArray.of((replaced ?? this.records).filter(stays)));
+    if (origin)
+      context.update(this.holder, (held) => (held as JsonObject).with(ORIGIN_KEY, origin.filter(stays)));
+  }
+
+  /** The node fails, and all its records with it. An interrupted node runs again and is counted then. */
+  abandon(error: unknown): never {
+    if (!(error instanceof RunInterruptedError)) {
+      const count = Math.max(this.records.length, 1);
+      this.node.counts.input += count;
+      this.node.counts.error += count;
+    }
+    throw error;
+  }
+
+  private report(failures: Map<number, RecordFailure>): void {
+    const { node, run } = this;
+    if (this.options.onRecordError === 'Discard') {
+      node.counts.discarded += failures.size;
+      if (!this.isWithinRecord) run.records.discard(failures.size);
+      return;
+    }
+    node.counts.error += failures.size;
+    // In the records' order, which parallel rounds need not have kept.
+    for (const [index, failure] of [...failures].sort(([a], [b]) => a - b)) {
+      run.records.reject({
+        ...failure,
+        ...rejectionPlace(this.sourceOf(index)),
+        record: this.records[index]!,
+        node: failure.node ?? node,
+      });
+    }
+  }
+
+  private describe(index: number, { message, node }: RecordFailure): string {
+    const cause = node ? `${node.label}: ${message}` : message;
+    if (!this.isArray) return cause;
+    const source = this.sourceOf(index);
+    return `${source ? `${source.file}, line ${source.line}` : `${this.path.text}[${index}]`}: ${cause}`;
+  }
+
+  private holderObject(): JsonObject | undefined {
+    const held = this.path.isRoot ? undefined : this.context.read(this.holder);
+    return held instanceof JsonObject ? held : undefined;
+  }
+}

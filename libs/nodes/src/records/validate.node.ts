@@ -1,0 +1,85 @@
+import {
+  type Json,
+  messageOf,
+  type NodeScope,
+  Option,
+  type Path,
+  PipelineNode,
+  runRounds,
+  type Step,
+  type Transformation,
+  types,
+  type Yaml,
+  yamlToJson,
+} from '@dataflow-host/pipeline';
+import { compileRule, type FieldRule } from './field-rule';
+import { field, fieldPath } from './field.option';
+import { type RecordFailure, recordStep } from './record-batch';
+import { RecordOptions } from './record-options';
+
+class ValidateOptions extends RecordOptions {
+  @Option(
+    types.listOf(field),
+    'Fields that may not be missing, null or blank. Each is a name, or a path that begins with `$`.',
+  )
+  required: Path[] = [];
+
+  @Option(types.mapOf(types.rawYaml), 'A JSON Schema for each field, applied where the field is present.')
+  rules?: Map<string, Yaml>;
+}
+
+interface Check {
+  readonly path: Path;
+  readonly rule: FieldRule;
+}
+
+@PipelineNode({
+  type: 'Validate@1',
+  summary:
+    'Checks each record for required fields and against rules in JSON Schema. ' +
+    'A record that fails leaves the array, with all its faults in one message.',
+  options: ValidateOptions,
+  hostOnly: true,
+  countsRecords: true,
+})
+export class ValidateNode implements Transformation<ValidateOptions> {
+  compile(options: ValidateOptions, scope: NodeScope<ValidateOptions>): Step {
+    const { required, rules = new Map<string, Yaml>() } = options;
+    if (required.length + rules.size === 0) throw new Error("set 'required', 'rules' or both");
+    const checks: Check[] = [];
+    for (const [name, yaml] of rules) {
+      try {
+        checks.push({ path: fieldPath(name), rule: compileRule(name, yamlToJson(yaml, 'typed')) });
+      } catch (error) {
+        scope.error(`The rule for '${name}': ${messageOf(error)}`, yaml.place);
+      }
+    }
+    return recordStep(options, scope.node, (batch) =>
+      runRounds(batch.run, batch.records.length, 1, (index) => {
+        const failure = faultsOf(batch.records[index]!, required, checks);
+        if (failure) batch.fail(index, failure);
+      }),
+    );
+  }
+}
+
+function faultsOf(record: Json, required: Path[], checks: Check[]): RecordFailure | undefined {
+  let faults: string[] | undefined;
+  for (const path of required) {
+    const absence = absenceOf(path.first(record));
+    if (absence) (faults ??= []).push(`${path.text} is required, but is ${absence}`);
+  }
+  const code = faults ? 'REQUIRED_FIELD_MISSING' : 'RULE_VIOLATED';
+  for (const { path, rule } of checks) {
+    const value = path.first(record);
+    const fault = value === undefined ? undefined : rule(value);
+    if (fault) (faults ??= []).push(fault);
+  }
+  return faults && { code, message: faults.join('; ') };
+}
+
+function absenceOf(value: Json | undefined): string | undefined {
+  if (value === undefined) return 'missing';
+  if (value === null) return 'null';
+  return typeof value === 'string' && value.trim() === '' ? 'blank' : undefined;
+}

@@ -1,0 +1,107 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  DEFAULT_MAX_DEPTH,
+  fromPlain,
+  type Json,
+  JsonArray,
+  JsonObject,
+  messageOf,
+  type RejectedRecord,
+  type TargetPath,
+} from '@dataflow-host/pipeline';
+import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from '../records/origin';
+import type { RecordBatch } from '../records/record-batch';
+import { FieldDecoder } from './field-decoding';
+import { encodeField, FieldPath } from './field-encoding';
+import { fromWire, type Header, sourceIn, toWire } from './record-header';
+
+const JSON_MARKER = 0xa1;
+const KRYO_MARKER = 0xa2;
+/** The document, its array and an error record take three levels. */
+const RECORD_LEVELS = DEFAULT_MAX_DEPTH - 3;
+
+/** From within a record, moves past the next brace that is not in a string. */
+const NEXT_BRACE = /[^"{}]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"{}]*){0,1000}[{}]?/y;
+const BLANKS = /\s*/y;
+
+export interface ReceivedBatch {
+  /** `{records}`, with an `origin` if they all come from one file. */
+  readonly document: JsonObject;
+  readonly rejected: RejectedRecord[];
+  /** The rejected ones included. */
+  readonly recordCount: number;
+}
+
+/** The body for the records from `start` up to `end`, before compression. */
+export function encodeBatch(
+  batch: Pick<RecordBatch, 'records' | 'sourceOf'>,
+  sender: string,
+  start: number,
+  end: number,
+): Buffer {
+  const root = new FieldPath();
+  // The blank keeps the place of the marker, which is no character.
+  let text = ' ';
+  for (let index = start; index < end; index++) {
+    const { header, value } = toWire(batch.records[index]!, sender, index, batch.sourceOf(index));
+    text += `{"header":${JSON.stringify(header)},"value":${encodeField(value, root)}}\n`;
+  }
+  return Buffer.from(text).fill(JSON_MARKER, 0, 1);
+}
+
+/** Throws if the body cannot be split into records. A record that cannot be read is rejected alone. */
+export function decodeBatch(body: Buffer, attributesPath?: TargetPath): ReceivedBatch {
+  if (body[0] === KRYO_MARKER) throw new Error('The records are in Kryo format; only JSON can be read');
+  const content = body.subarray(1);
+  if (body[0] !== JSON_MARKER || !isUtf8(content)) throw new Error('The body is no batch of JSON records');
+
+  const decoder = new FieldDecoder();
+  const records: Json[] = [];
+  const sources: (RecordSource | undefined)[] = [];
+  const rejected: RejectedRecord[] = [];
+  for (const text of splitRecords(content.toString())) {
+    let source: RecordSource | undefined;
+    try {
+      const { header, value } = JSON.parse(text) as { header?: Header | null; value?: object | null };
+      if (!header) throw new Error('The record has no header');
+      source = sourceIn(header);
+      const record = fromWire(header, value === null ? null : decoder.decode(value, RECORD_LEVELS));
+      records.push(attributesPath?.set(record, fromPlain(header.values ?? {})) ?? record);
+      sources.push(source);
+    } catch (error) {
+      rejected.push({
+        record: text,
+        code: 'UNREADABLE_RECORD',
+        message: messageOf(error),
+        ...rejectionPlace(source),
+      });
+    }
+  }
+  return {
+    document: JsonObject.of({ records: JsonArray.of(records), [ORIGIN_KEY]: Origin.shared(sources) }),
+    rejected,
+    recordCount: records.length + rejected.length,
+  };
+}
+
+/** Records may have any white space between and within them, so only their braces tell where they end. */
+function* splitRecords(text: string): Iterable<string> {
+  const skip = (pattern: RegExp, from: number): number => {
+    pattern.lastIndex = from;
+    pattern.test(text);
+    return pattern.lastIndex;
+  };
+  for (let start = skip(BLANKS, 0); start < text.length;) {
+    if (text[start] !== '{') throw new Error('The body holds something other than records');
+    let at = start + 1;
+    for (let depth = 1; depth > 0;) {
+      const next = skip(NEXT_BRACE, at);
+      if (next === at) throw new Error('The body ends within a record');
+      at = next;
+      if (text[at - 1] === '{') depth++;
+      else if (text[at - 1] === '}') depth--;
+    }
+    yield text.slice(start, at);
+    start = skip(BLANKS, at);
+  }
+}

@@ -1,0 +1,18 @@
+export const BATCH_PATH = '/ipc/v1';
+export const PING_PATH = '/ping';
+export const CONTENT_TYPE = 'application/binary';
+export const SNAPPY = 'snappy';
+
+export const ID_HEADER = 'X-SDC-APPLICATION-ID';
+export const COMPRESSION_HEADER = 'X-SDC-COMPRESSION';
+export const FRAGMENTABLE_HEADER = 'X-SDC-JSON1-FRAGMENTABLE';
+export const PING_HEADER = 'X-SDC-PING';
+
+/** Answered with 413, which makes our sender halve the batch. */
+export class BatchTooLargeError extends Error {
+  override readonly name = 'BatchTooLargeError';
+
+  constructor(limitBytes: number) {
+    super(`The batch is larger than the limit of ${limitBytes / 1e6} MB (maxBatchMegabytes)`);
+  }
+}

@@ -1,0 +1,149 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { finished } from 'node:stream/promises';
+import { HandBackError } from '@dataflow-host/event-hub';
+import { messageOf } from '@dataflow-host/pipeline';
+import {
+  BATCH_PATH,
+  BatchTooLargeError,
+  COMPRESSION_HEADER,
+  CONTENT_TYPE,
+  ID_HEADER,
+  PING_HEADER,
+  PING_PATH,
+  SNAPPY,
+} from './protocol';
+import { uncompressFramed } from './snappy-frames';
+
+/** How long a sender may fall silent within its request. */
+const SILENCE_MS = 30_000;
+const WARNING_INTERVAL_MS = 60_000;
+
+export interface ReceiverSettings {
+  readonly rpcId: string;
+  readonly tls?: { readonly cert?: Buffer; readonly key?: Buffer };
+  /** For a body as it arrives, and again once it is decompressed. */
+  readonly limitBytes: number;
+  /** Further batches wait unread, which holds their senders back and bounds memory. */
+  readonly mostAtOnce: number;
+  /** Resolves when the batch is committed. */
+  readonly take: (body: Buffer) => Promise<void>;
+  readonly warn: (message: string) => void;
+}
+
+type Answer = readonly [status: number, text?: string];
+
+const STOPPING: Answer = [410, 'The receiver is stopping'];
+const digestOf = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** The HTTP server of an SDC RPC origin. */
+export class RpcReceiver {
+  private readonly server: Server;
+  private readonly underWay = new Set<Promise<unknown>>();
+  private readonly waiting: (() => void)[] = [];
+  private readonly lastWarnings = new Map<number, number>();
+  private free: number;
+  private isClosing = false;
+
+  constructor(private readonly settings: ReceiverSettings) {
+    this.free = settings.mostAtOnce;
+    // A batch may wait for its turn and its pipeline for any time; only silence ends a request.
+    const options = { requestTimeout: 0, headersTimeout: SILENCE_MS, keepAlive: true };
+    this.server = settings.tls ? createSecureServer({ ...options, ...settings.tls }) : createServer(options);
+    this.server.setTimeout(SILENCE_MS).on('request', (request: IncomingMessage, response: ServerResponse) => {
+      const serving: Promise<unknown> = this.serve(request, response).then(() =>
+        this.underWay.delete(serving),
+      );
+      this.underWay.add(serving);
+    });
+  }
+
+  async listen(port: number, address: string): Promise<void> {
+    await once(this.server.listen(port, address), 'listening');
+  }
+
+  /** Listens until the batches in hand are answered, since their senders ask meanwhile whether it is alive. */
+  async close(): Promise<void> {
+    this.isClosing = true;
+    await Promise.all(this.underWay);
+    const closed = once(this.server.close(), 'close');
+    this.server.closeAllConnections();
+    await closed;
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [status, text] = this.answerAtOnce(request) ?? (await this.receive(request));
+    if (status === 200) response.setHeader(PING_HEADER, 'ping');
+    else if (status !== STOPPING[0])
+      this.warn(status, `Refused a request from ${request.socket.remoteAddress}: ${text}`);
+    response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(text);
+    await finished(response).catch(() => {});
+  }
+
+  /** In the order in which Data Collector decides. */
+  private answerAtOnce({ method, url = '', headers }: IncomingMessage): Answer | undefined {
+    const [path] = url.split('?', 1);
+    if (path === PING_PATH && method === 'GET') return [200];
+    if (path !== BATCH_PATH) return [404, `Batches go to ${BATCH_PATH}`];
+    if (method !== 'GET' && method !== 'POST') return [405, 'Batches are sent with POST'];
+    if (this.isClosing) return STOPPING;
+    if (method === 'POST' && headers['content-type']?.toLowerCase() !== CONTENT_TYPE) {
+      return [400, `The content type must be ${CONTENT_TYPE}`];
+    }
+    const offered = String(headers[ID_HEADER.toLowerCase()] ?? '');
+    if (!timingSafeEqual(digestOf(offered), digestOf(this.settings.rpcId)))
+      return [403, 'The RPC ID is wrong'];
+    if (method === 'GET') return [200];
+    const compression = headers[COMPRESSION_HEADER.toLowerCase()];
+    if (compression !== undefined && compression !== SNAPPY)
+      return [415, `The only compression is ${SNAPPY}`];
+    const { limitBytes } = this.settings;
+    if (Number(headers['content-length']) > limitBytes)
+      return [413, new BatchTooLargeError(limitBytes).message];
+    return undefined;
+  }
+
+  private async receive(request: IncomingMessage): Promise<Answer> {
+    const { limitBytes, take } = this.settings;
+    const { socket, headers } = request;
+    socket.setTimeout(0);
+    if (this.free-- <= 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      socket.setTimeout(SILENCE_MS);
+      if (this.isClosing) return STOPPING;
+      const body = await readBody(request, limitBytes);
+      socket.setTimeout(0);
+      await take(headers[COMPRESSION_HEADER.toLowerCase()] ? uncompressFramed(body, limitBytes) : body);
+      return [200];
+    } catch (error) {
+      if (error instanceof HandBackError) return STOPPING;
+      return [error instanceof BatchTooLargeError ? 413 : 500, messageOf(error)];
+    } finally {
+      this.free++;
+      this.waiting.shift()?.();
+    }
+  }
+
+  /** A sender keeps trying, and must not flood the log. */
+  private warn(status: number, message: string): void {
+    const now = performance.now();
+    if (now - (this.lastWarnings.get(status) ?? -Infinity) < WARNING_INTERVAL_MS) return;
+    this.lastWarnings.set(status, now);
+    this.settings.warn(message);
+  }
+}
+
+async function readBody(request: IncomingMessage, limitBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > limitBytes) break;
+    chunks.push(chunk);
+  }
+  if (size <= limitBytes) return Buffer.concat(chunks, size);
+  // The sender may not look at the answer before it has sent all.
+  request.resume();
+  throw new BatchTooLargeError(limitBytes);
+}

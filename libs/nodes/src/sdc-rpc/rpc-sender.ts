@@ -1,0 +1,135 @@
+import { Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
+import { Agent as SecureAgent } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DataError, messageOf } from '@dataflow-host/pipeline';
+import {
+  BATCH_PATH,
+  COMPRESSION_HEADER,
+  CONTENT_TYPE,
+  FRAGMENTABLE_HEADER,
+  ID_HEADER,
+  PING_PATH,
+  SNAPPY,
+} from './protocol';
+
+/** How long a receiver that failed is asked only after the others. */
+const REST_MS = 30_000;
+/** Less than receivers keep an idle connection, so that none is closed just as a batch sets out. */
+const IDLE_MS = 4000;
+
+const REFUSALS: Readonly<Record<number, string>> = {
+  403: 'refuses the RPC ID',
+  410: 'is stopping',
+};
+
+export interface SenderSettings {
+  readonly receivers: readonly string[];
+  readonly rpcId: string;
+  readonly tls?: { readonly ca?: Buffer };
+  /** Whether the bodies that it is given are compressed. */
+  readonly compression: boolean;
+  readonly pingTimeoutMs: number;
+  readonly warn: (message: string) => void;
+}
+
+export class RefusedAsTooLargeError extends DataError {
+  constructor(receiver: string) {
+    super('RECORD_TOO_LARGE', `The record is larger than the receiver ${receiver} takes (maxBatchMegabytes)`);
+  }
+}
+
+/** The HTTP client of an SDC RPC destination. Batches take turns over the receivers. */
+export class RpcSender {
+  private readonly agent: Agent;
+  private readonly failedAt = new Map<string, number>();
+  private turn = 0;
+
+  constructor(private readonly settings: SenderSettings) {
+    const options = { keepAlive: true, timeout: IDLE_MS };
+    this.agent = settings.tls ? new SecureAgent({ ...options, ...settings.tls }) : new Agent(options);
+  }
+
+  /** Resolves when one receiver has committed the batch, and rejects when each has failed once. */
+  async send(body: Buffer, signal: AbortSignal): Promise<void> {
+    const failures: string[] = [];
+    for (const receiver of this.inOrder()) {
+      const status = await this.post(receiver, body, signal).catch(
+        (error: NodeJS.ErrnoException) => messageOf(error) || `${error.code}`,
+      );
+      if (status === 413) throw new RefusedAsTooLargeError(receiver);
+      if (status === 200) {
+        this.failedAt.delete(receiver);
+        if (failures.length > 0) this.settings.warn(`${receiver} took a batch after ${failures.join('; ')}`);
+        return;
+      }
+      signal.throwIfAborted();
+      this.failedAt.set(receiver, performance.now());
+      const fault =
+        typeof status === 'string' ? `failed: ${status}` : (REFUSALS[status] ?? `answers ${status}`);
+      failures.push(`${receiver} ${fault}`);
+    }
+    // Sorted, so that the same outage reads the same at every try and is logged once.
+    throw new Error(failures.sort().join('; '));
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  private inOrder(): string[] {
+    const { receivers } = this.settings;
+    const first = this.turn++ % receivers.length;
+    const isResting = (receiver: string): number =>
+      Number(performance.now() - (this.failedAt.get(receiver) ?? -Infinity) < REST_MS);
+    return [...receivers.slice(first), ...receivers.slice(0, first)].sort(
+      (a, b) => isResting(a) - isResting(b),
+    );
+  }
+
+  /** A slow pipeline is no failure, so the batch has no time limit while its receiver shows that it is alive. */
+  private async post(receiver: string, body: Buffer, signal: AbortSignal): Promise<number> {
+    const { rpcId, compression } = this.settings;
+    const headers = {
+      [ID_HEADER]: rpcId,
+      'Content-Type': CONTENT_TYPE,
+      [FRAGMENTABLE_HEADER]: 'true',
+      ...(compression && { [COMPRESSION_HEADER]: SNAPPY }),
+    };
+    signal.throwIfAborted();
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    signal.addEventListener('abort', end);
+    try {
+      return await Promise.race([
+        this.exchange(receiver, { method: 'POST', path: BATCH_PATH, headers, signal: ended.signal }, body),
+        this.untilSilent(receiver, ended.signal),
+      ]);
+    } finally {
+      signal.removeEventListener('abort', end);
+      end();
+    }
+  }
+
+  private async untilSilent(receiver: string, ended: AbortSignal): Promise<never> {
+    const { pingTimeoutMs } = this.settings;
+    for (;;) {
+      await sleep(pingTimeoutMs, undefined, { signal: ended });
+      await this.exchange(receiver, { path: PING_PATH, signal: AbortSignal.timeout(pingTimeoutMs) }).catch(
+        () => {
+          throw new Error(`no answer to a ping within ${pingTimeoutMs / 1000} s`);
+        },
+      );
+    }
+  }
+
+  private exchange(receiver: string, options: RequestOptions, body?: Buffer): Promise<number> {
+    const url = `${this.settings.tls ? 'https' : 'http'}://${receiver}`;
+    return new Promise((resolve, reject) => {
+      const onResponse = (response: IncomingMessage): void =>
+        void response.on('close', () => resolve(response.statusCode!)).resume();
+      request(url, { ...options, agent: this.agent }, onResponse)
+        .on('error', reject)
+        .end(body);
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import {
+  DataError,
+  type NodeScope,
+  Option,
+  outlastOutage,
+  PipelineNode,
+  type Step,
+  type Transformation,
+  types,
+} from '@dataflow-host/pipeline';
+import { Max, Min } from 'class-validator';
+import { type RecordBatch, recordStep } from '../records/record-batch';
+import { RecordOptions } from '../records/record-options';
+import { encodeBatch } from './batch-codec';
+import { readPem, SenderConfiguration } from './rpc-configuration';
+import { RefusedAsTooLargeError, RpcSender } from './rpc-sender';
+import { compressFramed } from './snappy-frames';
+
+const MOST_RECORDS_PER_REQUEST = 5000;
+
+class ToSdcRpcOptions extends RecordOptions {
+  @Option(types.text, 'The configuration with `receivers`, `rpcId` and optionally `tls` and `caFile`.', {
+    required: true,
+  })
+  configuration!: string;
+
+  @Option(types.boolean, 'Compress batches with framed Snappy.')
+  compression = true;
+
+  @Option(
+    types.integer,
+    'While a batch is unanswered, its receiver is pinged at this interval and must answer within as long.',
+  )
+  @Min(1)
+  @Max(3600)
+  pingTimeoutSeconds = 10;
+}
+
+@PipelineNode({
+  type: 'ToSdcRpc@1',
+  summary:
+    "Sends records to one of several receivers by StreamSets' SDC RPC, and waits until it has committed them. " +
+    'While no receiver takes them, the node waits.',
+  options: ToSdcRpcOptions,
+  hostOnly: true,
+  countsRecords: true,
+})
+export class ToSdcRpcNode implements Transformation<ToSdcRpcOptions> {
+  compile(options: ToSdcRpcOptions, scope: NodeScope<ToSdcRpcOptions>): Step {
+    const configuration = scope.configuration(options.configuration, SenderConfiguration);
+    const { node } = scope;
+    let sender: RpcSender | undefined;
+    scope.onClose(() => sender?.close());
+
+    const open = ({ receivers, rpcId, caFile, tls = caFile !== undefined }: SenderConfiguration): RpcSender =>
+      new RpcSender({
+        receivers,
+        rpcId,
+        tls: tls ? { ca: readPem(scope, caFile) } : undefined,
+        compression: options.compression,
+        pingTimeoutMs: options.pingTimeoutSeconds * 1000,
+        warn: (message) => node.logger.warn(`${node.label}: ${message}`),
+      });
+
+    const send = async (batch: RecordBatch, start: number, end: number): Promise<void> => {
+      const { run } = batch;
+      const plain = encodeBatch(batch, scope.pipelineName, start, end);
+      const body = options.compression ? compressFramed(plain) : plain;
+      const attempt = async (): Promise<void> => (sender ??= open(configuration())).send(body, run.signal);
+      try {
+        await outlastOutage(run, node, attempt, (error) => !(error instanceof DataError));
+      } catch (error) {
+        if (!(error instanceof RefusedAsTooLargeError)) throw error;
+        if (end - start === 1) return batch.fail(start, { code: error.code, message: error.message });
+        const middle = (start + end) >> 1;
+        await send(batch, start, middle);
+        await send(batch, middle, end);
+      }
+    };
+
+    return recordStep(options, node, async (batch) => {
+      const count = batch.run.isDryRun ? 0 : batch.records.length;
+      for (let start = 0; start < count; start += MOST_RECORDS_PER_REQUEST) {
+        await send(batch, start, Math.min(start + MOST_RECORDS_PER_REQUEST, count));
+      }
+    });
+  }
+}

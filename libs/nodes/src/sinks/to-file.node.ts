@@ -1,0 +1,72 @@
+import { resolve } from 'node:path';
+import {
+  messageOf,
+  type NodeScope,
+  Option,
+  outlastOutage,
+  PipelineNode,
+  type Step,
+  stringifyJson,
+  type Transformation,
+  types,
+} from '@dataflow-host/pipeline';
+import { IsNotEmpty } from 'class-validator';
+import { recordStep } from '../records/record-batch';
+import { RecordPathOptions } from '../records/record-options';
+import { setting } from '../records/setting.option';
+import { LineAppender } from './line-appender';
+
+class FileConfiguration {
+  @Option(setting(types.text), 'The folder that `file` is relative to.')
+  directory = '.';
+}
+
+class ToFileOptions extends RecordPathOptions {
+  @Option(types.text, 'The file. It and its folder are created if need be.', { required: true })
+  @IsNotEmpty()
+  file!: string;
+
+  @Option(
+    types.text,
+    'A configuration whose `directory` the file lies in, instead of beside the DataFlow file.',
+  )
+  configuration?: string;
+}
+
+@PipelineNode({
+  type: 'ToFile@1',
+  summary:
+    'Appends each record to a file as a line of JSON. The lines are on disk before the next node runs. ' +
+    'While the file cannot be written, the node waits.',
+  options: ToFileOptions,
+  hostOnly: true,
+  countsRecords: true,
+})
+export class ToFileNode implements Transformation<ToFileOptions> {
+  /** By path: nodes that write to the same file take turns. */
+  private readonly appenders = new Map<string, LineAppender>();
+
+  compile(options: ToFileOptions, scope: NodeScope<ToFileOptions>): Step {
+    const configuration =
+      options.configuration && scope.configuration(options.configuration, FileConfiguration);
+    return recordStep(options, scope.node, ({ run, records }) => {
+      if (run.isDryRun || records.length === 0) return;
+      const path = resolve(scope.resolvePath(configuration ? configuration().directory : '.'), options.file);
+      let text = '';
+      for (const record of records) text += stringifyJson(record) + '\n';
+      const lines = Buffer.from(text);
+      const append = (): Promise<void> =>
+        this.appenderFor(path)
+          .append(lines)
+          .catch((cause) =>
+            Promise.reject(new Error(`Cannot write ${path}: ${messageOf(cause)}`, { cause })),
+          );
+      return outlastOutage(run, scope.node, append, () => true);
+    });
+  }
+
+  private appenderFor(path: string): LineAppender {
+    if (!this.appenders.has(path)) this.appenders.set(path, new LineAppender(path));
+    return this.appenders.get(path)!;
+  }
+}
