@@ -4,6 +4,7 @@ import { InProcessEventHub } from './in-process/in-process.hub';
 
 /** Never waits for the broker: the hub connects in the background and reports in `status`. */
 export async function createEventHub(options: HubOptions): Promise<EventHub> {
-  if (options.broker) throw new Error('RabbitMQ is not supported yet');
-  return Promise.resolve(new InProcessEventHub(options));
+  if (!options.broker) return new InProcessEventHub(options);
+  const { RabbitMqEventHub } = await import('./rabbitmq/rabbitmq.hub');
+  return new RabbitMqEventHub(options.broker, options.maxMessageBytes);
 }

@@ -9,12 +9,20 @@ import type {
 } from './messages';
 import type { SetAsideStore } from './set-aside';
 
-/** How events reach a pipeline: see "Sending events" in docs/dotnet.md. */
+/** How events reach a pipeline: see "Sending events" in docs/delivery.md. */
 export type EventStyle = 'auto' | 'topic' | 'queue';
 
 export interface SubscribeOptions {
   /** How many runs the pipeline does at once; the hub sizes its prefetch from it. */
   readonly concurrency: number;
+}
+
+export interface ExecuteOptions extends SubscribeOptions {
+  /**
+   * No other pipeline of the DataFlow, on any host, takes execute requests. Only then can it also serve
+   * older controllers, which address the DataFlow instead of the pipeline.
+   */
+  readonly isSoleExecuteTarget?: boolean;
 }
 
 export type SubscriptionState = 'starting' | 'consuming' | 'standing-by' | 'closed';
@@ -31,6 +39,12 @@ export interface HubStatus {
   readonly kind: 'rabbitmq' | 'in-process';
   readonly state: 'connected' | 'connecting' | 'blocked' | 'closed';
   readonly reason?: string;
+  /** Destinations whose sends are being tried again, such as a `topic` pipeline with no subscriber. */
+  readonly outages?: readonly {
+    readonly destination: string;
+    readonly reason: string;
+    readonly waiting: number;
+  }[];
 }
 
 /** The hub's own figures for a pipeline, across all replicas. */
@@ -81,6 +95,9 @@ export abstract class EventHub {
     options: { style: EventStyle; signal?: AbortSignal },
   ): Promise<void>;
 
+  /** Looks after events that an earlier run left waiting for an `auto` target, without waiting for a first send. */
+  abstract prepareTarget(target: PipelineAddress, style: EventStyle): void;
+
   /** Rejects with `CommandTimeoutError`. A `Fault` comes back as a reply with `success: false`. */
   abstract sendCommand(
     target: PipelineAddress,
@@ -110,10 +127,10 @@ export abstract class EventHub {
   abstract onExecute(
     pipeline: PipelineAddress,
     handler: (request: ExecuteRequest, reply: (reply: ExecuteReply) => void) => Promise<void>,
-    options: SubscribeOptions,
+    options: ExecuteOptions,
   ): Subscription;
 
-  /** Ticks come one at a time; unless `concurrent`, one is skipped while a newer one waits. */
+  /** Unless `concurrent`, ticks come one at a time, and one is skipped while a newer one waits. */
   abstract onTick(
     pipeline: PipelineAddress,
     handler: () => Promise<void>,

@@ -10,7 +10,7 @@ import {
   type Subscription,
 } from '../event-hub';
 import type { HubOptions } from '../hub-options';
-import { CompetingLease } from '../local/competing.lease';
+import { Leases } from '../local/leases';
 import {
   type CommandHandler,
   type EventHandler,
@@ -31,7 +31,6 @@ import type {
 import { escapeName, pipelineKey } from '../pipeline-key';
 import { FileSetAsideStore, type StoredContent } from './file-set-aside.store';
 import { FileStateStore } from './file-state.store';
-import { LocalLocks } from './local-locks';
 import { type Redeliver, ReplayWatcher } from './replay.watcher';
 
 const logger = new Logger('EventHub');
@@ -46,8 +45,7 @@ export class InProcessEventHub extends EventHub {
   private readonly executes = new Receivers<ExecuteHandler>();
   private readonly ticks = new Receivers<() => Promise<void>>();
   private readonly documents = new Receivers<ReplayHandler>();
-  private readonly locks = new LocalLocks();
-  private readonly leases = new Set<Lease>();
+  private readonly leases = new Leases();
   private readonly replays: ReplayWatcher;
   private readonly stateDir: string;
   private readonly maxMessageBytes: number;
@@ -75,6 +73,9 @@ export class InProcessEventHub extends EventHub {
     await this.events.run(key, deliver, signal);
   }
 
+  /** No event outlives its sender here. */
+  prepareTarget(): void {}
+
   async sendCommand(
     target: PipelineAddress,
     message: PipelineMessage,
@@ -94,11 +95,23 @@ export class InProcessEventHub extends EventHub {
   ): Promise<ExecuteReply> {
     checkSize(request.input, this.maxMessageBytes);
     const key = pipelineKey(target);
-    return requestLocally<ExecuteHandler, ExecuteReply>(this.executes, key, timeoutMs, (handler, reply) =>
-      handler(request, reply).catch(async (error) => {
-        await this.keep(key, { kind: 'execute', request }, error);
-        reply({ started: false, errorMessage: reasonOf(error) });
-      }),
+    return requestLocally<ExecuteHandler, ExecuteReply>(
+      this.executes,
+      key,
+      timeoutMs,
+      async (handler, reply) => {
+        let answered = false;
+        try {
+          await handler(request, (answer) => {
+            answered = true;
+            reply(answer);
+          });
+        } catch (error) {
+          // Once it has its answer, the requester cannot take the request back.
+          await this.keep(key, { kind: 'execute', request }, answered ? new Error(reasonOf(error)) : error);
+          reply({ started: false, errorMessage: reasonOf(error) });
+        }
+      },
     );
   }
 
@@ -124,11 +137,7 @@ export class InProcessEventHub extends EventHub {
   }
 
   lease(pipeline: PipelineAddress, name: string, work: (held: AbortSignal) => Promise<void>): Lease {
-    const id = `${pipelineKey(pipeline)}/${name}`;
-    const lease = new CompetingLease(id, (closed, standBy) => this.locks.acquire(id, closed, standBy), work);
-    for (const known of this.leases) if (known.state === 'closed') this.leases.delete(known);
-    this.leases.add(lease);
-    return lease;
+    return this.leases.compete(`${pipelineKey(pipeline)}/${name}`, work);
   }
 
   state(pipeline: PipelineAddress, name: string): StateStore {
@@ -158,7 +167,7 @@ export class InProcessEventHub extends EventHub {
     const closed = new HandBackError('The event hub is closed');
     for (const kind of [this.events, this.commands, this.executes, this.ticks, this.documents])
       kind.close(closed);
-    for (const lease of this.leases) void lease.close();
+    this.leases.abortAll();
     return Promise.resolve();
   }
 

@@ -10,7 +10,7 @@ export interface Claim {
   release(): Promise<void> | void;
 }
 
-/** Waits for the claim, calling `standBy` while another has it. Rejects only once `closed` aborts. */
+/** Waits for the claim, calling `standBy` while another has it. Rejects only when there is no point in waiting on. */
 export type Acquire = (closed: AbortSignal, standBy: () => void) => Promise<Claim>;
 
 const PAUSE_AFTER_FAILURE_MS = 1000;

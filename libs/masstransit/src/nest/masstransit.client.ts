@@ -2,6 +2,7 @@ import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microser
 import type { ConnectionState } from '../broker/broker-connection';
 import type { Cancellation } from '../broker/open-channel';
 import { Bus } from '../bus';
+import { TransportError } from '../errors';
 import { type Destination, destination } from '../send/destination';
 import { Requester } from '../send/requester';
 import { parseAddress } from '../wire/address';
@@ -28,6 +29,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 export class MassTransitClient extends ClientProxy<Record<ConnectionState, () => void>, ConnectionState> {
   private readonly bus: Bus;
   private requester?: Requester;
+  private closed = false;
 
   constructor(private readonly options: TransportOptions) {
     super();
@@ -47,10 +49,12 @@ export class MassTransitClient extends ClientProxy<Record<ConnectionState, () =>
 
   /** Rejects with `RequestTimeoutError` or `RequestFaultError`. */
   request(to: Destination, message: OutgoingMessage, timeoutMs: number): Promise<Envelope> {
+    if (this.closed) return Promise.reject(new TransportError('CLOSED', 'The client is closed'));
     return (this.requester ??= new Requester(this.bus)).request(to, message, timeoutMs);
   }
 
   async close(): Promise<void> {
+    this.closed = true;
     this.requester?.close();
     if (!('bus' in this.options)) await this.bus.close();
   }

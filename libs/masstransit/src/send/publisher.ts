@@ -62,6 +62,10 @@ export class Publisher {
     });
   }
 
+  hasRecentlySentTo(destination: Destination): boolean {
+    return this.entries.has(destination.key);
+  }
+
   problemWith(destination: Destination): string | undefined {
     return this.connection.reason ?? this.entries.get(destination.key)?.outlet.problem;
   }

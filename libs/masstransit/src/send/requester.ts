@@ -51,7 +51,6 @@ export class Requester {
 
   request(destination: Destination, message: OutgoingMessage, timeoutMs: number): Promise<Envelope> {
     return new Promise((resolve, reject) => {
-      this.closed.signal.throwIfAborted();
       const id = randomUUID();
       const limitMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
       const request: Request = {
@@ -79,8 +78,9 @@ export class Requester {
   }
 
   close(): void {
-    this.closed.abort(new TransportError('CLOSED', 'The client was closed before the reply came'));
-    for (const request of this.requests.values()) this.fail(request, this.closed.signal.reason);
+    this.closed.abort();
+    const error = new TransportError('CLOSED', 'The client was closed before the reply came');
+    for (const request of this.requests.values()) this.fail(request, error);
   }
 
   private send(request: Request): void {

@@ -1,0 +1,146 @@
+import {
+  type Bus,
+  copyOf,
+  type Envelope,
+  faultHeaders,
+  fingerprint,
+  inspectQueue,
+  type OutgoingMessage,
+  queueDestination,
+  readEnvelope,
+  readSetAsideHeaders,
+  TypeMap,
+  writeEnvelope,
+} from '@dataflow-host/masstransit';
+import type { GetMessage } from 'amqplib';
+import type { PipelineAddress } from '../messages';
+import { forSelected } from '../selection';
+import type { SetAsideKind, SetAsideMessage, SetAsideSelection, SetAsideStore } from '../set-aside';
+import {
+  COMMAND,
+  DOCUMENT,
+  EXECUTE,
+  payloadOf,
+  readDocument,
+  withoutAccessToken,
+  writeDocument,
+} from './contracts';
+import type { Names } from './names';
+import { browse, type Browsed } from './queue-browser';
+import type { Routes } from './routes';
+import { translate } from './transport-errors';
+
+interface Shelf {
+  readonly queue: string;
+  /** Unless each message tells its own. */
+  readonly kind?: SetAsideKind;
+  readonly replayTo: string;
+}
+
+type Entry = Browsed & { readonly message: SetAsideMessage; readonly shelf: Shelf };
+
+/** Requests are replayed through a durable queue of our own, since theirs exist only while a host runs. */
+export function shelvesOf({ events, ticks, own, replay }: Names): Shelf[] {
+  return [
+    { queue: `${events}_error`, kind: 'event', replayTo: events },
+    { queue: `${events}_skipped`, kind: 'skipped', replayTo: events },
+    { queue: `${ticks}_error`, kind: 'tick', replayTo: ticks },
+    { queue: `${ticks}_skipped`, kind: 'skipped', replayTo: ticks },
+    { queue: `${own}_error`, replayTo: replay },
+    { queue: `${own}_skipped`, kind: 'skipped', replayTo: replay },
+  ];
+}
+
+export class BrokerSetAsideStore implements SetAsideStore {
+  constructor(
+    private readonly bus: Bus,
+    private readonly routesOf: (pipeline: PipelineAddress) => Routes,
+  ) {}
+
+  add(
+    pipeline: PipelineAddress,
+    { kind, value, reason }: { kind: 'run' | 'records'; value: string; reason: string },
+    signal?: AbortSignal,
+  ): Promise<void> {
+    return this.store(pipeline, writeDocument(kind, value), { message: reason }, signal);
+  }
+
+  /** For what failed without having come through a queue. */
+  async store(pipeline: PipelineAddress, message: OutgoingMessage, error: unknown, signal?: AbortSignal) {
+    const { names, ownErrors } = this.routesOf(pipeline);
+    const { content, properties } = writeEnvelope(message);
+    const headers = faultHeaders(error, this.bus.addressOf(names.replay, false));
+    await this.bus.publisher
+      .send(ownErrors, { content, properties: { ...properties, headers } }, signal)
+      .catch(translate);
+  }
+
+  async list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<SetAsideMessage[]> {
+    const messages: SetAsideMessage[] = [];
+    await forSelected(this.entries(pipeline), selection, ({ message }) => messages.push(message));
+    return messages;
+  }
+
+  replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
+    return forSelected(this.entries(pipeline), selection, async ({ raw, channel, shelf }) => {
+      await this.bus.publisher.send(queueDestination(shelf.replayTo), copyOf(raw, {}), channel);
+      channel.raw.ack(raw);
+    });
+  }
+
+  purge(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
+    return forSelected(this.entries(pipeline), selection, ({ raw, channel }) => channel.raw.ack(raw));
+  }
+
+  /** Merges the queues by time. */
+  private async *entries(pipeline: PipelineAddress): AsyncGenerator<Entry> {
+    const { names } = this.routesOf(pipeline);
+    const heads = new Map<AsyncGenerator<Browsed>, Entry>();
+    const advance = async (reader: AsyncGenerator<Browsed, void>, shelf: Shelf) => {
+      const { value } = await reader.next();
+      if (value) heads.set(reader, { ...value, shelf, message: describe(value.raw, shelf, names) });
+      else heads.delete(reader);
+    };
+    try {
+      for (const shelf of shelvesOf(names)) {
+        const found = await inspectQueue(this.bus.receiving, shelf.queue);
+        if (found) await advance(browse(this.bus, shelf.queue), shelf);
+      }
+      while (heads.size > 0) {
+        const [reader, entry] = [...heads].reduce((a, b) => (timeOf(b[1]) < timeOf(a[1]) ? b : a));
+        yield entry;
+        await advance(reader, entry.shelf);
+      }
+    } finally {
+      await Promise.all([...heads.keys()].map((reader) => reader.return(undefined)));
+    }
+  }
+}
+
+const timeOf = ({ message }: Entry) => message.time ?? '';
+const ownKinds = new TypeMap({ [COMMAND]: 'command', [EXECUTE]: 'execute', [DOCUMENT]: 'document' } as const);
+
+function describe(raw: GetMessage, shelf: Shelf, names: Names): SetAsideMessage {
+  const { reason, time, input } = readSetAsideHeaders(raw.properties.headers);
+  // .NET keeps the token in what it sets aside.
+  const content = withoutAccessToken(raw.content);
+  const envelope = envelopeOrNothing(content);
+  const ownKind = envelope && ownKinds.find(envelope.messageType);
+  const kind = ownKind === 'document' ? envelope && readDocument(envelope.message).kind : ownKind;
+  return {
+    id: envelope?.messageId ?? fingerprint(raw),
+    kind: shelf.kind ?? kind ?? (input?.includes(names.commands) ? 'command' : 'execute'),
+    place: shelf.queue,
+    reason,
+    time,
+    value: (envelope && payloadOf(envelope.message)) ?? content.toString(),
+  };
+}
+
+function envelopeOrNothing(content: Buffer): Envelope | undefined {
+  try {
+    return readEnvelope(content);
+  } catch {
+    return undefined;
+  }
+}
