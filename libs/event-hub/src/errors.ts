@@ -28,5 +28,5 @@ export class MessageTooLargeError extends Error {
 }
 
 export function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return (error as Partial<Error> | undefined)?.message || String(error);
 }
