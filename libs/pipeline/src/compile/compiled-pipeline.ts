@@ -31,7 +31,7 @@ export class CompiledPipeline {
     if (!this.body) return null;
     const context = new DataContext(run, input ?? JsonObject.empty);
     const waiting = this.body(context);
-    return waiting ? waiting.then(() => context.root) : context.root;
+    return waiting ? waiting.then(() => resultOf(context)) : resultOf(context);
   }
 
   /** A whole run: the nodes, then their sends. */
@@ -54,4 +54,9 @@ export class CompiledPipeline {
     const closers = this.allNodes.flatMap((node) => (kept.has(node) ? [] : node.closers));
     await Promise.all(closers.map(async (close) => close()));
   }
+}
+
+function resultOf({ run, root }: DataContext): Json {
+  if (run.lateFailure) throw run.lateFailure;
+  return root;
 }

@@ -43,6 +43,8 @@ export class Run {
   readonly startedAt = performance.now();
   /** Set by SetPipelineExecutionResult@1. */
   executionResult?: string;
+  /** Fails the run once all its nodes have run. */
+  lateFailure?: Error;
   /** When a loop last let other work run. */
   lastPauseAt = this.startedAt;
 
