@@ -1,12 +1,16 @@
 import { Module } from '@nestjs/common';
+import { CollectionNodesModule } from './collections/collections.module';
 import { ControlNodesModule } from './control/control.module';
 import { DataNodesModule } from './data/data.module';
+import { DiagnosticNodesModule } from './diagnostics/diagnostics.module';
 import { FileNodesModule } from './files/files.module';
 import { HttpNodesModule } from './http/http.module';
 import { MessagingNodesModule } from './messaging/messaging.module';
+import { NumberNodesModule } from './numbers/numbers.module';
 import { RecordNodesModule } from './records/records.module';
 import { SdcRpcNodesModule } from './sdc-rpc/sdc-rpc.module';
 import { SinkNodesModule } from './sinks/sinks.module';
+import { TextNodesModule } from './text/text.module';
 
 /** All built-in nodes. Each module is a family in the node reference. */
 @Module({
@@ -14,6 +18,10 @@ import { SinkNodesModule } from './sinks/sinks.module';
     MessagingNodesModule,
     ControlNodesModule,
     DataNodesModule,
+    TextNodesModule,
+    NumberNodesModule,
+    CollectionNodesModule,
+    DiagnosticNodesModule,
     HttpNodesModule,
     RecordNodesModule,
     FileNodesModule,

@@ -1,4 +1,21 @@
 import { Module } from '@nestjs/common';
+import { ConvertDataTypeNode } from './convert-data-type.node';
+import { DataMappingNode } from './data-mapping.node';
+import { DateTimeNode } from './date-time.node';
+import { ProjectNode } from './project.node';
+import { SetArrayOfPrimitiveValuesNode } from './set-array-of-primitive-values.node';
+import { SetPrimitiveValueNode } from './set-primitive-value.node';
+import { WriteJsonNode } from './write-json.node';
 
-@Module({ providers: [] })
+@Module({
+  providers: [
+    ConvertDataTypeNode,
+    DataMappingNode,
+    DateTimeNode,
+    ProjectNode,
+    SetArrayOfPrimitiveValuesNode,
+    SetPrimitiveValueNode,
+    WriteJsonNode,
+  ],
+})
 export class DataNodesModule {}

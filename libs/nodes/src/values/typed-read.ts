@@ -46,10 +46,10 @@ export function numberIn(value: Json | undefined, path: Path): number | undefine
   return number;
 }
 
-export function wrongType(path: Path, value: Json, expected: string): DataError {
+export function wrongType(path: Path, value: Json | undefined, expected: string): DataError {
   return new DataError(
     'WRONG_TYPE',
-    `Expected ${expected} at '${path.text}', but found ${describeJson(value)}`,
+    `Expected ${expected} at '${path.text}', but found ${value === undefined ? 'nothing' : describeJson(value)}`,
   );
 }
 

@@ -22,6 +22,7 @@ export class Path {
   readonly beyondDialect?: string;
   /** Names and indexes only. */
   readonly isDefinite: boolean;
+  private readonly stemLength: number;
 
   /** Throws `DataError` if `text` is malformed. */
   constructor(
@@ -30,7 +31,9 @@ export class Path {
   ) {
     this.steps = steps;
     this.beyondDialect = beyondDialect;
-    this.isDefinite = steps.every((step) => typeof step === 'string' || typeof step === 'number');
+    const firstOpen = steps.findIndex((step) => typeof step !== 'string' && typeof step !== 'number');
+    this.isDefinite = firstOpen < 0;
+    this.stemLength = this.isDefinite ? steps.length : firstOpen;
   }
 
   get isRoot(): boolean {
@@ -43,18 +46,21 @@ export class Path {
   }
 
   first(root: Json): Json | undefined {
-    const { steps } = this;
+    if (this.isDefinite) return this.stem(root);
     let value: Json | undefined;
-    if (this.isDefinite) {
-      value = root;
-      for (let i = 0; i < steps.length && value !== undefined; i++)
-        value = childAt(value, steps[i] as DefiniteStep);
-    } else {
-      this.visit(root, 0, (match) => {
-        value = match;
-        return true;
-      });
-    }
+    this.visit(root, 0, (match) => {
+      value = match;
+      return true;
+    });
+    return value;
+  }
+
+  /** The value that the leading names and indexes lead to. All matches lie within it. */
+  stem(root: Json): Json | undefined {
+    const { steps } = this;
+    let value: Json | undefined = root;
+    for (let i = 0; i < this.stemLength && value !== undefined; i++)
+      value = childAt(value, steps[i] as DefiniteStep);
     return value;
   }
 

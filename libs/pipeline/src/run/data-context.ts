@@ -1,6 +1,7 @@
 import type { Json } from '../document/json';
 import { JsonObject } from '../document/json-object';
 import type { Path } from '../path/path';
+import { childAt } from '../path/path-step';
 import type { Inheritance, TargetPath } from '../path/target-path';
 import type { Run } from './run';
 
@@ -32,11 +33,17 @@ export class DataContext implements Inheritance {
     return path.all(this.viewFor(path));
   }
 
+  /** The value that holds all that `select` finds. While it stays the same, so do the matches. */
+  stemOf(path: Path): Json | undefined {
+    return path.stem(this.viewFor(path));
+  }
+
   /** Replaces every match, as `select` finds them, with what `change` returns for it. */
   update(path: Path, change: (match: Json) => Json): void {
     const view = this.viewFor(path);
     const changed = path.update(view, change);
-    if (changed !== view) this.root = changed;
+    if (view === this.root || path.isRoot) this.root = changed;
+    else if (changed !== view) this.root = this.withoutAlias(changed as JsonObject);
   }
 
   set(path: TargetPath, value: Json): void {
@@ -61,6 +68,17 @@ export class DataContext implements Inheritance {
     const aliased = alias && path.first(alias);
     if (aliased !== undefined) return aliased;
     return shadowed && path.startsWith(shadowed) ? undefined : parent.read(path);
+  }
+
+  /** Takes out of a changed view the members that it still shares with the alias. */
+  private withoutAlias(view: JsonObject): Json {
+    const { root } = this;
+    const isBorrowed = (key: string, value: Json): boolean =>
+      view.get(key) === value && childAt(root, key) === undefined;
+    return this.surroundings!.alias!.entries().reduce(
+      (own, [key, value]) => (isBorrowed(key, value) ? own.without(key) : own),
+      view,
+    );
   }
 
   private viewFor(path: Path): Json {

@@ -1,0 +1,217 @@
+import {
+  type DataContext,
+  DataError,
+  describeJson,
+  type Json,
+  JsonNumber,
+  type NodeScope,
+  Option,
+  Path,
+  PipelineNode,
+  type Step,
+  TargetOptions,
+  type Transformation,
+  types,
+} from '@dataflow-host/pipeline';
+import {
+  atOption,
+  clockText,
+  type Codec,
+  codecs,
+  compileDatePattern,
+  DateTime,
+  literalAs,
+  needingDocument,
+  optionalValuePath,
+  parseIsoDate,
+  readAs,
+  requireAs,
+  SECONDS_PER_DAY,
+  TICKS_PER_SECOND,
+  valuePath,
+  writerFor,
+} from '../values';
+import { TimeZone } from './time-zone';
+
+const OPERATIONS = [
+  'Now',
+  'StartOfDay',
+  'AddDays',
+  'AddHours',
+  'AddMinutes',
+  'AddSeconds',
+  'DaysBetween',
+  'Format',
+  'CombineDateTime',
+  'ExtractDate',
+  'ExtractTime',
+  'ConvertToTimeZone',
+  'FromUnixTimeMilliseconds',
+  'ConvertFromTimeZone',
+  'StartOfMonth',
+] as const;
+
+const TICKS_PER_MILLISECOND = TICKS_PER_SECOND / 1000;
+const ZONE_SUFFIX = /(?<=T[\d:.]+)[Z+-].*/;
+
+class DateTimeOptions extends TargetOptions {
+  @Option(valuePath, 'The date to work on, in ISO 8601. One with an offset is moved to UTC first.')
+  path: Path = Path.root;
+
+  @Option(
+    types.choice(OPERATIONS),
+    '`DaysBetween` counts calendar days from the date to the one at `valuePath`. ' +
+      '`CombineDateTime` gives the date the time of day of the one at `valuePath`. ' +
+      '`ConvertToTimeZone` gives the local time of an instant, and `ConvertFromTimeZone` the instant of a local time.',
+  )
+  operation: (typeof OPERATIONS)[number] = 'Now';
+
+  @Option(
+    types.freeValue,
+    'The amount to add, the IANA time zone, or for `Format` a .NET pattern such as `yyyy-MM-dd HH:mm`.',
+  )
+  value?: Json;
+
+  @Option(
+    optionalValuePath,
+    'Where to read the amount, the time zone or the second date. Wins over `value`, except for `Format`.',
+  )
+  valuePath?: Path;
+}
+
+type Scope = NodeScope<DateTimeOptions>;
+type Reader<T> = (context: DataContext) => T;
+
+@PipelineNode({
+  type: 'DateTime@1',
+  summary:
+    'Computes with dates, formats them and moves them between time zones. Dates are precise to 100 ns.',
+  options: DateTimeOptions,
+})
+export class DateTimeNode implements Transformation<DateTimeOptions> {
+  compile(options: DateTimeOptions, scope: Scope): Step {
+    const { operation, path } = options;
+    const compute = compileOperation(options, scope);
+    const write = writerFor(options, scope);
+
+    return needingDocument((context) => {
+      const result = compute(context);
+      if (result === undefined) {
+        const source = describeJson(context.read(path));
+        throw new DataError(
+          'OUT_OF_RANGE',
+          `${operation} on ${source} at '${path.text}' gives no date from the year 1 to 9999`,
+        );
+      }
+      write(context, result instanceof DateTime ? result.toString() : result);
+    });
+  }
+}
+
+/** The result is undefined if it is out of range. */
+function compileOperation(options: DateTimeOptions, scope: Scope): Reader<DateTime | Json | undefined> {
+  const { path } = options;
+  const source: Reader<DateTime> = (context) => requireAs(codecs.DateTime, context, path);
+  const adding = (unitSeconds: number): Reader<DateTime | undefined> => {
+    const amount = operand(options, scope, codecs.Double, (number) => number);
+    return (context) => added(source(context), amount(context), unitSeconds);
+  };
+  const zoneOperand = (): Reader<TimeZone> =>
+    operand(options, scope, codecs.String, (name) => TimeZone.named(name));
+
+  switch (options.operation) {
+    case 'Now':
+      return () => DateTime.now();
+    case 'StartOfDay':
+    case 'ExtractDate':
+      return (context) => midnight(source(context), 0);
+    case 'StartOfMonth':
+      return (context) => {
+        const date = source(context);
+        return midnight(date, date.calendar.getUTCDate() - 1);
+      };
+    case 'AddDays':
+      return adding(SECONDS_PER_DAY);
+    case 'AddHours':
+      return adding(3600);
+    case 'AddMinutes':
+      return adding(60);
+    case 'AddSeconds':
+      return adding(1);
+    case 'ExtractTime':
+      return (context) => clockText(source(context).secondOfDay);
+    case 'Format': {
+      if (!options.value) throw new Error('Format needs a pattern in value');
+      const format = fromLiteral(options, scope, codecs.String, compileDatePattern);
+      return (context) => format(source(context));
+    }
+    case 'DaysBetween': {
+      const other = secondDate(options);
+      return (context) => JsonNumber.integer(other(context).days - source(context).days);
+    }
+    case 'CombineDateTime': {
+      const time = secondDate(options);
+      return (context) => combined(source(context), time(context));
+    }
+    case 'FromUnixTimeMilliseconds':
+      return (context) => DateTime.fromUnixMilliseconds(Number(requireAs(codecs.Int64, context, path)));
+    case 'ConvertToTimeZone': {
+      const zone = zoneOperand();
+      return (context) => zone(context).clockAt(source(context));
+    }
+    case 'ConvertFromTimeZone': {
+      const zone = zoneOperand();
+      return (context) => zone(context).instantOf(clockAsWritten(context, path) ?? source(context));
+    }
+  }
+}
+
+function operand<T, Result>(
+  options: DateTimeOptions,
+  scope: Scope,
+  codec: Codec<T>,
+  convert: (value: T) => Result,
+): Reader<Result> {
+  const { valuePath: path } = options;
+  if (path) return (context) => convert(requireAs(codec, context, path));
+  if (options.value === undefined) throw new Error(`${options.operation} needs a value or a valuePath`);
+  const literal = fromLiteral(options, scope, codec, convert);
+  return () => literal;
+}
+
+/** A bad literal refuses the pipeline, so the undefined that it gives here is never used. */
+function fromLiteral<T, Result>(
+  options: DateTimeOptions,
+  scope: Scope,
+  codec: Codec<T>,
+  convert: (value: T) => Result,
+): Result {
+  const literal = literalAs(codec, scope, options, 'value');
+  return (literal === undefined ? undefined : atOption(scope, 'value', () => convert(literal)))!;
+}
+
+function secondDate({ operation, valuePath: path }: DateTimeOptions): Reader<DateTime> {
+  if (!path) throw new Error(`${operation} needs a valuePath`);
+  return (context) => requireAs(codecs.DateTime, context, path);
+}
+
+function clockAsWritten(context: DataContext, path: Path): DateTime | undefined {
+  const text = readAs(codecs.String, context, path);
+  return text === undefined || !parseIsoDate(text) ? undefined : parseIsoDate(text.replace(ZONE_SUFFIX, ''));
+}
+
+function midnight(date: DateTime, daysEarlier: number): DateTime | undefined {
+  return DateTime.at((date.days - daysEarlier) * SECONDS_PER_DAY, 0, date.kind);
+}
+
+/** The whole units and the fraction are scaled apart, as in .NET, which keeps every tick. */
+function added(date: DateTime, amount: number, unitSeconds: number): DateTime | undefined {
+  const whole = Math.trunc(amount);
+  const ticks = Math.trunc((amount - whole) * (unitSeconds * TICKS_PER_SECOND));
+  return DateTime.at(date.seconds + whole * unitSeconds, date.ticks + ticks, date.kind);
+}
+
+function combined(date: DateTime, time: DateTime): DateTime | undefined {
+  const ticks = time.ticks - (time.ticks % TICKS_PER_MILLISECOND);
+  return DateTime.at(date.days * SECONDS_PER_DAY + time.secondOfDay, ticks, 'Z');
+}
