@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { FromDirectoryNode } from './from-directory.node';
 
-@Module({ providers: [] })
+@Module({ providers: [FromDirectoryNode] })
 export class FileNodesModule {}

@@ -1,0 +1,91 @@
+import { DataError } from '@dataflow-host/pipeline';
+import { type CellForm, type CellKind, type DateOrder, type DecimalMark, formOf, kindOf } from './cell-forms';
+
+interface Sighting {
+  readonly line: number;
+  readonly cell: string;
+  count: number;
+}
+
+/** The spellings seen in one column. */
+export class ColumnSurvey {
+  private readonly seen = new Map<CellForm, Sighting>();
+
+  constructor(readonly name: string) {}
+
+  observe(cell: string, line: number): void {
+    const form = formOf(cell);
+    const sighting = this.seen.get(form);
+    if (sighting) sighting.count++;
+    else this.seen.set(form, { line, cell, count: 1 });
+  }
+
+  /** What at least half of the filled cells are. */
+  get kind(): CellKind {
+    const counts = { missing: 0, text: 0, number: 0, date: 0 };
+    for (const [form, { count }] of this.seen) counts[kindOf(form)] += count;
+    const { text, number, date } = counts;
+    if (text + number + date === 0) return 'missing';
+    if (date >= text + number) return 'date';
+    return number >= text + date && !this.seen.has('list') ? 'number' : 'text';
+  }
+
+  first(...forms: CellForm[]): Sighting | undefined {
+    return forms.map((form) => this.seen.get(form)).find(Boolean);
+  }
+}
+
+/** Decides how each column writes numbers and dates: by its own cells, else by those of the other columns. */
+export class NotationSurvey {
+  private readonly marks: Set<DecimalMark>;
+  private readonly orders: Set<DateOrder>;
+
+  constructor(columns: readonly ColumnSurvey[]) {
+    this.marks = new Set(columns.filter(({ kind }) => kind === 'number').flatMap(marksIn));
+    this.orders = new Set(columns.filter(({ kind }) => kind === 'date').flatMap(ordersIn));
+  }
+
+  uses(mark: DecimalMark): boolean {
+    return this.marks.has(mark);
+  }
+
+  /**
+   * Undefined if no cell depends on it. Throws, ending with `advice`, if one does and nothing decides it.
+   * @param isPointUsual `1.234` has a decimal point unless the file shows a decimal comma.
+   */
+  decimalMark(column: ColumnSurvey, isPointUsual: boolean, advice: string): DecimalMark | undefined {
+    const own = marksIn(column);
+    if (own.length === 1) return own[0];
+    const doubtful = column.first('comma or thousands', 'point or thousands');
+    if (!doubtful) return own.length > 0 ? ',' : undefined;
+    if (this.marks.size === 1) return [...this.marks][0];
+    if (this.marks.size === 0 && isPointUsual && !column.first('comma or thousands')) return '.';
+    throw ambiguous(column, doubtful, `could have a decimal mark or a thousands mark. ${advice}`);
+  }
+
+  /** Throws, ending with `advice`, if a cell depends on the order and nothing decides it. */
+  dateOrder(column: ColumnSurvey, advice: string): DateOrder {
+    const own = ordersIn(column);
+    if (own.length === 1) return own[0]!;
+    const doubtful = column.first('either first', 'month first');
+    if (!doubtful) return 'DayFirst';
+    if (this.orders.size === 1) return [...this.orders][0]!;
+    const dayFirst = column.first('day first');
+    const conflict = dayFirst && `is among dates in both orders, such as '${dayFirst.cell}'`;
+    throw ambiguous(column, doubtful, `${conflict ?? 'could have the day or the month first'}. ${advice}`);
+  }
+}
+
+function marksIn(column: ColumnSurvey): DecimalMark[] {
+  const marks: DecimalMark[] = column.first('decimal point') ? ['.'] : [];
+  return column.first('decimal comma') ? [...marks, ','] : marks;
+}
+
+function ordersIn(column: ColumnSurvey): DateOrder[] {
+  const orders: DateOrder[] = column.first('day first') ? ['DayFirst'] : [];
+  return column.first('month first') ? [...orders, 'MonthFirst'] : orders;
+}
+
+function ambiguous(column: ColumnSurvey, { line, cell }: Sighting, why: string): DataError {
+  return new DataError('CSV_AMBIGUOUS', `Line ${line}, column '${column.name}': '${cell}' ${why}`);
+}

@@ -1,0 +1,39 @@
+import { DataError } from '@dataflow-host/pipeline';
+
+export interface FileEntry {
+  readonly name: string;
+  readonly size: number;
+  /** In milliseconds since 1970, as the writer set it. */
+  readonly modifiedAt: number;
+  /** When content or attributes last changed, where the file system tells. No writer can set it. */
+  readonly changedAt?: number;
+}
+
+/** A place that files arrive in. Whatever it throws is an outage, except `AccessDeniedError`. */
+export interface Folder {
+  /** The regular files among the names that `isWanted`. */
+  list(isWanted: (name: string) => boolean): Promise<FileEntry[]>;
+  /** Undefined if the file is gone. */
+  stat(name: string): Promise<FileEntry | undefined>;
+  read(name: string): AsyncIterable<Uint8Array>;
+  remove(name: string): Promise<void>;
+  /** Moves the file to the archive, under the first of `archiveNames` that is free. */
+  archive(name: string): Promise<void>;
+}
+
+export class AccessDeniedError extends DataError {
+  constructor() {
+    super('FILE_ACCESS_DENIED', 'Permission to read the file was denied');
+  }
+}
+
+/** The same whenever the same upload is seen. */
+export function versionOf({ size, modifiedAt, changedAt }: FileEntry): string {
+  return [size, modifiedAt, changedAt].filter((part) => part !== undefined).join('-');
+}
+
+/** `day.csv`, then `day.2.csv` and so on. */
+export function* archiveNames(name: string): Generator<string, never> {
+  yield name;
+  for (let number = 2; ; number++) yield name.replace(/(?<=.)(?:\.[^.]*)?$/, `.${number}$&`);
+}
