@@ -49,11 +49,12 @@ export class RabbitMq {
 
   async start(): Promise<void> {
     this.server = new Child(join(this.scripts, 'rabbitmq-server'), [], { env: this.env, cwd: this.env.HOME });
-    // The AMQP listeners are the last things that a node starts, the one for TLS after the plain one.
-    await this.server.waitFor(() => isListening(this.tls?.port ?? this.port), {
-      timeoutMs: 180_000,
-      intervalMs: 50,
-    });
+    // Which of these comes up last depends on the version.
+    const isUp = async () =>
+      (await isListening(this.port)) &&
+      (!this.tls || (await isListening(this.tls.port))) &&
+      this.management.request('GET', 'whoami');
+    await this.server.waitFor(isUp, { timeoutMs: 180_000, intervalMs: 50 });
   }
 
   /** An orderly shutdown. */
