@@ -9,7 +9,6 @@ export function onCleanUp(step: Step): void {
 }
 
 /** Stops and removes, newest first. Jest does this after each test file; a script calls it itself. */
-export async function cleanUp(scope: object = globalThis): Promise<void> {
-  const steps = (scope as typeof holder).cleanUpSteps ?? [];
+export async function cleanUp(steps = holder.cleanUpSteps ?? []): Promise<void> {
   while (steps.length > 0) await steps.pop()!();
 }

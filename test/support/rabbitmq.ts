@@ -49,7 +49,7 @@ export class RabbitMq {
 
   async start(): Promise<void> {
     this.server = new Child(join(this.scripts, 'rabbitmq-server'), [], { env: this.env, cwd: this.env.HOME });
-    // Which of these comes up last depends on the version.
+    // The listeners come up one after another.
     const isUp = async () =>
       (await isListening(this.port)) &&
       (!this.tls || (await isListening(this.tls.port))) &&
