@@ -153,9 +153,8 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
 
   private async isIdle(): Promise<boolean> {
     if (this.whyNotReady || this.pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
-    const receivers = this.pipelines.filter(({ definition }) => listens(definition));
     const figures = await Promise.all(
-      receivers.map(({ definition }) => this.hub.figures(definition.address)),
+      this.pipelines.map(({ definition }) => this.hub.figures(definition.address)),
     ).catch(() => undefined);
     return figures?.every(({ backlog }) => backlog === 0) ?? false;
   }

@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { LOOPBACK, newVhost, runCli, startHost, waitFor } from '../support';
+import { call, onEvent, onPoll, said, say, send, writeDataflow } from './dataflow-files';
+
+/** A web server that answers when the test says so, to hold a run at a known point. */
+async function startGate() {
+  const waiting = [];
+  const server = createServer((_, response) => waiting.push(response))
+    .listen(0, LOOPBACK)
+    .unref();
+  await once(server, 'listening');
+  return {
+    node: { type: 'ToWebhook@1', uri: `http://${LOOPBACK}:${server.address().port}/` },
+    reached: () => waitFor(() => waiting.length > 0),
+    open: () => waiting.splice(0).forEach((response) => response.setHeader('connection', 'close').end()),
+    reset: () => waiting.splice(0).forEach((response) => response.destroy()),
+  };
+}
+
+describe.each(['in-process', 'RabbitMQ'])('on the %s hub', (hub) => {
+  let env;
+  beforeEach(async () => {
+    env = { DATAFLOW_BROKER_URL: hub === 'RabbitMQ' ? await newVhost() : '' };
+  });
+
+  it('--watch swaps pipelines under load without losing a message, and survives a broken edit', async () => {
+    const version = (name, concurrency?) => ({
+      S: [onPoll({}, '00:00:00.005'), say('sent'), send('A')],
+      A: { concurrency, nodes: [onEvent, say(name)] },
+    });
+    const file = writeDataflow(version('one'));
+    const host = await startHost(['run', file, '--watch'], env);
+    await host.waitForLog('«one»');
+
+    writeDataflow(version('two'), file);
+    await host.waitForLog('«two»');
+    writeFileSync(file, 'pipelines: [');
+    await host.waitForLog(/Not reloaded.*dataflow.yaml:1:\d+: error/);
+    const before = host.logLines('«two»').length;
+    await host.waitFor(() => host.logLines('«two»').length > before);
+    writeDataflow(version('three', 2), file);
+    await host.waitForLog('«three»');
+
+    writeDataflow({ A: version('three', 2).A }, file);
+    await host.waitFor(async () => !(await (await host.fetch('/health')).text()).includes('"S"'));
+    await host.waitFor(() => said(host.stderr).length === 2 * host.logLines('«sent»').length);
+    expect((await host.stop()).code).toBe(0);
+  });
+
+  it('SIGHUP reloads', async () => {
+    const file = writeDataflow({ S: [onPoll({}, '00:00:00.05'), say('one')] });
+    const host = await startHost(['run', file], env);
+    writeDataflow({ S: [onPoll({}, '00:00:00.05'), say('two')] }, file);
+    host.process.kill('SIGHUP');
+    expect(await host.waitForLog('«two»')).toBeDefined();
+    await host.stop();
+  });
+
+  it('SIGTERM turns unready, finishes a run with the calls that it still makes, and exits 0', async () => {
+    const gate = await startGate();
+    const file = writeDataflow({
+      S: [onPoll(), send('A')],
+      A: [onEvent, gate.node, call('B'), say('done')],
+      B: [onEvent],
+    });
+    const host = await startHost(['run', file], env);
+    await gate.reached();
+    host.process.kill('SIGTERM');
+    await host.waitFor(async () => (await host.status('/healthz/ready')) === 503);
+    expect(await host.status('/healthz/live')).toBe(200);
+    gate.open();
+    const { code, stderr } = await host.exited;
+    expect([code, said(stderr)]).toEqual([0, ['done']]);
+  });
+});
+
+it('hands a message back when its run outlasts the shutdown timeout', async () => {
+  const env = { DATAFLOW_BROKER_URL: await newVhost() };
+  const gate = await startGate();
+  const file = writeDataflow({ S: [onPoll({ n: 7 }), send('A')], A: [onEvent, gate.node] });
+  const host = await startHost(['run', file, '--shutdown-timeout', '1'], env);
+  await gate.reached();
+  expect((await host.stop()).code).toBe(0);
+  gate.reset();
+
+  writeDataflow({ A: [onEvent, say('{$.n}')] }, file);
+  expect(said((await runCli(['run', file, '--once'], { env })).stderr)).toEqual(['7']);
+  expect((await runCli(['errors', 'list', file], { env })).stdout).toBe('No message is set aside\n');
+});
