@@ -1,3 +1,4 @@
+import { HandBackError } from '@dataflow-host/event-hub';
 import {
   DataPipelineException,
   doNothing,
@@ -38,9 +39,9 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
     const described = new Map(withInheritedDescriptions(scope.node, scope.pipelineName));
 
     const fail = (batch: RecordBatch, index: number, error: unknown): void => {
-      // Neither a shutdown nor the run's deadline is the fault of the record that was in hand.
+      // Neither an outage, a shutdown nor the run's deadline is the fault of the record that was in hand.
+      if (!(error instanceof DataPipelineException) || error.cause instanceof HandBackError) throw error;
       batch.run.throwIfStopped();
-      if (!(error instanceof DataPipelineException)) throw error;
       batch.fail(index, { code: error.code, message: error.reason, node: described.get(error.node) });
     };
 
