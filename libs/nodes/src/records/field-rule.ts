@@ -31,7 +31,7 @@ export function compileRule(field: string, schema: Json): FieldRule {
   if (!(schema instanceof JsonObject) && typeof schema !== 'boolean') {
     throw new Error(`expected a JSON Schema such as { minimum: 0 }, but found ${describeJson(schema)}`);
   }
-  const validate = newAjv().compile(withImpliedType(toPlain(schema) as Schema));
+  const validate = newAjv().compile(withTypes(toPlain(schema) as Schema));
   if ('$async' in validate) throw new Error('$async is not supported');
   return (value) => {
     if (validate(toPlain(value))) return undefined;
@@ -47,8 +47,10 @@ function newAjv(): Ajv {
   /* eslint-enable @typescript-eslint/no-require-imports */
 }
 
-function withImpliedType(schema: Schema): Schema {
-  if (typeof schema === 'boolean' || 'type' in schema) return schema;
+function withTypes(schema: Schema): Schema {
+  if (typeof schema === 'boolean') return schema;
+  // YAML reads the unquoted type `null` as no value.
+  if ('type' in schema) return { ...schema, type: [schema.type].flat().map(String) };
   const implied = Object.entries(IMPLIED_TYPES)
     .filter(([, keywords]) => keywords.some((keyword) => keyword in schema))
     .map(([type]) => type);

@@ -20,9 +20,8 @@ const KRYO_MARKER = 0xa2;
 /** The document, its array and an error record take three levels. */
 const RECORD_LEVELS = DEFAULT_MAX_DEPTH - 3;
 
-/** From within a record, moves past the next brace that is not in a string. */
-const NEXT_BRACE = /[^"{}]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"{}]*){0,1000}[{}]?/y;
-const BLANKS = /\s*/y;
+const [QUOTE, BACKSLASH, OPEN, CLOSE] = [0x22, 0x5c, 0x7b, 0x7d];
+const SPACE = 0x20;
 
 export interface ReceivedBatch {
   /** `{records}`, with an `origin` if they all come from one file. */
@@ -59,7 +58,7 @@ export function decodeBatch(body: Buffer, attributesPath?: TargetPath): Received
   const records: Json[] = [];
   const sources: (RecordSource | undefined)[] = [];
   const rejected: RejectedRecord[] = [];
-  for (const text of splitRecords(content.toString())) {
+  for (const text of splitRecords(content)) {
     let source: RecordSource | undefined;
     try {
       const { header, value } = JSON.parse(text) as { header?: Header | null; value?: object | null };
@@ -85,23 +84,20 @@ export function decodeBatch(body: Buffer, attributesPath?: TargetPath): Received
 }
 
 /** Records may have any white space between and within them, so only their braces tell where they end. */
-function* splitRecords(text: string): Iterable<string> {
-  const skip = (pattern: RegExp, from: number): number => {
-    pattern.lastIndex = from;
-    pattern.test(text);
-    return pattern.lastIndex;
-  };
-  for (let start = skip(BLANKS, 0); start < text.length;) {
-    if (text[start] !== '{') throw new Error('The body holds something other than records');
-    let at = start + 1;
-    for (let depth = 1; depth > 0;) {
-      const next = skip(NEXT_BRACE, at);
-      if (next === at) throw new Error('The body ends within a record');
-      at = next;
-      if (text[at - 1] === '{') depth++;
-      else if (text[at - 1] === '}') depth--;
-    }
-    yield text.slice(start, at);
-    start = skip(BLANKS, at);
+function splitRecords(content: Buffer): string[] {
+  const texts: string[] = [];
+  const { length } = content;
+  let [start, depth] = [0, 0];
+  for (let at = 0; at < length; at++) {
+    const byte = content[at]!;
+    if (byte === OPEN) {
+      if (depth++ === 0) start = at;
+    } else if (depth === 0) {
+      if (byte > SPACE) throw new Error('The body holds something other than records');
+    } else if (byte === QUOTE) {
+      while (++at < length && content[at] !== QUOTE) if (content[at] === BACKSLASH) at++;
+    } else if (byte === CLOSE && --depth === 0) texts.push(content.toString('utf8', start, at + 1));
   }
+  if (depth > 0) throw new Error('The body ends within a record');
+  return texts;
 }

@@ -42,9 +42,10 @@ export class RefusedAsTooLargeError extends DataError {
 export class RpcSender {
   private readonly agent: Agent;
   private readonly failedAt = new Map<string, number>();
-  private turn = 0;
+  private queue: readonly string[];
 
   constructor(private readonly settings: SenderSettings) {
+    this.queue = settings.receivers;
     const options = { keepAlive: true, timeout: IDLE_MS };
     this.agent = settings.tls ? new SecureAgent({ ...options, ...settings.tls }) : new Agent(options);
   }
@@ -77,13 +78,11 @@ export class RpcSender {
   }
 
   private inOrder(): string[] {
-    const { receivers } = this.settings;
-    const first = this.turn++ % receivers.length;
     const isResting = (receiver: string): number =>
       Number(performance.now() - (this.failedAt.get(receiver) ?? -Infinity) < REST_MS);
-    return [...receivers.slice(first), ...receivers.slice(0, first)].sort(
-      (a, b) => isResting(a) - isResting(b),
-    );
+    const order = this.queue.toSorted((a, b) => isResting(a) - isResting(b));
+    this.queue = [...order.slice(1), order[0]!];
+    return order;
   }
 
   /** A slow pipeline is no failure, so the batch has no time limit while its receiver shows that it is alive. */
