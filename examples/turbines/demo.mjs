@@ -17,7 +17,9 @@ if (!existsSync(bin)) {
 for (const file of outputs) rmSync(file, { force: true });
 const state = mkdtempSync(join(tmpdir(), 'turbines-'));
 // A broker or other settings meant for a real host must not reach the demo.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(DATAFLOW|OCTO)_/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(DATAFLOW|OCTO)_/.test(name)),
+);
 const args = ['run', join(here, 'dataflow.yaml'), '--once', '--state-dir', state, ...process.argv.slice(2)];
 const { status } = spawnSync(process.execPath, [bin, ...args], { env, stdio: 'inherit' });
 rmSync(state, { recursive: true, force: true });

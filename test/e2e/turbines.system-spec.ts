@@ -28,7 +28,11 @@ import {
   writeReadings,
 } from './turbines';
 
-const COUNTERS = { IngestionFlow: [432, 431, 1, 0], ValidationFlow: [431, 429, 2, 0], ErrorFlow: [3, 3, 0, 0] };
+const COUNTERS = {
+  IngestionFlow: [432, 431, 1, 0],
+  ValidationFlow: [431, 429, 2, 0],
+  ErrorFlow: [3, 3, 0, 0],
+};
 const ERRORS = [
   { line: 59, pipeline: 'IngestionFlow', description: 'String to Float' },
   { line: 205, pipeline: 'ValidationFlow', description: 'Check TurbineId and UTCTime' },
@@ -47,14 +51,18 @@ function expectSampleIn(out) {
   });
   const errors = readLines(out, 'ErrorTimeseries').sort((a, b) => a.error.line - b.error.line);
   expect(errors.map(({ error }) => error)).toMatchObject(ERRORS);
-  expect(errors[0]).toMatchObject({ record: { WindSpeed: '10.24', ActivePower: '' }, message: expect.stringContaining('could not be read') });
+  expect(errors[0]).toMatchObject({
+    record: { WindSpeed: '10.24', ActivePower: '' },
+    message: expect.stringContaining('could not be read'),
+  });
   expect(errors[2].message).toBe('The reading is not valid: WindSpeed must be >= 0, but is the number -9.3');
 }
 
 describe('the turbine example', () => {
   it('gives the same counters and files each time that the demo runs', async () => {
     const env = { ...process.env, TURBINES_OUT: tempFolder() };
-    const demo = (...args) => run(process.execPath, [join(example('turbines'), 'demo.mjs'), ...args], { env });
+    const demo = (...args) =>
+      run(process.execPath, [join(example('turbines'), 'demo.mjs'), ...args], { env });
     expect(countersIn(await demo())).toEqual(COUNTERS);
     expect(countersIn(await demo('--nodes'))).toMatchObject({
       ...COUNTERS,
@@ -131,11 +139,15 @@ describe('the turbine example in three processes, from SFTP over RabbitMQ into P
 
   it('loses and doubles no row when ValidationFlow is killed in the middle of a file', async () => {
     const expected = writeReadings(join(sftp.root, 'long.csv'), 60_000);
-    const [validation] = await Promise.all(['ValidationFlow', 'ErrorFlow'].map((name) => startHost(only(name), env)));
+    const [validation] = await Promise.all(
+      ['ValidationFlow', 'ErrorFlow'].map((name) => startHost(only(name), env)),
+    );
     // A row that another transaction holds keeps one batch from the middle of the file unfinished.
     const blocker = new Client(postgres.url);
     await blocker.connect();
-    await blocker.query("BEGIN; INSERT INTO turbine_timeseries VALUES ('WT-20', '2026-01-05T04:00:00Z', 0, 0, 0)");
+    await blocker.query(
+      "BEGIN; INSERT INTO turbine_timeseries VALUES ('WT-20', '2026-01-05T04:00:00Z', 0, 0, 0)",
+    );
     await startHost(only('IngestionFlow'), env);
     await waitFor(async () => (await query(postgres, 'SELECT FROM pg_locks WHERE NOT granted')).length);
     await validation.kill();

@@ -13,8 +13,16 @@ export function writeReadings(path: string, rows: number): { good: number; bad: 
   let bad = 0;
   for (let row = 0; row < rows; row++) {
     const wind = ((row * 7919) % 2000) / 100;
-    const time = new Date(Date.UTC(2026, 0, 1, 0, Math.floor(row / 50) * 10)).toISOString().replace('.000', '');
-    const cells = [`WT-${(row % 50) + 10}`, time, wind.toFixed(2), (wind ** 2.5).toFixed(1), (6 + wind / 2).toFixed(2)];
+    const time = new Date(Date.UTC(2026, 0, 1, 0, Math.floor(row / 50) * 10))
+      .toISOString()
+      .replace('.000', '');
+    const cells = [
+      `WT-${(row % 50) + 10}`,
+      time,
+      wind.toFixed(2),
+      (wind ** 2.5).toFixed(1),
+      (6 + wind / 2).toFixed(2),
+    ];
     const fault = [57, 203, 388].indexOf(row % 10_000);
     if (fault >= 0) bad++;
     if (fault === 0) cells[3] = '';
@@ -33,13 +41,18 @@ export function writeReadings(path: string, rows: number): { good: number; bad: 
 export function readLines(folder: string, name: string): any[] {
   const path = join(folder, `${name}.jsonl`);
   if (!existsSync(path)) return [];
-  return readFileSync(path, 'utf8').split('\n').slice(0, -1).map((line) => JSON.parse(line));
+  return readFileSync(path, 'utf8')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 }
 
 /** The table of `run --once`: input, output, error and discarded for each name. */
 export function countersIn(stdout: string): Record<string, number[]> {
   const rows = stdout.replaceAll(',', '').matchAll(/^\s*(\S.*?)((?:\s+\d+){4})\s*$/gm);
-  return Object.fromEntries([...rows].map(([, name, cells]) => [name, cells!.trim().split(/\s+/).map(Number)]));
+  return Object.fromEntries(
+    [...rows].map(([, name, cells]) => [name, cells!.trim().split(/\s+/).map(Number)]),
+  );
 }
 
 export function postgresEnvironment(sftp: Sftp, postgres: Postgres): NodeJS.ProcessEnv {
@@ -56,7 +69,10 @@ export function postgresEnvironment(sftp: Sftp, postgres: Postgres): NodeJS.Proc
 export async function query(postgres: Postgres, text: string): Promise<any[]> {
   const client = new Client(postgres.url);
   await client.connect();
-  return client.query(text).then(({ rows }) => rows).finally(() => client.end());
+  return client
+    .query(text)
+    .then(({ rows }) => rows)
+    .finally(() => client.end());
 }
 
 export async function createTables(postgres: Postgres): Promise<void> {
@@ -66,5 +82,7 @@ export async function createTables(postgres: Postgres): Promise<void> {
 
 export async function rowCounts(postgres: Postgres): Promise<{ good: number; bad: number }> {
   const count = (table: string) => `(SELECT count(*)::int FROM ${table})`;
-  return (await query(postgres, `SELECT ${count('turbine_timeseries')} good, ${count('error_timeseries')} bad`))[0];
+  return (
+    await query(postgres, `SELECT ${count('turbine_timeseries')} good, ${count('error_timeseries')} bad`)
+  )[0];
 }

@@ -6,7 +6,8 @@ import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { runRecords } from '../../../../test/engine/run-records';
 
 const CONVERT = '{ type: ConvertDataType@1, path: $.n, targetPath: $.n, valueType: Double }';
-const CALL = '{ type: ToPipelineDataEvent@1, awaitResult: true, targetPipelineRtId: aa0000000000000000000003 }';
+const CALL =
+  '{ type: ToPipelineDataEvent@1, awaitResult: true, targetPipelineRtId: aa0000000000000000000003 }';
 const process = (body, options = '') =>
   `{ type: ProcessRecords@1, description: Convert, transformations: [${body}], ${options} }`;
 const origin = (lines, version = 'v1') => ({ file: 'day1.csv', version, lines });

@@ -1,7 +1,8 @@
 import { runRecords } from '../../../../test/engine/run-records';
 
 const validate = (options, records) => runRecords(`[{ type: Validate@1, ${options} }]`, { records });
-const messages = async (options, records) => (await validate(options, records)).rejected.map((r) => r.message);
+const messages = async (options, records) =>
+  (await validate(options, records)).rejected.map((r) => r.message);
 
 describe('Validate@1', () => {
   it('reports missing, null and blank fields together, and takes 0 and false for values', async () => {

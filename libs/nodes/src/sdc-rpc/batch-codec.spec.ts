@@ -3,9 +3,16 @@ import fc from 'fast-check';
 import { decodeBatch, encodeBatch } from './batch-codec';
 
 const body = (text) => Buffer.concat([Buffer.of(0xa1), Buffer.from(text)]);
-const encode = (records, sourceOf: any = () => undefined) => encodeBatch({ records, sourceOf }, 'Sender', 0, records.length);
-const onWire = (text) => JSON.parse(encode([parseJson(text)]).subarray(1).toString());
-const wireRecord = (value, header = {}) => JSON.stringify({ header: { values: {}, errorCode: null, ...header }, value });
+const encode = (records, sourceOf: any = () => undefined) =>
+  encodeBatch({ records, sourceOf }, 'Sender', 0, records.length);
+const onWire = (text) =>
+  JSON.parse(
+    encode([parseJson(text)])
+      .subarray(1)
+      .toString(),
+  );
+const wireRecord = (value, header = {}) =>
+  JSON.stringify({ header: { values: {}, errorCode: null, ...header }, value });
 const decode = (text, attributesPath?) => toPlain(decodeBatch(body(text), attributesPath).document) as any;
 const field = (type, value, path = '') => ({ type, value, sqpath: path, dqpath: path });
 
@@ -18,7 +25,9 @@ describe('a batch on the wire', () => {
         field('LIST', [field('BOOLEAN', true, '/flags[0]'), field('STRING', null, '/flags[1]')], '/flags'),
       ]),
     };
-    expect(encode([fromPlain({ turbine: 'T07', flags: [true, null] })])).toEqual(body(`${JSON.stringify(record)}\n`));
+    expect(encode([fromPlain({ turbine: 'T07', flags: [true, null] })])).toEqual(
+      body(`${JSON.stringify(record)}\n`),
+    );
   });
 
   it.each([
@@ -42,7 +51,10 @@ describe('a batch on the wire', () => {
 
   it('gives back any records exactly', () => {
     const name = fc.string({ unit: fc.constantFrom(...`a1/'"\\{}[] é`), maxLength: 5 });
-    const record = fc.oneof(fc.jsonValue({ stringUnit: 'binary' }), fc.dictionary(name, fc.dictionary(name, name)));
+    const record = fc.oneof(
+      fc.jsonValue({ stringUnit: 'binary' }),
+      fc.dictionary(name, fc.dictionary(name, name)),
+    );
     const property = fc.property(fc.array(record), (records) => {
       const { document, rejected } = decodeBatch(encode(records.map(fromPlain)));
       expect([stringifyJson(document), rejected]).toEqual([JSON.stringify({ records }), []]);
@@ -56,15 +68,35 @@ describe('a batch on the wire', () => {
   });
 
   it('carries file and line', () => {
-    const { document } = decodeBatch(encode(['a', 'b'], (index) => ({ file: 'a.csv', version: 'v', line: index + 7 })));
-    expect(toPlain(document)).toEqual({ records: ['a', 'b'], origin: { file: 'a.csv', version: 'v', lines: [7, 8] } });
+    const { document } = decodeBatch(
+      encode(['a', 'b'], (index) => ({ file: 'a.csv', version: 'v', line: index + 7 })),
+    );
+    expect(toPlain(document)).toEqual({
+      records: ['a', 'b'],
+      origin: { file: 'a.csv', version: 'v', lines: [7, 8] },
+    });
   });
 
   it("puts an error record's details in the header, and gives it back whole", () => {
-    const error = { id: '1', code: 'C', message: 'M', pipeline: 'P', node: 'N@1', description: null, time: '1970-01-01T00:00:01.000Z', line: 3 };
+    const error = {
+      id: '1',
+      code: 'C',
+      message: 'M',
+      pipeline: 'P',
+      node: 'N@1',
+      description: null,
+      time: '1970-01-01T00:00:01.000Z',
+      line: 3,
+    };
     const record = { record: 'row', error };
     expect(onWire(JSON.stringify(record))).toMatchObject({
-      header: { errorCode: 'C', errorMessage: 'M', errorPipelineName: 'P', errorStage: 'N@1', errorTimestamp: 1000 },
+      header: {
+        errorCode: 'C',
+        errorMessage: 'M',
+        errorPipelineName: 'P',
+        errorStage: 'N@1',
+        errorTimestamp: 1000,
+      },
       value: field('STRING', 'row'),
     });
     expect(toPlain(decodeBatch(encode([fromPlain(record)])).document)).toEqual({ records: [record] });
@@ -88,7 +120,9 @@ describe("a batch of Data Collector's", () => {
   it('may be empty, or have any white space between and within records', () => {
     const record = wireRecord(field('STRING', '}{'));
     expect(decode('').records).toEqual([]);
-    expect(decode(` ${record}${record}\r\n${JSON.stringify(JSON.parse(record), null, 2)} `).records).toHaveLength(3);
+    expect(
+      decode(` ${record}${record}\r\n${JSON.stringify(JSON.parse(record), null, 2)} `).records,
+    ).toHaveLength(3);
   });
 
   it('gives its attributes on request', () => {
@@ -97,19 +131,41 @@ describe("a batch of Data Collector's", () => {
   });
 
   it('gives error records of our shape', () => {
-    const header = { errorCode: 'CONVERTER_00', errorMessage: 'M', errorStage: 'S_01', errorStageLabel: 'L', errorPipelineName: 'P', errorTimestamp: 1000 };
+    const header = {
+      errorCode: 'CONVERTER_00',
+      errorMessage: 'M',
+      errorStage: 'S_01',
+      errorStageLabel: 'L',
+      errorPipelineName: 'P',
+      errorTimestamp: 1000,
+    };
     expect(decode(wireRecord(field('STRING', 'row'), header)).records).toEqual([
       {
         record: 'row',
-        error: { id: expect.any(String), code: 'CONVERTER_00', message: 'M', pipeline: 'P', node: 'S_01', description: 'L', time: '1970-01-01T00:00:01.000Z' },
+        error: {
+          id: expect.any(String),
+          code: 'CONVERTER_00',
+          message: 'M',
+          pipeline: 'P',
+          node: 'S_01',
+          description: 'L',
+          time: '1970-01-01T00:00:01.000Z',
+        },
       },
     ]);
   });
 
   it('loses only the records that cannot be read, and keeps their text', () => {
     const deep = [...Array(70)].reduce((inner) => field('LIST', [inner]), field('STRING', ''));
-    const bad = [wireRecord(field('LONG', '12abc', '/n')), wireRecord(field('FILE_REF', {})), wireRecord(deep), '{"a"}'];
-    const { document, rejected } = decodeBatch(body([...bad, wireRecord(field('STRING', 'good'))].join('\n')));
+    const bad = [
+      wireRecord(field('LONG', '12abc', '/n')),
+      wireRecord(field('FILE_REF', {})),
+      wireRecord(deep),
+      '{"a"}',
+    ];
+    const { document, rejected } = decodeBatch(
+      body([...bad, wireRecord(field('STRING', 'good'))].join('\n')),
+    );
     expect(toPlain(document)).toEqual({ records: ['good'] });
     expect(rejected.map(({ record }) => record)).toEqual(bad);
     expect(rejected[0].message).toBe("The field '/n' is not a readable value of type 'LONG'");

@@ -10,11 +10,19 @@ const ID = 'the-right-secret';
 const MARKER = Buffer.of(0xa1);
 
 /** A FromSdcRpc@1 whose runs are noted, and last as long as `onRun`. */
-async function startReceiver({ port = 0, members = '', options = '', onRun = async (): Promise<unknown> => 0 } = {}) {
+async function startReceiver({
+  port = 0,
+  members = '',
+  options = '',
+  onRun = async (): Promise<unknown> => 0,
+} = {}) {
   port ||= await freePort();
-  const { triggers } = await loadPipeline(`triggers: [{ type: FromSdcRpc@1, configuration: rpc, ${options} }]`, {
-    configurations: `rpc: { rpcId: ${ID}, port: ${port}, bind: "", ${members} }`,
-  });
+  const { triggers } = await loadPipeline(
+    `triggers: [{ type: FromSdcRpc@1, configuration: rpc, ${options} }]`,
+    {
+      configurations: `rpc: { rpcId: ${ID}, port: ${port}, bind: "", ${members} }`,
+    },
+  );
   const runs: any[] = [];
   const run = (request) => (runs.push({ ...request, ...(toPlain(request.input) as object) }), onRun());
   const source = await (triggers[0].source as any)({ concurrency: 1, run });
@@ -30,11 +38,15 @@ async function startReceiver({ port = 0, members = '', options = '', onRun = asy
 }
 
 async function loadSender(ports, { members = `rpcId: ${ID}`, options = '' } = {}) {
-  const pipeline = await loadPipeline(`transformations: [{ type: ToSdcRpc@1, configuration: rpc, ${options} }]`, {
-    configurations: `rpc: { receivers: "${ports.map((port) => `127.0.0.1:${port}`).join(', ')}", ${members} }`,
-  });
+  const pipeline = await loadPipeline(
+    `transformations: [{ type: ToSdcRpc@1, configuration: rpc, ${options} }]`,
+    {
+      configurations: `rpc: { receivers: "${ports.map((port) => `127.0.0.1:${port}`).join(', ')}", ${members} }`,
+    },
+  );
   onCleanUp(() => pipeline.close());
-  const send = (records, run = newRun()) => pipeline.execute(fromPlain({ records }), run).then(() => run.records.rejected);
+  const send = (records, run = newRun()) =>
+    pipeline.execute(fromPlain({ records }), run).then(() => run.records.rejected);
   /** Why a send does not get through. */
   const outage = async () => {
     const run = newRun();
@@ -54,14 +66,17 @@ function gate() {
 }
 
 describe('ToSdcRpc@1 and FromSdcRpc@1', () => {
-  it.each([true, false])('pass records with compression: %s, under the same key when sent again', async (compression) => {
-    const receiver = await startReceiver();
-    const { send } = await loadSender([receiver.port], { options: `compression: ${compression}` });
-    for (const records of [[{ a: 1 }, { b: 'é' }], [{ a: 1 }, { b: 'é' }], [3]]) await send(records);
-    const [first, again, other] = receiver.runs;
-    expect(first).toMatchObject({ records: [{ a: 1 }, { b: 'é' }], recordCount: 2, key: again.key });
-    expect(other.key).not.toBe(first.key);
-  });
+  it.each([true, false])(
+    'pass records with compression: %s, under the same key when sent again',
+    async (compression) => {
+      const receiver = await startReceiver();
+      const { send } = await loadSender([receiver.port], { options: `compression: ${compression}` });
+      for (const records of [[{ a: 1 }, { b: 'é' }], [{ a: 1 }, { b: 'é' }], [3]]) await send(records);
+      const [first, again, other] = receiver.runs;
+      expect(first).toMatchObject({ records: [{ a: 1 }, { b: 'é' }], recordCount: 2, key: again.key });
+      expect(other.key).not.toBe(first.key);
+    },
+  );
 
   it('wait for a slow pipeline without sending again, even while the receiver stops', async () => {
     const { open, onRun } = gate();
@@ -111,7 +126,9 @@ describe('ToSdcRpc@1 and FromSdcRpc@1', () => {
     const [a, b] = [await startReceiver(), await startReceiver()];
     const hanging = await startProxy(a.port);
     hanging.freeze();
-    const { send } = await loadSender([hanging.port, await freePort(), a.port, b.port], { options: 'pingTimeoutSeconds: 1' });
+    const { send } = await loadSender([hanging.port, await freePort(), a.port, b.port], {
+      options: 'pingTimeoutSeconds: 1',
+    });
     for (const n of [1, 2, 3, 4, 5]) await send([n]);
     expect([...a.records(), ...b.records()].sort()).toEqual([1, 2, 3, 4, 5]);
     expect(Math.min(a.runs.length, b.runs.length)).toBeGreaterThan(1);
@@ -139,7 +156,9 @@ describe('ToSdcRpc@1 and FromSdcRpc@1', () => {
     const { caFile, certFile, keyFile } = await createCertificates();
     const { port, records } = await startReceiver({ members: `certFile: ${certFile}, keyFile: ${keyFile}` });
     await (await loadSender([port], { members: `rpcId: ${ID}, caFile: ${caFile}` })).send(['trusted']);
-    expect(await (await loadSender([port], { members: `rpcId: ${ID}, tls: true` })).outage()).toMatch(/certificate/);
+    expect(await (await loadSender([port], { members: `rpcId: ${ID}, tls: true` })).outage()).toMatch(
+      /certificate/,
+    );
     expect(records()).toEqual(['trusted']);
   });
 

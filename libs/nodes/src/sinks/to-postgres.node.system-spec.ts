@@ -27,10 +27,13 @@ const write = (options, input, settings = {}) =>
   });
 
 async function load(options, url = postgres.url) {
-  const pipeline = await loadPipeline(`transformations: ${node(options)}`, { configurations: `db: { url: "${url}" }` });
+  const pipeline = await loadPipeline(`transformations: ${node(options)}`, {
+    configurations: `db: { url: "${url}" }`,
+  });
   onCleanUp(() => pipeline.close());
   return {
-    send: (records, run = newRun()) => pipeline.execute(fromPlain({ records }), run).then(() => run.records.rejected),
+    send: (records, run = newRun()) =>
+      pipeline.execute(fromPlain({ records }), run).then(() => run.records.rejected),
     outage: () => waitFor(() => pipeline.nodes[0].outage),
   };
 }
@@ -50,20 +53,33 @@ describe('ToPostgres@1', () => {
   it('makes one error record of each row that the database refuses, and writes the others', async () => {
     await sql('CREATE TABLE checked (id int PRIMARY KEY, n int NOT NULL CHECK (n >= 0), t varchar(3))');
     const records: any[] = [...Array(100).keys()].map((id) => ({ id, n: id, t: 'ok' }));
-    const faults = { 3: { n: -1 }, 4: { n: 'x' }, 50: { n: null }, 51: { t: 'long' }, 70: { t: '\0' }, 99: { extra: 1 } };
+    const faults = {
+      3: { n: -1 },
+      4: { n: 'x' },
+      50: { n: null },
+      51: { t: 'long' },
+      70: { t: '\0' },
+      99: { extra: 1 },
+    };
     for (const [id, fault] of Object.entries(faults)) Object.assign(records[id], fault);
     const origin = { file: 'a.csv', version: '1', lines: records.map(({ id }) => id + 2) };
     const { rejected, output } = await write('table: checked', { records, origin });
     expect(rejected.map(({ line }) => line)).toEqual([5, 6, 52, 53, 72, 101]);
-    expect(rejected[0]).toMatchObject({ code: 'ROW_REJECTED', message: expect.stringContaining('checked_n_check') });
+    expect(rejected[0]).toMatchObject({
+      code: 'ROW_REJECTED',
+      message: expect.stringContaining('checked_n_check'),
+    });
     expect(rejected[5].message).toBe("The table checked has no column for 'extra'");
     expect(output.records).toHaveLength(94);
     expect(await sql('SELECT count(*)::int FROM checked')).toEqual([[94]]);
   });
 
   it('keeps every digit, nested values and the defaults of absent fields', async () => {
-    await sql("CREATE TABLE kinds (id bigint PRIMARY KEY, d numeric, j jsonb, a int[], s text DEFAULT 'unset')");
-    const records = '[{"id":9007199254740993,"d":0.10000000000000000001,"j":{"a":[1]},"a":[1,2]},{"id":1,"s":null}]';
+    await sql(
+      "CREATE TABLE kinds (id bigint PRIMARY KEY, d numeric, j jsonb, a int[], s text DEFAULT 'unset')",
+    );
+    const records =
+      '[{"id":9007199254740993,"d":0.10000000000000000001,"j":{"a":[1]},"a":[1,2]},{"id":1,"s":null}]';
     await write('table: kinds', `{"records":${records}}`);
     expect(await sql('SELECT * FROM kinds ORDER BY 1')).toEqual([
       ['1', null, null, null, null],
@@ -80,7 +96,10 @@ describe('ToPostgres@1', () => {
   it('fills the named columns, and refuses a record without its key', async () => {
     await sql('CREATE SCHEMA s; CREATE TABLE s.mapped (n serial PRIMARY KEY, id text UNIQUE, whole jsonb)');
     const records = [{ error: { id: 'a' } }, { error: {} }, { error: { id: 'a' }, again: true }];
-    const { rejected } = await write('table: s.mapped, key: [id], columns: { id: $.error.id, whole: $ }', records);
+    const { rejected } = await write(
+      'table: s.mapped, key: [id], columns: { id: $.error.id, whole: $ }',
+      records,
+    );
     expect(rejected).toMatchObject([{ code: 'KEY_MISSING' }]);
     expect(await sql('SELECT id, whole FROM s.mapped')).toEqual([['a', records[2]]]);
   });
@@ -127,7 +146,10 @@ describe('ToPostgres@1', () => {
     expect(await attempt(`url: "${url}", password: "p/?#%& é"`)).toBe('written');
     const refused = await attempt(`url: "${url}", password: secret`, newRun({ timeoutMs: 1500 }));
     const malformed = await attempt('url: "postgres://odd:secret/@host/db"');
-    expect([refused, malformed]).toEqual([expect.stringMatching(/still waiting/), expect.stringMatching(/URL-encoded/)]);
+    expect([refused, malformed]).toEqual([
+      expect.stringMatching(/still waiting/),
+      expect.stringMatching(/URL-encoded/),
+    ]);
     expect(refused + malformed).not.toContain('secret');
   });
 
