@@ -43,7 +43,7 @@ export function compileRule(field: string, schema: Json): FieldRule {
 function newAjv(): Ajv {
   /* eslint-disable @typescript-eslint/no-require-imports -- loaded only when used, yet rules compile synchronously */
   const ajv = new (require('ajv/dist/2020') as typeof Ajv)(AJV_OPTIONS);
-  return (require('ajv-formats') as typeof addFormats)(ajv) as Ajv;
+  return (require('ajv-formats') as typeof addFormats)(ajv);
   /* eslint-enable @typescript-eslint/no-require-imports */
 }
 

@@ -15,16 +15,15 @@ export class Origin {
   private constructor(
     private readonly json: JsonObject,
     private readonly file: string,
-    private readonly lines: readonly Json[],
+    /** Absent if there is not one for each record, as when another node has added or removed some. */
+    private readonly lines?: readonly Json[],
   ) {}
 
-  /** Undefined unless `json` has a line for each of the records. */
   static read(json: Json | undefined, recordCount: number): Origin | undefined {
     if (!(json instanceof JsonObject)) return undefined;
     const [file, lines] = [json.get('file'), json.get('lines')];
-    const isAligned =
-      typeof file === 'string' && lines instanceof JsonArray && lines.items.length === recordCount;
-    return isAligned ? new Origin(json, file, lines.items) : undefined;
+    if (typeof file !== 'string' || !(lines instanceof JsonArray)) return undefined;
+    return new Origin(json, file, lines.items.length === recordCount ? lines.items : undefined);
   }
 
   /** The `origin` of records that all come from one upload. */
@@ -38,14 +37,16 @@ export class Origin {
   }
 
   sourceOf(index: number): RecordSource | undefined {
-    const [line, version] = [this.lines[index], this.json.get('version')];
+    const [line, version] = [this.lines?.[index], this.json.get('version')];
     if (!(line instanceof JsonNumber)) return undefined;
     return { file: this.file, version: typeof version === 'string' ? version : '', line: line.value };
   }
 
   /** The `origin` of the records that stay. */
   filter(stays: (line: Json, index: number) => boolean): JsonObject {
-    return this.json.with('lines', JsonArray.of(this.lines.filter(stays)));
+    const { json, lines } = this;
+    // Lines that did not match must not come to match by chance.
+    return lines ? json.with('lines', JsonArray.of(lines.filter(stays))) : json.without('lines');
   }
 }
 

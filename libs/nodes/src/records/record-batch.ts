@@ -89,11 +89,12 @@ class Batch implements RecordBatch {
   open(): void {
     const { context, path } = this;
     const value = context.read(path);
-    this.isArray = value instanceof JsonArray;
-    if (value instanceof JsonArray) {
+    const isTheRecord = path !== this.options.path;
+    if (value instanceof JsonArray && !isTheRecord) {
+      this.isArray = true;
       this.records = value.items;
       this.origin = Origin.read(this.holderObject()?.get(ORIGIN_KEY), this.records.length);
-    } else if (value instanceof JsonObject || (this.isWithinRecord && path.isRoot)) {
+    } else if (value instanceof JsonObject || isTheRecord) {
       this.records = [value ?? null];
     } else {
       throw new DataError(

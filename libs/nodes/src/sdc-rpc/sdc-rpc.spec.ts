@@ -196,6 +196,23 @@ describe('FromSdcRpc@1', () => {
     expect(runs).toEqual([]);
   });
 
+  it('drops the waiting batch of a sender that has gone, and still stops', async () => {
+    const { open, onRun } = gate();
+    const receiver = await startReceiver({ onRun });
+    const proxy = await startProxy(receiver.port);
+    const { send } = await loadSender([proxy.port]);
+    const run = newRun();
+    const sent = Promise.allSettled([1, 2, 3].map((n) => send([n], run)));
+    await waitFor(() => receiver.runs.length === 2 && proxy.connections === 3);
+    run.interrupt('gone');
+    await sent;
+    await waitFor(() => proxy.connections === 0);
+    open();
+    expect(await receiver.post(MARKER)).toBe(200);
+    await receiver.source.close();
+    expect(receiver.runs).toHaveLength(2);
+  });
+
   it('says so if its port is taken', async () => {
     const { port } = await startReceiver();
     await expect(startReceiver({ port })).rejects.toThrow(`cannot listen on 127.0.0.1 port ${port}`);
