@@ -10,6 +10,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
+import { checkAtLoad } from '../files/configuration';
 import { decodeBatch } from './batch-codec';
 import { readPem, ReceiverConfiguration } from './rpc-configuration';
 import { RpcReceiver } from './rpc-receiver';
@@ -51,6 +52,10 @@ class FromSdcRpcOptions extends NodeOptions {
 export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
   compile(options: FromSdcRpcOptions, scope: NodeScope<FromSdcRpcOptions>): Source {
     const configuration = scope.configuration(options.configuration, ReceiverConfiguration);
+    checkAtLoad(() => {
+      const { certFile, keyFile } = configuration();
+      if (!certFile !== !keyFile) throw new Error('TLS needs both certFile and keyFile');
+    });
     const { node } = scope;
 
     const take = async (host: TriggerHost, body: Buffer): Promise<void> => {
@@ -70,7 +75,6 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
     return async (host) => {
       const { rpcId, port, bind, certFile, keyFile } = configuration();
       try {
-        if (!certFile !== !keyFile) throw new Error('TLS needs both certFile and keyFile');
         const receiver = new RpcReceiver({
           rpcId,
           tls: certFile ? { cert: readPem(scope, certFile), key: readPem(scope, keyFile) } : undefined,

@@ -213,6 +213,10 @@ describe('FromSdcRpc@1', () => {
     expect(receiver.runs).toHaveLength(2);
   });
 
+  it('refuses a key without a certificate at load, rather than listening without TLS', async () => {
+    await expect(startReceiver({ members: 'keyFile: key.pem' })).rejects.toThrow(/1:\d+.*TLS needs both/);
+  });
+
   it('says so if its port is taken', async () => {
     const { port } = await startReceiver();
     await expect(startReceiver({ port })).rejects.toThrow(`cannot listen on 127.0.0.1 port ${port}`);

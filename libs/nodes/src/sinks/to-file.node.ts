@@ -13,11 +13,11 @@ import {
 import { IsNotEmpty } from 'class-validator';
 import { recordStep } from '../records/record-batch';
 import { RecordPathOptions } from '../records/record-options';
-import { setting } from '../records/setting.option';
+import { unlessEmpty } from '../files/configuration';
 import { LineAppender } from './line-appender';
 
 class FileConfiguration {
-  @Option(setting(types.text), 'The folder that `file` is relative to.')
+  @Option(unlessEmpty(types.text), 'The folder that `file` is relative to.')
   directory = '.';
 }
 
