@@ -53,13 +53,13 @@ export class ToPipelineDataEventNode implements Transformation<ToPipelineDataEve
       return (context) => {
         const { run } = context;
         const payload = payloadOf(context);
-        if (!run.isDryRun) return run.defer(run.outside.sendEvent(targetRtId, payload));
+        if (!run.withholdsSends) return run.defer(run.outside.sendEvent(targetRtId, payload));
       };
     }
     const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     return async (context) => {
       const payload = payloadOf(context);
-      if (context.run.isDryRun) return;
+      if (context.run.withholdsSends) return;
       const result = await context.run.outside.call(targetRtId, payload, timeoutMs);
       if (result !== undefined) context.set(resultTargetPath, result);
     };

@@ -1,6 +1,7 @@
 import type { Json } from '../document/json';
 import { JsonObject } from '../document/json-object';
 import { DataContext } from '../run/data-context';
+import { ListStop } from '../run/list-stop';
 import type { Run } from '../run/run';
 import type { NodeInfo } from './node-info';
 import type { Link } from './node-scope';
@@ -31,7 +32,14 @@ export class CompiledPipeline {
     if (!this.body) return null;
     const context = new DataContext(run, input ?? JsonObject.empty);
     const waiting = this.body(context);
-    return waiting ? waiting.then(() => resultOf(context)) : resultOf(context);
+    if (!waiting) return resultOf(context);
+    return waiting.then(
+      () => resultOf(context),
+      (error) => {
+        if (error instanceof ListStop) return resultOf(context);
+        throw error;
+      },
+    );
   }
 
   /** A whole run: the nodes, then their sends. */

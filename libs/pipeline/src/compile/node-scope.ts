@@ -40,6 +40,10 @@ export class NodeScope<Options extends object = object> {
     return this.setting.name;
   }
 
+  get isInDataflow(): boolean {
+    return this.setting.configurations !== undefined;
+  }
+
   /**
    * Refuses the pipeline and lets the compile go on to find more. `where` is one of the node's options, or
    * a place from `placeOf`. Throwing from `compile` refuses it too, at the node's own place.

@@ -1,5 +1,6 @@
 import { DataPipelineException, RunInterruptedError } from '../errors';
 import type { DataContext } from '../run/data-context';
+import { ListStop } from '../run/list-stop';
 import { noRecords, type RecordCounts } from '../run/record-ledger';
 import type { NodeInfo } from './node-info';
 import type { Step } from './node.decorator';
@@ -53,7 +54,11 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
         return runFrom(position + 1, context);
       },
       (error) => {
-        throw failure(position, error);
+        if (!(error instanceof ListStop)) throw failure(position, error);
+        passed(position);
+        if (error.hasEndedList) return runFrom(position + 1, context);
+        error.hasEndedList = true;
+        throw error;
       },
     );
 
@@ -72,7 +77,7 @@ function observed({ node, step }: CompiledNode, context: DataContext): void | Pr
       error,
     });
   const fail = (error: unknown): never => {
-    report(error);
+    report(error instanceof ListStop ? undefined : error);
     throw error;
   };
   try {

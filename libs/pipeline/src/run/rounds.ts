@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DataPipelineException } from '../errors';
+import { ListStop } from './list-stop';
 import type { Run } from './run';
 
 const ROUNDS_PER_CLOCK_CHECK = 16;
@@ -21,6 +22,7 @@ export function runRounds(
   let failure: { error: unknown } | undefined;
 
   const fail = (error: unknown, index: number): void => {
+    if (error instanceof ListStop) return;
     failure ??= { error: error instanceof DataPipelineException ? error.within(`[${index}]`) : error };
   };
 

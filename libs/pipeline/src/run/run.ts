@@ -9,6 +9,8 @@ const MOST_PENDING = 2048;
 
 /** What a run reaches beyond its document: other pipelines and the web. Tests put stubs here. */
 export interface Outside {
+  /** Nothing real is behind it, so a dry run uses it too. */
+  readonly isStandIn?: boolean;
   /** Resolves when the event is confirmed. Without a target it is a broadcast. */
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void>;
   /** Resolves with the target's final document, or undefined if it has none. */
@@ -65,6 +67,11 @@ export class Run {
 
   get id(): string {
     return (this.knownId ??= randomUUID());
+  }
+
+  /** Whether to keep from `outside` what could change something. */
+  get withholdsSends(): boolean {
+    return this.isDryRun && !this.outside.isStandIn;
   }
 
   get remainingMs(): number {
