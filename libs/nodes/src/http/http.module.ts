@@ -1,4 +1,8 @@
 import { Module } from '@nestjs/common';
+import { GetPipelineConfigNode } from './get-pipeline-config.node';
+import { MakeHttpRequestNode } from './make-http-request.node';
+import { SimulationNode } from './simulation.node';
+import { ToWebhookNode } from './to-webhook.node';
 
-@Module({ providers: [] })
+@Module({ providers: [MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode] })
 export class HttpNodesModule {}

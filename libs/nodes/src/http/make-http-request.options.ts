@@ -1,0 +1,103 @@
+import { Option, type Path, TargetOptions, type TargetPath, types } from '@dataflow-host/pipeline';
+import { IsNotEmpty, Matches, Max, Min } from 'class-validator';
+import { optionalValuePath, unlessBlank } from '../values';
+import { PagingOptions } from './http-paging';
+import { HEADER_NAME, HEADER_NAME_RULE } from './http-request';
+import { RetryOptions } from './http-retry';
+
+const METHODS = ['GET', 'POST', 'PUT', 'DELETE', 'PATCH', 'HEAD', 'OPTIONS'] as const;
+const BODY_TYPES = ['application/json', 'application/x-www-form-urlencoded'] as const;
+const RESPONSE_FORMATS = ['Auto', 'Text', 'Base64'] as const;
+const ON_ERROR = ['LogAndStop', 'Throw'] as const;
+const optionalText = unlessBlank(types.text);
+
+export class Parameter {
+  @Option(types.text, 'The name.', { required: true })
+  @IsNotEmpty()
+  name!: string;
+
+  @Option(optionalText, 'The value. Wins over `valuePath`.')
+  value?: string;
+
+  @Option(optionalValuePath, 'Where to read the value: text, a number or a boolean.')
+  valuePath?: Path;
+}
+
+export class ApiConfiguration {
+  @Option(types.text, 'What every URL begins with.', { required: true })
+  @Matches(/^https?:\/\/[^?#]+$/i, {
+    message: 'The baseUrl must begin with http:// or https:// and have no query',
+  })
+  baseUrl!: string;
+
+  @Option(types.text, 'The key.', { required: true })
+  @IsNotEmpty()
+  apiKey!: string;
+}
+
+export class MakeHttpRequestOptions extends TargetOptions {
+  @Option(types.choice(METHODS), 'The HTTP method.')
+  method: (typeof METHODS)[number] = 'GET';
+
+  @Option(optionalText, 'The URL, or with `apiConfiguration` the part after its base. Wins over `urlPath`.')
+  url?: string;
+
+  @Option(optionalValuePath, 'Where to read the URL.')
+  urlPath?: Path;
+
+  @Option(types.listOf(types.nested(Parameter)), 'Each replaces `{name}` in the URL, percent-encoded.')
+  pathParameters: Parameter[] = [];
+
+  @Option(types.listOf(types.nested(Parameter)), 'Headers. Those without a value are left out.')
+  headerParameters: Parameter[] = [];
+
+  @Option(optionalText, 'The body. Wins over `bodyPath`. GET and HEAD send none.')
+  body?: string;
+
+  @Option(optionalValuePath, 'The value to send as the body. If it is missing, none is sent.')
+  bodyPath?: Path;
+
+  @Option(types.choice(BODY_TYPES), 'A form is made from the members of a JSON object, except null ones.')
+  bodyContentType: (typeof BODY_TYPES)[number] = 'application/json';
+
+  @Option(
+    types.choice(RESPONSE_FORMATS),
+    '`Auto` stores a JSON object as such, and all else as text, arrays too.',
+  )
+  responseFormat: (typeof RESPONSE_FORMATS)[number] = 'Auto';
+
+  @Option(unlessBlank(types.targetPath), 'With `Base64`, where the number of bytes goes.')
+  contentLengthTargetPath?: TargetPath;
+
+  @Option(
+    types.choice(ON_ERROR),
+    'The default is `Throw`. `LogAndStop` skips the rest of the list that the node is in; a loop round then has no result.',
+  )
+  onHttpError?: (typeof ON_ERROR)[number];
+
+  @Option(types.integer, 'The limit for each attempt. The default is 100.')
+  @Min(1)
+  @Max(86_400)
+  timeoutSeconds?: number;
+
+  @Option(types.integer, 'The largest answer, or all pages together.', { hostOnly: true })
+  @Min(1)
+  @Max(256 * 1024 * 1024)
+  maxResponseBytes = 64 * 1024 * 1024;
+
+  @Option(types.nested(RetryOptions), 'Further attempts.')
+  retry = new RetryOptions();
+
+  @Option(types.nested(PagingOptions), 'Fetches page after page, and writes their items as one array.')
+  paging?: PagingOptions;
+
+  @Option(optionalText, 'A configuration with `baseUrl` and `apiKey`.')
+  apiConfiguration?: string;
+
+  @Option(types.text, 'The header for the key of `apiConfiguration`.')
+  @Matches(HEADER_NAME, { message: HEADER_NAME_RULE })
+  authHeaderName = 'Authorization';
+
+  @Option(types.text, 'What goes before the key, such as `Bearer` and a blank.')
+  authHeaderValuePrefix = '';
+}
