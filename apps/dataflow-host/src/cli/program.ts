@@ -7,9 +7,21 @@ import { errorsCommand } from './commands/errors.command';
 import { execCommand } from './commands/exec.command';
 import { retireCommand } from './commands/retire.command';
 import { runCommand } from './commands/run.command';
+import { schemaCommand } from './commands/schema.command';
+import { testCommand } from './commands/test.command';
+import { validateCommand } from './commands/validate.command';
 import { ExitCode, flushOutput } from './output';
 
-const COMMANDS = [runCommand, execCommand, callCommand, errorsCommand, retireCommand];
+const COMMANDS = [
+  runCommand,
+  execCommand,
+  callCommand,
+  validateCommand,
+  testCommand,
+  errorsCommand,
+  retireCommand,
+  schemaCommand,
+];
 
 export function createProgram(): Command {
   const program = new Command('dataflow-host')

@@ -1,10 +1,10 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname } from 'node:path';
 import { Option, parseEmbeddedYaml, placeOf, readOptions, types, type Yaml } from '@dataflow-host/pipeline';
 import { Matches, Max, Min, MinLength } from 'class-validator';
 import type { PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 import { expandEnvironment } from './environment';
-import type { YamlFiles } from './yaml-files';
+import { besideFile, type YamlFiles } from './yaml-files';
 
 /** What MassTransit allows in the name of a queue or an exchange. */
 export const NAME_PART = /^[A-Za-z\d_.:-]{1,64}$/;
@@ -18,7 +18,7 @@ class PipelineEntry {
   rtId!: string;
 
   @Option(
-    types.rawYaml,
+    { ...types.rawYaml, form: { kind: 'pipeline' } },
     'The path of a pipeline file, or the pipeline itself. Without it, the pipeline runs elsewhere.',
   )
   definition?: Yaml;
@@ -72,8 +72,7 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
   const pipelineYaml = (definition: Yaml): Yaml | undefined => {
     if (definition.kind !== 'scalar') return definition;
     if (!isFilePath(definition)) return parseEmbeddedYaml(definition, problems);
-    const path = definition.text!.replaceAll('\\', '/');
-    return files.read(isAbsolute(path) ? path : join(baseDir, path), definition.place);
+    return files.read(besideFile(written.place.file, definition.text!), definition.place);
   };
   const draftOf = (entry: PipelineEntry): PipelineDraft => ({
     rtId: entry.rtId,

@@ -12,10 +12,11 @@ import { kindOf, YamlFiles } from './yaml-files';
 export interface LoadResult {
   /** May be run only if `problems` holds no error. */
   readonly dataflows: readonly DataflowDefinition[];
-  /** The files that are neither DataFlows nor part of one: pipelines, tests, and any of no known kind. */
+  /** The files that are neither DataFlows nor part of one: pipelines and tests. */
   readonly otherFiles: readonly Yaml[];
   /** Every file that a change to would matter. */
   readonly paths: readonly string[];
+  readonly fileCount: number;
   readonly problems: Problems;
 }
 
@@ -50,7 +51,9 @@ export class DataflowLoader {
       ...ofKind('import-rt'),
       ...drafts.flatMap(({ pipelines }) => pipelines.map(({ yaml }) => yaml)),
     ]);
-    return { dataflows, otherFiles: found.filter((yaml) => !used.has(yaml)), paths: files.paths, problems };
+    const otherFiles = found.filter((yaml) => !used.has(yaml));
+    const fileCount = new Set([...found, ...used].flatMap((yaml) => yaml?.place.file ?? [])).size;
+    return { dataflows, otherFiles, paths: files.paths, fileCount, problems };
   }
 
   /** Compiles a pipeline that stands outside any DataFlow. */

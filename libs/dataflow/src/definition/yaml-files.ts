@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import {
+  didYouMean,
   memberOf,
   messageOf,
   parseYaml,
@@ -42,7 +43,7 @@ export class YamlFiles {
         ? yamlFilesIn(path)
             .flatMap((file) => this.read(file) ?? [])
             .filter(kindOf)
-        : (this.read(path) ?? []),
+        : (this.readKnownKind(path) ?? []),
     );
     return [...new Set(found)];
   }
@@ -52,6 +53,18 @@ export class YamlFiles {
     const key = resolve(file);
     if (!this.parsed.has(key)) this.parsed.set(key, this.parse(file, namedAt));
     return this.parsed.get(key);
+  }
+
+  private readKnownKind(file: string): Yaml | undefined {
+    const yaml = this.read(file);
+    if (!yaml || kindOf(yaml)) return yaml;
+    const known = TELLING_KEYS.flatMap(([, keys]) => keys);
+    const hint =
+      yaml.kind === 'map' && [...yaml.entries.keys()].map((key) => didYouMean(key, known)).find(Boolean);
+    return this.problems.error(
+      yaml.place,
+      `Expected a pipeline ('transformations'), a DataFlow ('pipelines'), an ImportRt file ('entities') or 'tests'.${hint || ''}`,
+    );
   }
 
   private parse(file: string, namedAt: Place): Yaml | undefined {
@@ -64,6 +77,12 @@ export class YamlFiles {
     }
     return parseYaml(text, file, this.problems);
   }
+}
+
+/** Where a path leads that is written in `file`, with either kind of slash. */
+export function besideFile(file: string, written: string): string {
+  const path = written.replaceAll('\\', '/');
+  return isAbsolute(path) ? path : join(dirname(file), path);
 }
 
 export function whyUnreadable(error: unknown): string {

@@ -6,6 +6,8 @@ import { definitionOf, type NodeDefinition, type NodeProvider } from './node.dec
 export interface CatalogEntry {
   readonly definition: NodeDefinition;
   readonly provider: NodeProvider<NodeOptions, unknown>;
+  /** The name of the module that provides the node. */
+  readonly module?: string;
 }
 
 /** Every provider in the application that is marked as a node. */
@@ -32,7 +34,7 @@ export class NodeCatalog {
           `Both ${rival.name} and ${provider.constructor.name} are the node ${definition.type}`,
         );
       }
-      entries.set(definition.type, { definition, provider });
+      entries.set(definition.type, { definition, provider, module: wrapper.host?.name });
     }
     return entries;
   }

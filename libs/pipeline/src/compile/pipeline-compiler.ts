@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { messageOf } from '../errors';
 import { rawYaml } from '../options/composite-types';
 import { Option } from '../options/option.decorator';
@@ -13,17 +13,17 @@ import { type Link, NodeScope, type PipelineSetting } from './node-scope';
 import type { NodeDefinition, Step } from './node.decorator';
 import { sequence } from './sequence';
 
-class PipelineFile {
-  @Option(rawYaml, 'What starts the pipeline.')
+export class PipelineFile {
+  @Option({ ...rawYaml, form: { kind: 'triggers' } }, 'What starts the pipeline.')
   triggers?: Yaml;
 
-  @Option(rawYaml, 'What the pipeline does, in order.')
+  @Option({ ...rawYaml, form: { kind: 'transformations' } }, 'What the pipeline does, in order.')
   transformations?: Yaml;
 }
 
 @Injectable()
 export class PipelineCompiler {
-  constructor(private readonly catalog: NodeCatalog) {}
+  constructor(@Inject(NodeCatalog) private readonly catalog: Pick<NodeCatalog, 'entries'>) {}
 
   /** The result may be run only if no error was added to `setting.problems`. */
   compile(yaml: Yaml, setting: PipelineSetting): CompiledPipeline {

@@ -14,9 +14,11 @@ export interface ReadContext {
 /** What an option holds, for the JSON Schema and the node reference. */
 export type OptionForm =
   | {
-      readonly kind:
-        'text' | 'integer' | 'number' | 'boolean' | 'duration' | 'path' | 'any' | 'transformations';
+      readonly kind: 'text' | 'integer' | 'number' | 'boolean' | 'duration' | 'path' | 'any';
+      /** A regular expression that every accepted text matches. */
+      readonly pattern?: string;
     }
+  | { readonly kind: 'triggers' | 'transformations' | 'pipeline' }
   | { readonly kind: 'choice'; readonly members: readonly string[]; readonly aliases: readonly string[] }
   | { readonly kind: 'list' | 'map'; readonly of: OptionForm }
   | { readonly kind: 'options'; readonly of: OptionsClass };
@@ -25,6 +27,8 @@ export interface OptionType<T> {
   readonly form: OptionForm;
   /** What a written null gives where the option has a default, as on .NET. Otherwise null means unset. */
   readonly zero?: T;
+  /** A written null goes to `read` as any other value does. */
+  readonly readsNull?: boolean;
   /** Throws an error whose message completes "Option 'x': …", or reports to `context.problems` itself. */
   read(yaml: Yaml, context: ReadContext): T;
 }

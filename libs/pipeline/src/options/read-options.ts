@@ -79,7 +79,7 @@ function assignOptions(
     }
     const { name, type } = spec;
     if (spec.hostOnly) problems.add('note', keyPlace, `A .NET adapter does not know the option '${name}'`);
-    if (isNull(value)) {
+    if (isNull(value) && !type.readsNull) {
       if (values[name] !== undefined) values[name] = type.zero ?? values[name];
       continue;
     }

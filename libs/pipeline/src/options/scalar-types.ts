@@ -22,7 +22,7 @@ function refuse(written: string, expected: string): never {
 export const text = scalarType({ kind: 'text' }, (written) => written, '');
 
 /** An OctoMesh id, in lower case. */
-export const rtId = scalarType({ kind: 'text' }, (written) =>
+export const rtId = scalarType({ kind: 'text', pattern: '^(?:[0-9a-fA-F]{24})?$' }, (written) =>
   /^[\da-f]{24}$/i.test(written) ? written.toLowerCase() : refuse(written, 'an id of 24 hex digits'),
 );
 

@@ -1,0 +1,105 @@
+import { type Json, JsonArray, JsonObject, parseJson, type RejectedRecord } from '@dataflow-host/pipeline';
+import { count, printable } from '../cli/output';
+import { abbreviate, changesBetween } from '../cli/trace';
+import type { SentMessage, SentRequest } from './stand-ins';
+import type { ExpectedErrorRecord, ExpectedMessage, ExpectedRequest } from './test-file';
+
+/** Each function returns one line for each way in which a run differs from what a test expects. */
+
+/** The order of keys does not matter; the text of numbers does. Nothing expected means anything will do. */
+export function compareJson(subject: string, expected: Json | undefined, actual: Json | undefined): string[] {
+  if (expected === undefined) return [];
+  const show = (value: Json | undefined): string => (value === undefined ? 'nothing' : abbreviate(value));
+  return [...changesBetween(expected, actual)].map(({ path, before, after }) => {
+    const where = path === '$' ? subject : `${subject} at ${printable(path)}`;
+    return `${where}: expected ${show(before)}, but got ${show(after)}`;
+  });
+}
+
+/** `actual` without the members, at any depth, that `expected` does not have. */
+export function trimmedTo(expected: Json | undefined, actual: Json): Json {
+  if (expected instanceof JsonArray && actual instanceof JsonArray)
+    return JsonArray.of(actual.items.map((item, i) => trimmedTo(expected.items[i], item)));
+  if (!(expected instanceof JsonObject && actual instanceof JsonObject)) return actual;
+  const kept = actual.entries().filter(([key]) => expected.get(key) !== undefined);
+  return JsonObject.fromEntries(kept.map(([key, member]) => [key, trimmedTo(expected.get(key), member)]));
+}
+
+export function compareMessages(
+  noun: string,
+  expected: readonly ExpectedMessage[] | undefined,
+  actual: readonly SentMessage[],
+  nameOf: (nameOrRtId: string) => string,
+): string[] {
+  const describe = ({ to, payload }: SentMessage): string => `to ${to}: ${abbreviate(payload)}`;
+  return compareLists(noun, expected, actual, describe, (subject, { to, payload }, sent) => [
+    ...compareJson(`${subject}, to`, to && nameOf(to), sent.to),
+    ...compareJson(`${subject}, payload`, payload, sent.payload),
+  ]);
+}
+
+export function compareRequests(
+  expected: readonly ExpectedRequest[] | undefined,
+  actual: readonly SentRequest[],
+): string[] {
+  const describe = ({ method, url }: SentRequest): string => `${method} ${url.origin}${url.pathname}`;
+  return compareLists(
+    'request',
+    expected,
+    actual,
+    describe,
+    (subject, { method, url, headers, body }, sent) => [
+      ...compareJson(`${subject}, method`, method?.toUpperCase(), sent.method),
+      ...compareJson(`${subject}, url`, url && (URL.parse(url)?.href ?? url), sent.url.href),
+      ...[...(headers ?? [])].flatMap(([name, value]) =>
+        compareJson(`${subject}, header ${name}`, value, sent.headers.get(name) ?? undefined),
+      ),
+      ...compareJson(`${subject}, body`, body, bodyOf(sent)),
+    ],
+  );
+}
+
+export function compareErrorRecords(
+  expected: readonly ExpectedErrorRecord[],
+  actual: readonly RejectedRecord[],
+): string[] {
+  const describe = ({ record, code, message }: RejectedRecord): string =>
+    `${abbreviate(record)} (${code}): ${message}`;
+  return compareLists(
+    'error record',
+    expected,
+    actual,
+    describe,
+    (subject, { record, code, message }, found) => [
+      ...compareJson(`${subject}, record`, record, found.record),
+      ...compareJson(`${subject}, code`, code, found.code),
+      ...(found.message.includes(message ?? '')
+        ? []
+        : compareJson(`${subject}, message`, message, found.message)),
+    ],
+  );
+}
+
+function compareLists<Expected, Actual>(
+  noun: string,
+  expected: readonly Expected[] | undefined,
+  actual: readonly Actual[],
+  describe: (item: Actual) => string,
+  compare: (subject: string, expected: Expected, actual: Actual) => string[],
+): string[] {
+  if (!expected) return [];
+  if (expected.length === actual.length)
+    return expected.flatMap((item, i) => compare(`${noun} ${i + 1}`, item, actual[i]!));
+  return [
+    `expected ${count(expected.length, noun)}, but got ${actual.length}`,
+    ...actual.map((item, i) => `  ${i + 1}. ${printable(describe(item))}`),
+  ];
+}
+
+function bodyOf({ body, headers }: SentRequest): Json | undefined {
+  try {
+    return body !== undefined && headers.get('content-type')?.includes('json') ? parseJson(body) : body;
+  } catch {
+    return body;
+  }
+}

@@ -1,0 +1,138 @@
+import { type Json, Option, type OptionType, types, type Yaml } from '@dataflow-host/pipeline';
+import { IsNotEmpty, Max, Min } from 'class-validator';
+
+/** `output: null` expects null, where for other options null means unset. */
+const value: OptionType<Json> = { ...types.json, readsNull: true };
+const listOf = <T extends object>(optionsClass: new () => T) => types.listOf(types.nested(optionsClass));
+
+export class ReplyStub {
+  @Option(types.text, 'The awaited pipeline: a name or an rtId. Without it, any.')
+  from?: string;
+
+  @Option(types.json, 'Its final document.')
+  result?: Json;
+
+  @Option(types.text, 'Its failure, instead of a result.')
+  error?: string;
+}
+
+export class HttpStub {
+  @Option(types.text, 'The method. Without it, any.')
+  method?: string;
+
+  @Option(types.text, 'The whole URL, or its path. Without a `?`, any query fits. Without it, any URL.')
+  url?: string;
+
+  @Option(types.integer, 'The status of the answer.')
+  @Min(200)
+  @Max(599)
+  status = 200;
+
+  @Option(types.mapOf(types.text), 'The headers of the answer.')
+  headers = new Map<string, string>();
+
+  @Option(types.json, 'The body of the answer: text as it stands, and all else as JSON.')
+  body?: Json;
+
+  @Option(types.text, 'A network error, instead of an answer.')
+  error?: string;
+}
+
+export class NodeStub {
+  @Option(types.text, "The node's description or type.", { required: true })
+  node!: string;
+
+  @Option(value, 'What it writes to its `targetPath`, or else the document that it leaves.')
+  result?: Json;
+
+  @Option(types.text, 'Its failure, instead of a result.')
+  error?: string;
+}
+
+export class ExpectedMessage {
+  @Option(types.text, 'The target: a name, an rtId or `broadcast`.')
+  to?: string;
+
+  @Option(value, 'What is sent.')
+  payload?: Json;
+}
+
+export class ExpectedRequest {
+  @Option(types.text, 'The method.') method?: string;
+  @Option(types.text, 'The whole URL.') url?: string;
+  @Option(types.mapOf(types.text), 'Some of the headers.') headers?: Map<string, string>;
+  @Option(value, 'The body: JSON if it is sent as such, else text.') body?: Json;
+}
+
+export class ExpectedErrorRecord {
+  @Option(value, 'The record as it entered the node.') record?: Json;
+  @Option(types.text, "The error's code.") code?: string;
+  @Option(types.text, "A part of the error's message.") message?: string;
+}
+
+export class Expectation {
+  @Option(value, 'The final document.')
+  output?: Json;
+
+  @Option(value, 'The final document, whose objects may have further members.')
+  outputContains?: Json;
+
+  @Option(types.text, 'The run fails, with this code or with this text in its message.')
+  @IsNotEmpty()
+  error?: string;
+
+  @Option(listOf(ExpectedErrorRecord), 'The records that are rejected. The default is none.')
+  errorRecords?: ExpectedErrorRecord[];
+
+  @Option(listOf(ExpectedMessage), 'All events that are sent, in order.')
+  events?: ExpectedMessage[];
+
+  @Option(listOf(ExpectedMessage), 'All awaited commands, in order.')
+  calls?: ExpectedMessage[];
+
+  @Option(listOf(ExpectedRequest), 'All HTTP requests, in order.')
+  requests?: ExpectedRequest[];
+}
+
+export class TestCase {
+  @Option(types.text, 'What the test shows.', { required: true })
+  name!: string;
+
+  @Option(types.text, "Takes the place of the file's `pipeline`.")
+  pipeline?: string;
+
+  @Option(types.json, 'The document to start with. The default is `{}`.')
+  input?: Json;
+
+  @Option(types.text, 'A JSON file, instead of `input`.')
+  inputFile?: string;
+
+  @Option(listOf(ReplyStub), 'Answers to awaited commands.')
+  replies: ReplyStub[] = [];
+
+  @Option(listOf(HttpStub), 'Answers to HTTP requests.')
+  http: HttpStub[] = [];
+
+  @Option(listOf(NodeStub), 'Nodes that do not run, and what they give instead.')
+  nodes: NodeStub[] = [];
+
+  @Option(types.nested(Expectation), 'What must come of the run.', { required: true })
+  expect!: Expectation;
+}
+
+export class TestFile {
+  @Option(types.text, 'A DataFlow or ImportRt file, relative to this file.')
+  dataflow?: string;
+
+  @Option(types.text, 'A pipeline file, relative to this file. With `dataflow`, a name or an rtId.')
+  pipeline?: string;
+
+  @Option(types.mapOf(types.text), "Variables for the DataFlow file. They win over the shell's.")
+  environment = new Map<string, string>();
+
+  @Option(types.mapOf(types.rawYaml), 'The configurations for a pipeline file.')
+  configurations?: Map<string, Yaml>;
+
+  @Option(listOf(TestCase), 'The tests.', { required: true })
+  tests!: TestCase[];
+}
