@@ -1,0 +1,137 @@
+{{- include "dataflow-host.check" . }}
+{{- $name := include "dataflow-host.name" . }}
+{{- $hasBroker := .Values.broker.urlSecret.name }}
+{{- $secrets := dict "BROKER_URL" .Values.broker.urlSecret "BROKER_CA" .Values.broker.caSecret "TOKEN" .Values.tokenSecret }}
+{{- $unlistSeconds := 5 -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "dataflow-host.metadata" . | nindent 2 }}
+spec:
+  {{- if not .Values.keda.enabled }}
+  replicas: {{ int .Values.replicas }}
+  {{- end }}
+  strategy:
+    {{- if $hasBroker }}
+    type: RollingUpdate
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    {{- else }}
+    # Two pods must never share the state folder.
+    type: Recreate
+    {{- end }}
+  selector:
+    matchLabels:
+      {{- include "dataflow-host.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "dataflow-host.labels" . | nindent 8 }}
+      annotations:
+        checksum/dataflows: {{ toJson .Values.dataflows.files | sha256sum | quote }}
+        {{- with .Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      # The preStop wait, the shutdown, and ten seconds to hand unfinished messages back.
+      terminationGracePeriodSeconds: {{ add $unlistSeconds .Values.shutdownTimeoutSeconds 10 }}
+      automountServiceAccountToken: false
+      # The variables of a Service named "dataflow" would be read as settings.
+      enableServiceLinks: false
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      containers:
+        - name: host
+          image: {{ printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: [run, /dataflows]
+          env:
+            - { name: DATAFLOW_PORT, value: "8080" }
+            - { name: DATAFLOW_SHUTDOWN_TIMEOUT, value: {{ int .Values.shutdownTimeoutSeconds | quote }} }
+            - { name: DATAFLOW_INSTANCE_PREFIX, value: {{ .Values.broker.instancePrefix | quote }} }
+            {{- if .Values.dataflows.existingConfigMap }}
+            - { name: DATAFLOW_WATCH, value: "true" }
+            {{- end }}
+            {{- range $setting, $secret := $secrets }}
+            {{- if $secret.name }}
+            - { name: DATAFLOW_{{ $setting }}_FILE, value: /etc/dataflow-host/{{ lower $setting }} }
+            {{- end }}
+            {{- end }}
+            {{- with .Values.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          {{- with .Values.envFrom }}
+          envFrom:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - { name: http, containerPort: 8080 }
+            {{- range .Values.service.extraPorts }}
+            - { name: {{ .name | quote }}, containerPort: {{ int .port }} }
+            {{- end }}
+          startupProbe:
+            httpGet: { path: /healthz/live, port: http }
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: { path: /healthz/live, port: http }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /healthz/ready, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          lifecycle:
+            # Requests still arrive until every node has taken the pod off the Service.
+            preStop:
+              exec: { command: [sleep, {{ quote $unlistSeconds }}] }
+          securityContext:
+            {{- toYaml .Values.securityContext | nindent 12 }}
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          volumeMounts:
+            - { name: dataflows, mountPath: /dataflows, readOnly: true }
+            - { name: secrets, mountPath: /etc/dataflow-host, readOnly: true }
+            - { name: state, mountPath: /var/lib/dataflow-host }
+            - { name: tmp, mountPath: /tmp }
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        - name: dataflows
+          configMap: { name: {{ .Values.dataflows.existingConfigMap | default $name | quote }} }
+        - name: secrets
+          projected:
+            defaultMode: 288 # 0440
+            sources:
+              {{- range $setting, $secret := $secrets }}
+              {{- if $secret.name }}
+              - secret:
+                  name: {{ $secret.name | quote }}
+                  items: [{ key: {{ $secret.key | quote }}, path: {{ lower $setting }} }]
+              {{- end }}
+              {{- end }}
+        - name: state
+          {{- if $hasBroker }}
+          emptyDir: {}
+          {{- else }}
+          persistentVolumeClaim: { claimName: {{ .Values.persistence.existingClaim | default $name | quote }} }
+          {{- end }}
+        - name: tmp
+          emptyDir: {}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "dataflow-host.selector" . | nindent 14 }}
+      {{- range $key, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" }}
+      {{- if $value }}
+      {{- dict $key $value | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}

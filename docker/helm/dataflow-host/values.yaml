@@ -1,0 +1,90 @@
+# More than one replica needs a broker. Ignored when KEDA scales.
+replicas: 1
+
+image:
+  repository: dataflow-host
+  # The default is the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Give one of the two.
+dataflows:
+  # A ConfigMap whose keys are DataFlow and pipeline files. The host reloads when it changes.
+  existingConfigMap: ''
+  # File name to content. A change rolls the pods.
+  files: {}
+
+# Without a secret, pipelines talk in-process and the state lives on a volume: see `persistence`.
+broker:
+  # Holds the URL, such as amqps://user:password@rabbitmq:5671/vhost.
+  urlSecret: { name: '', key: url }
+  # Holds the PEM certificate of a private authority.
+  caSecret: { name: '', key: ca.crt }
+  # OctoMesh's prefix of all broker names.
+  instancePrefix: default
+
+# Holds the token for the console and the API. Without it only probes and metrics answer.
+tokenSecret: { name: '', key: token }
+
+# How long a stopping pod waits for its runs. The grace period follows from it.
+shutdownTimeoutSeconds: 25
+
+# DATAFLOW_* settings and the ${VARIABLES} of DataFlow files, as in a pod's spec.
+env: []
+envFrom: []
+extraVolumes: []
+extraVolumeMounts: []
+
+# Used only without a broker. The claim outlives the release, since it holds set-aside messages.
+persistence:
+  existingClaim: ''
+  storageClass: ''
+  size: 1Gi
+
+service:
+  type: ClusterIP
+  port: 80
+  # For triggers with a port of their own, such as { name: rpc, port: 20000 }.
+  extraPorts: []
+
+resources:
+  requests: { cpu: 100m, memory: 256Mi }
+  limits: { memory: 1Gi }
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  seccompProfile: { type: RuntimeDefault }
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+
+# Applies when there can be several replicas.
+disruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+keda:
+  enabled: false
+  minReplicas: 1
+  maxReplicas: 10
+  # One more replica for each this many waiting events.
+  eventsPerReplica: 1000
+  # The pipelines whose event queues count, each as { tenantId: windpark, rtId: '67e132d6477e78e980bbb512' }.
+  pipelines: []
+  # KEDA takes one URL. Give it its own if the broker's secret lists several.
+  urlSecret: { name: '', key: url }
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
