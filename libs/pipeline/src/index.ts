@@ -12,7 +12,7 @@ export { JsonObject } from './document/json-object';
 export { DEFAULT_MAX_DEPTH } from './document/json-scanner';
 export * from './document/parse-json';
 export * from './document/plain-json';
-export * from './document/shape';
+export { Shape } from './document/shape';
 export * from './document/stringify-json';
 export * from './errors';
 export * from './options/common-options';

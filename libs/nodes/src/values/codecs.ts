@@ -43,20 +43,22 @@ const boolean: Codec<boolean> = {
 };
 
 function integer<T extends Integer>(least: T, most: T, fractions: 'rounded' | 'refused'): Codec<T> {
-  const inRange = (value?: Integer): T | undefined =>
-    value !== undefined && value >= least && value <= most ? (value as T) : undefined;
   return {
     expected: `a whole number from ${least} to ${most}`,
     zero: 0 as T,
     fromJson(value) {
       const text = value instanceof JsonNumber ? value.text : value;
       if (typeof text !== 'string') return undefined;
-      return inRange(parseInteger(text) ?? (fractions === 'rounded' ? roundToInteger(text) : undefined));
+      return inRange(fractions === 'rounded' ? roundToInteger(text) : parseInteger(text), least, most);
     },
-    fromText: (text) => inRange(parseInteger(text)),
+    fromText: (text) => inRange(parseInteger(text), least, most),
     toJson: (value) => JsonNumber.integer(value),
     key: itself,
   };
+}
+
+function inRange<T extends Integer>(value: Integer | undefined, least: T, most: T): T | undefined {
+  return value !== undefined && value >= least && value <= most ? (value as T) : undefined;
 }
 
 const double: Codec<number> = {

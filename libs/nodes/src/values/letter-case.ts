@@ -1,14 +1,10 @@
-/** These map to a different letter in JavaScript and stay in .NET. */
-const KEPT_IN_UPPER = /[ıſ]/;
 /** JavaScript maps these by their context, or to two characters. */
 const SPECIAL_IN_LOWER = /[İΣ]/;
 
-/** .NET's invariant upper case: one character to one character, so `ß` stays. */
+/** .NET's invariant upper case: one character to one character, so `ß` stays. So does `ı`. */
 export function toUpper(text: string): string {
   const upper = text.toUpperCase();
-  return upper.length === text.length && !KEPT_IN_UPPER.test(text)
-    ? upper
-    : Array.from(text, upperOf).join('');
+  return upper.length === text.length && !text.includes('ı') ? upper : Array.from(text, upperOf).join('');
 }
 
 /** .NET's invariant lower case: one character to one character, with no context. */
@@ -19,7 +15,7 @@ export function toLower(text: string): string {
 
 function upperOf(char: string): string {
   const upper = char.toUpperCase();
-  if (upper.length === char.length) return KEPT_IN_UPPER.test(char) ? char : upper;
+  if (upper.length === char.length) return char === 'ı' ? char : upper;
   // Some Greek letters with an iota below have a capital that is a single character.
   const [letter, ...marks] = char.normalize('NFD');
   const capital = (letter!.toUpperCase() + marks.join('')).normalize();

@@ -1,24 +1,25 @@
+import { plainDecimal } from '@dataflow-host/pipeline';
+
 const INTEGER = /^[ \t-\r]*[+-]?\d+[ \t-\r]*$/;
 const DECIMAL = /^[ \t-\r]*([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?[ \t-\r]*$/;
 const NOT_FINITE = /^\s*(?:[+-]?nan|([+-]?)infinity)\s*$/i;
 const THOUSANDS = /^\s*[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:[.eE\s][^,]*)?$/;
 /** No 64-bit integer has more. */
 const MOST_DIGITS = 19;
-/** Text this short holds no integer that a double would round. */
-const EXACT_LENGTH = 15;
 
 /** A `number` where that is exact and a `bigint` only beyond, so equal integers are `===`. */
 export type Integer = number | bigint;
 
 /** Digits with an optional sign and blanks around them. Undefined for other text, and past 19 digits. */
 export function parseInteger(text: string): Integer | undefined {
-  if (!INTEGER.test(text)) return undefined;
-  // Adding zero turns -0 into 0.
-  return text.length <= EXACT_LENGTH ? Number(text) + 0 : roundToInteger(text);
+  return INTEGER.test(text) ? roundToInteger(text) : undefined;
 }
 
 /** Any decimal number, rounded half to even on its digits, so that 64 bits stay exact. */
 export function roundToInteger(text: string): Integer | undefined {
+  const plain = plainDecimal(text);
+  // Adding zero turns -0 into 0.
+  if (plain !== undefined) return roundHalfToEven(plain) + 0;
   const [, sign, whole, fraction = '', exponent = '0'] = DECIMAL.exec(text) ?? [];
   if (whole === undefined) return undefined;
   const digits = (whole + fraction).replace(/^0+/, '');
@@ -35,6 +36,8 @@ export function roundToInteger(text: string): Integer | undefined {
 
 /** A decimal number with an optional exponent, `NaN` or `Infinity`. No commas. */
 export function parseDouble(text: string): number | undefined {
+  const plain = plainDecimal(text);
+  if (plain !== undefined) return plain;
   if (DECIMAL.test(text)) return Number(text);
   const match = NOT_FINITE.exec(text);
   if (!match) return undefined;

@@ -1,10 +1,15 @@
+import { Char } from './json-scanner';
+
+/** Up to 15 digits and their power of ten are exact doubles, so their quotient is rounded correctly. */
+const MOST_EXACT_DIGITS = 15;
+
 /** A number that keeps its text, since .NET tells `1.0` from `1` and reads 64-bit integers exactly. */
 export class JsonNumber {
   /** @param text A valid JSON number. */
   constructor(readonly text: string) {}
 
   get value(): number {
-    return Number(this.text);
+    return plainDecimal(this.text) ?? Number(this.text);
   }
 
   static integer(value: number | bigint): JsonNumber {
@@ -22,6 +27,26 @@ export class JsonNumber {
   static shortest(value: number): JsonNumber | string {
     return Number.isFinite(value) ? new JsonNumber(doubleText(value)) : `${value}`;
   }
+}
+
+/**
+ * The value of short text such as `-12.5`, several times faster than by `Number`. Undefined for all other
+ * text, whether it is a number or not.
+ */
+export function plainDecimal(text: string): number | undefined {
+  const start = text.length > 1 && text.charCodeAt(0) === Char.Minus ? 1 : 0;
+  if (text.length === 0 || text.length > MOST_EXACT_DIGITS) return undefined;
+  let digits = 0;
+  let divisor = 0;
+  for (let at = start; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if (char >= Char.Zero && char <= Char.Nine) {
+      digits = digits * 10 + (char - Char.Zero);
+      divisor *= 10;
+    } else if (char === Char.Dot && divisor === 0 && at > start) divisor = 1;
+    else return undefined;
+  }
+  return (start ? -digits : digits) / (divisor || 1);
 }
 
 /** The shortest digits that read back as `value`, in .NET's notation. */

@@ -3,7 +3,7 @@ import { Shape } from './shape';
 
 /** A container that still stands in the text that it was read from. */
 export interface TextOrigin {
-  /** The container's text, unless it has blanks or repeated keys and must be written anew. */
+  /** The container's text, unless it may have repeated keys and must be written anew. */
   compactText(entry: number): string | undefined;
   readMembers(entry: number): JsonObject;
   readItems(entry: number): Json[];
@@ -28,7 +28,7 @@ export class JsonObject {
   /** Of a repeated key the last value wins, in the place of the first. */
   static fromEntries(entries: Iterable<readonly [string, Json]>): JsonObject {
     const members = new Map(entries);
-    return new JsonObject(new Shape([...members.keys()]), [...members.values()]);
+    return new JsonObject(Shape.of([...members.keys()]), [...members.values()]);
   }
 
   /** For keys written in code. Undefined members are left out. */
@@ -74,14 +74,12 @@ export class JsonObject {
     const changed = new Array<Json>(slot < 0 ? values.length + 1 : values.length);
     for (let i = 0; i < values.length; i++) changed[i] = values[i]!;
     changed[slot < 0 ? values.length : slot] = value;
-    return new JsonObject(slot < 0 ? shape.extendedBy(key) : shape, changed);
+    return new JsonObject(slot < 0 ? shape.toggled(key) : shape, changed);
   }
 
   without(key: string): JsonObject {
     const slot = this.shape.slotOf(key);
-    return slot < 0
-      ? this
-      : new JsonObject(new Shape(this.keys.toSpliced(slot, 1)), this.values.toSpliced(slot, 1));
+    return slot < 0 ? this : new JsonObject(this.shape.toggled(key), this.values.toSpliced(slot, 1));
   }
 
   private read(): JsonObject {

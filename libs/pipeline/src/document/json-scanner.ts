@@ -1,4 +1,5 @@
 import { DataError } from '../errors';
+import { CodeUnits } from './code-units';
 
 export const DEFAULT_MAX_DEPTH = 64;
 
@@ -8,13 +9,14 @@ export const enum Field {
   End,
   /** The entry that follows this container and all within it. */
   Next,
-  /** A hash of an object's keys, or `LOOSE`. */
+  /** A hash of an object's keys, or `MAY_REPEAT_KEYS`. */
   Signature,
+  Members,
   Count,
 }
 
-/** The signature of a container whose text holds blanks or, possibly, a repeated key. */
-export const LOOSE = -1;
+/** The signature of a container that may hold a repeated key, at any depth. */
+export const MAY_REPEAT_KEYS = -1;
 
 export const enum Char {
   Tab = 9,
@@ -48,32 +50,49 @@ const SHORT_STRING = 32;
 const FEW_KEYS = 24;
 const HASH_MASK = 0x3fffffff;
 
+/** Serves all texts that fit; a scan never waits, so two never share it. */
+const sharedCopy = new CodeUnits(2 ** 18);
+
 /**
- * Checks that a text is strict JSON and notes where its containers lie, building no values. That takes a
- * fraction of the time of parsing, and whatever a pipeline never looks at is never parsed at all.
+ * Checks that a text is strict JSON, drops its blanks and notes where its containers lie, building no values.
+ * That takes a fraction of the time of parsing, and whatever a pipeline never looks at is never parsed at all.
  */
 export class JsonScanner {
+  private readonly copy: CodeUnits;
+  private readonly chars: Uint16Array;
   private readonly outline: number[] = [];
   private readonly keyHashes: number[] = [];
   private openKeys = 0;
-  /** Grows at each blank and each doubtful key; a container is compact if it stood still meanwhile. */
-  private blemishes = 0;
+  /** Grows at each key that may be a repeat; a container has none if it stood still meanwhile. */
+  private doubtfulKeys = 0;
+  private droppedBlanks = 0;
+  /** What lies before this position has moved up over the blanks. */
+  private compactedTo = 0;
 
   constructor(
     private readonly text: string,
     private readonly maxDepth: number,
-  ) {}
+  ) {
+    this.copy = text.length < sharedCopy.units.length ? sharedCopy : new CodeUnits(text.length + 1);
+    this.copy.load(text);
+    this.chars = this.copy.units;
+  }
 
-  scan(): number[] {
-    const end = this.blanks(this.value(0, 0));
-    if (end < this.text.length) this.fail('the end of the text', end);
-    return this.outline;
+  /** The positions in the outline are those in the compact text. */
+  scan(): { compactText: string; outline: number[] } {
+    const { text, outline } = this;
+    const end = this.value(0, 0);
+    const rest = this.endOfBlanks(end);
+    if (rest < text.length) this.fail('the end of the text', rest);
+    if (this.droppedBlanks === 0) return { compactText: text.slice(0, end), outline };
+    this.compactUpTo(end);
+    return { compactText: this.copy.text(end - this.droppedBlanks), outline };
   }
 
   // Each method takes the position of what it scans and returns the position after it.
 
   private value(at: number, depth: number): number {
-    const char = this.text.charCodeAt(at);
+    const char = this.chars[at]!;
     if (char === Char.Quote) return this.string(at);
     if ((char >= Char.Zero && char <= Char.Nine) || char === Char.Minus) return this.number(at);
     if (char === Char.OpenBrace || char === Char.OpenBracket) return this.container(at, depth + 1);
@@ -91,39 +110,41 @@ export class JsonScanner {
         `JSON is nested deeper than the limit of ${this.maxDepth} levels ${this.place(start)}`,
       );
     }
-    const { text, outline, blemishes, openKeys } = this;
+    const { chars, outline, doubtfulKeys, openKeys } = this;
     const entry = outline.length;
-    outline.push(start, 0, 0, 0);
-    const isObject = text.charCodeAt(start) === Char.OpenBrace;
+    outline.push(start - this.droppedBlanks, 0, 0, 0, 0);
+    const isObject = chars[start] === Char.OpenBrace;
     const close = isObject ? Char.CloseBrace : Char.CloseBracket;
 
+    let members = 0;
     let at = this.blanks(start + 1);
-    if (text.charCodeAt(at) !== close) {
-      for (;;) {
+    if (chars[at] !== close) {
+      for (members = 1; ; members++) {
         at = this.blanks(this.value(isObject ? this.key(at) : at, depth));
-        const char = text.charCodeAt(at);
+        const char = chars[at]!;
         if (char === close) break;
         if (char !== Char.Comma) this.fail(`',' or '${String.fromCharCode(close)}'`, at);
         at++;
       }
     }
     const signature = this.closeKeys(openKeys);
-    outline[entry + Field.End] = at + 1;
+    outline[entry + Field.End] = at + 1 - this.droppedBlanks;
+    outline[entry + Field.Members] = members;
     outline[entry + Field.Next] = outline.length;
-    outline[entry + Field.Signature] = this.blemishes === blemishes ? signature : LOOSE;
+    outline[entry + Field.Signature] = this.doubtfulKeys === doubtfulKeys ? signature : MAY_REPEAT_KEYS;
     return at + 1;
   }
 
   private key(from: number): number {
-    const { text } = this;
+    const { chars } = this;
     const start = this.blanks(from);
-    if (text.charCodeAt(start) !== Char.Quote) this.fail('a name in double quotes', start);
+    if (chars[start] !== Char.Quote) this.fail('a name in double quotes', start);
     let at = start + 1;
     let hash = 0;
-    for (let char; (char = text.charCodeAt(at)) !== Char.Quote; at++) {
-      if (char === Char.Backslash || !(char >= Char.Space)) {
+    for (let char; (char = chars[at]!) !== Char.Quote; at++) {
+      if (char === Char.Backslash || char < Char.Space) {
         // An escaped key may equal one that is spelled otherwise.
-        this.blemishes++;
+        this.doubtfulKeys++;
         at = this.string(start) - 1;
         break;
       }
@@ -131,7 +152,7 @@ export class JsonScanner {
     }
     this.keyHashes[this.openKeys++] = hash;
     at = this.blanks(at + 1);
-    return text.charCodeAt(at) === Char.Colon ? at + 1 : this.fail("':'", at);
+    return chars[at] === Char.Colon ? at + 1 : this.fail("':'", at);
   }
 
   /** Looks for a repeat among the keys of the object that just ended, and returns their joint hash. */
@@ -142,55 +163,74 @@ export class JsonScanner {
     for (let i = first; i < openKeys; i++) {
       const hash = keyHashes[i]!;
       signature = (Math.imul(signature, 31) + hash) & HASH_MASK;
-      if (isFew) for (let j = first; j < i; j++) if (keyHashes[j] === hash) this.blemishes++;
+      if (isFew) for (let j = first; j < i; j++) if (keyHashes[j] === hash) this.doubtfulKeys++;
     }
-    if (!isFew && new Set(keyHashes.slice(first, openKeys)).size < openKeys - first) this.blemishes++;
+    if (!isFew && new Set(keyHashes.slice(first, openKeys)).size < openKeys - first) this.doubtfulKeys++;
     this.openKeys = first;
     return signature;
   }
 
   private string(start: number): number {
-    const { text } = this;
+    const { chars } = this;
     let skipFrom = start + SHORT_STRING;
     for (let at = start + 1; ;) {
-      const char = text.charCodeAt(at);
+      const char = chars[at]!;
       if (char === Char.Quote) return at + 1;
       if (char === Char.Backslash) {
         at = this.match(ESCAPE, at) || this.fail('a valid escape', at);
         skipFrom = at + SHORT_STRING;
-      } else if (!(char >= Char.Space)) this.fail('the closing quote', at);
+      } else if (char < Char.Space) this.fail('the closing quote', at);
       else if (++at > skipFrom) at = this.match(PLAIN_CHARACTERS, at);
     }
   }
 
   private number(start: number): number {
-    const { text } = this;
-    let at = text.charCodeAt(start) === Char.Minus ? start + 1 : start;
-    at = text.charCodeAt(at) === Char.Zero ? at + 1 : this.digits(at);
-    if (text.charCodeAt(at) === Char.Dot) at = this.digits(at + 1);
-    const char = text.charCodeAt(at);
+    const { chars } = this;
+    let at = chars[start] === Char.Minus ? start + 1 : start;
+    at = chars[at] === Char.Zero ? at + 1 : this.digits(at);
+    if (chars[at] === Char.Dot) at = this.digits(at + 1);
+    const char = chars[at]!;
     if (char !== Char.LowerE && char !== Char.UpperE) return at;
-    const sign = text.charCodeAt(at + 1);
+    const sign = chars[at + 1]!;
     return this.digits(sign === Char.Plus || sign === Char.Minus ? at + 2 : at + 1);
   }
 
   private digits(start: number): number {
     let at = start;
-    for (let char; (char = this.text.charCodeAt(at)) >= Char.Zero && char <= Char.Nine;) at++;
+    for (let char; (char = this.chars[at]!) >= Char.Zero && char <= Char.Nine;) at++;
     return at > start ? at : this.fail('a digit', at);
   }
 
   private word(at: number, word: string): number {
     for (let i = 1; i < word.length; i++) {
-      if (this.text.charCodeAt(at + i) !== word.charCodeAt(i)) this.fail('a value', at);
+      if (this.chars[at + i] !== word.charCodeAt(i)) this.fail('a value', at);
     }
     return at + word.length;
   }
 
   private blanks(start: number): number {
-    const end = skipBlanks(this.text, start);
-    if (end > start) this.blemishes++;
-    return end;
+    return this.chars[start]! > Char.Space ? start : this.dropBlanks(start);
+  }
+
+  private dropBlanks(start: number): number {
+    const end = this.endOfBlanks(start);
+    this.compactUpTo(start);
+    this.droppedBlanks += end - start;
+    return (this.compactedTo = end);
+  }
+
+  private endOfBlanks(start: number): number {
+    const { chars } = this;
+    for (let at = start; ; at++) {
+      const char = chars[at];
+      if (char !== Char.Space && char !== Char.LineFeed && char !== Char.Return && char !== Char.Tab)
+        return at;
+    }
+  }
+
+  private compactUpTo(end: number): void {
+    const { chars, droppedBlanks } = this;
+    for (let at = this.compactedTo; at < end; at++) chars[at - droppedBlanks] = chars[at]!;
   }
 
   private match(pattern: RegExp, at: number): number {
@@ -210,15 +250,4 @@ export class JsonScanner {
     const lines = this.text.slice(0, at).split('\n');
     return `at line ${lines.length}, column ${lines.at(-1)!.length + 1}`;
   }
-}
-
-export function skipBlanks(text: string, start: number): number {
-  let at = start;
-  // The length check keeps V8 from giving up on its optimized code at the end of the text.
-  for (; at < text.length; at++) {
-    const char = text.charCodeAt(at);
-    if (char > Char.Space) break;
-    if (char !== Char.Space && char !== Char.LineFeed && char !== Char.Return && char !== Char.Tab) break;
-  }
-  return at;
 }

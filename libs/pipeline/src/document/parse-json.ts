@@ -2,26 +2,27 @@ import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject, type TextOrigin } from './json-object';
-import { Char, DEFAULT_MAX_DEPTH, Field, JsonScanner, LOOSE, skipBlanks } from './json-scanner';
-import { Shape } from './shape';
+import { Char, DEFAULT_MAX_DEPTH, Field, JsonScanner, MAY_REPEAT_KEYS } from './json-scanner';
+import { interned, LARGEST_CACHED_SHAPE, Shape } from './shape';
 
+const BLANK = /^[ \t\r\n]*$/;
 const SHAPE_CACHE_SIZE = 509;
-const LARGEST_CACHED_SHAPE = 256;
 /** Recent shapes by signature: documents repeat the same few. */
-const recentShapes = new Array<Shape | undefined>(SHAPE_CACHE_SIZE).fill(undefined);
+const recentShapes = new Array<Shape>(SHAPE_CACHE_SIZE).fill(Shape.empty);
 
 /** Checks all of `text` now; containers are read when first used. Throws `DataError`. */
 export function parseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): Json {
-  return new ScannedText(text, new JsonScanner(text, maxDepth).scan()).readValue();
+  const { compactText, outline } = new JsonScanner(text, maxDepth).scan();
+  return new ScannedText(compactText, outline).readValue();
 }
 
 /** The document that a run starts with: no text, blank text and `null` all give `{}`. */
 export function parseDocument(text: string | null, maxDepth?: number): Json {
-  if (text === null || skipBlanks(text, 0) === text.length) return JsonObject.empty;
+  if (text === null || BLANK.test(text)) return JsonObject.empty;
   return parseJson(text, maxDepth) ?? JsonObject.empty;
 }
 
-/** Reads one level of a container at a time, from text that is known to be valid. */
+/** Reads one level of a container at a time, from text that is known to be valid and to have no blanks. */
 class ScannedText implements TextOrigin {
   private at = 0;
   private nextEntry = 0;
@@ -33,47 +34,39 @@ class ScannedText implements TextOrigin {
 
   compactText(entry: number): string | undefined {
     const { outline } = this;
-    if (outline[entry + Field.Signature] === LOOSE) return undefined;
+    if (outline[entry + Field.Signature] === MAY_REPEAT_KEYS) return undefined;
     return this.text.slice(outline[entry + Field.Start], outline[entry + Field.End]);
   }
 
   readItems(entry: number): Json[] {
-    const items: Json[] = [];
-    for (let more = this.enter(entry); more; more = this.passSeparator()) items.push(this.readValue());
+    const items = this.enter(entry);
+    for (let i = 0; i < items.length; i++) {
+      this.at++;
+      items[i] = this.readValue();
+    }
     return items;
   }
 
   readMembers(entry: number): JsonObject {
-    const signature = this.outline[entry + Field.Signature]!;
-    const cacheSlot = signature === LOOSE ? 0 : signature % SHAPE_CACHE_SIZE;
-    const expected = recentShapes[cacheSlot] ?? Shape.empty;
-    const values: Json[] = [];
-    let keys: string[] | undefined;
+    const cacheSlot = Math.abs(this.outline[entry + Field.Signature]!) % SHAPE_CACHE_SIZE;
+    const expected = recentShapes[cacheSlot]!;
+    const { labels } = expected;
+    const values = this.enter(entry);
+    let keys: string[] | undefined = values.length === labels.length ? undefined : [];
 
-    for (let more = this.enter(entry); more; more = this.passSeparator()) {
-      if (keys || !this.passKey(expected.labels[values.length])) {
-        (keys ??= expected.keys.slice(0, values.length)).push(this.readKey());
-      }
-      this.passSeparator();
-      values.push(this.readValue());
+    for (let slot = 0; slot < values.length; slot++) {
+      if (keys || !this.passLabel(labels[slot]!))
+        (keys ??= expected.keys.slice(0, slot)).push(this.readKey());
+      values[slot] = this.readValue();
     }
-    if (!keys && values.length === expected.keys.length) return JsonObject.ofShape(expected, values);
-
-    const object = JsonObject.fromEntries(
-      values.map((value, slot) => [(keys ?? expected.keys)[slot]!, value]),
-    );
-    if (values.length <= LARGEST_CACHED_SHAPE) recentShapes[cacheSlot] = object.shape;
-    return object;
+    return keys ? withNewShape(keys, values, cacheSlot) : JsonObject.ofShape(expected, values);
   }
 
   readValue(): Json {
-    const { text } = this;
-    const start = (this.at = skipBlanks(text, this.at));
+    const { text, at: start } = this;
     switch (text.charCodeAt(start)) {
       case Char.Quote:
-        return this.passString()
-          ? (JSON.parse(text.slice(start, this.at)) as string)
-          : text.slice(start + 1, this.at - 1);
+        return this.readString();
       case Char.OpenBrace:
         return JsonObject.inText(this, this.passContainer());
       case Char.OpenBracket:
@@ -93,43 +86,33 @@ class ScannedText implements TextOrigin {
     }
   }
 
-  /** Moves to the container's first member, if it has one. */
-  private enter(entry: number): boolean {
-    this.at = skipBlanks(this.text, this.outline[entry + Field.Start]! + 1);
+  /** Moves to the container's opening bracket, and gives an array with room for its members. */
+  private enter(entry: number): Json[] {
+    this.at = this.outline[entry + Field.Start]!;
     this.nextEntry = entry + Field.Count;
-    return this.at < this.outline[entry + Field.End]! - 1;
+    return new Array<Json>(this.outline[entry + Field.Members]!);
   }
 
-  /** Moves past a colon, a comma or the container's end, and tells whether it was a comma. */
-  private passSeparator(): boolean {
-    const separator = skipBlanks(this.text, this.at);
-    this.at = separator + 1;
-    return this.text.charCodeAt(separator) === Char.Comma;
-  }
-
-  /** Moves past the key if it is the one in `label`. */
-  private passKey(label: string | undefined): boolean {
-    const { text } = this;
-    const start = (this.at = skipBlanks(text, this.at));
-    if (label === undefined) return false;
-    const length = label.length - 2;
-    for (let i = 1; i < length; i++) if (text.charCodeAt(start + i) !== label.charCodeAt(i + 1)) return false;
-    this.at += length;
+  /** Moves past the separator, the key and the colon if they are those in `label`. */
+  private passLabel(label: string): boolean {
+    const { text, at } = this;
+    for (let i = 2; i < label.length - 1; i++)
+      if (text.charCodeAt(at + i) !== label.charCodeAt(i)) return false;
+    this.at += label.length;
     return true;
   }
 
-  /** A slice would keep the whole text alive in the shape cache; `JSON.parse` makes a string of its own. */
   private readKey(): string {
-    const start = (this.at = skipBlanks(this.text, this.at));
-    this.passString();
-    return JSON.parse(this.text.slice(start, this.at)) as string;
+    this.at++;
+    const key = this.readString();
+    this.at++;
+    return key;
   }
 
-  /** Tells whether the string has escapes. */
-  private passString(): boolean {
-    const { text } = this;
+  private readString(): string {
+    const { text, at: start } = this;
     let hasEscapes = false;
-    let at = this.at + 1;
+    let at = start + 1;
     for (let char; (char = text.charCodeAt(at++)) !== Char.Quote;) {
       if (char === Char.Backslash) {
         hasEscapes = true;
@@ -137,7 +120,7 @@ class ScannedText implements TextOrigin {
       }
     }
     this.at = at;
-    return hasEscapes;
+    return hasEscapes ? (JSON.parse(text.slice(start, at)) as string) : text.slice(start + 1, at - 1);
   }
 
   private passNumber(): void {
@@ -145,8 +128,7 @@ class ScannedText implements TextOrigin {
     let at = this.at + 1;
     for (; at < text.length; at++) {
       const char = text.charCodeAt(at);
-      if (char === Char.Comma || char === Char.CloseBrace || char === Char.CloseBracket || char <= Char.Space)
-        break;
+      if (char === Char.Comma || char === Char.CloseBrace || char === Char.CloseBracket) break;
     }
     this.at = at;
   }
@@ -157,4 +139,14 @@ class ScannedText implements TextOrigin {
     this.nextEntry = this.outline[entry + Field.Next]!;
     return entry;
   }
+}
+
+function withNewShape(keys: string[], values: Json[], cacheSlot: number): JsonObject {
+  const isCached = keys.length <= LARGEST_CACHED_SHAPE;
+  // A key that is a slice of the text would keep all of it alive in the cache.
+  const object = JsonObject.fromEntries(
+    keys.map((key, slot) => [isCached ? interned(key) : key, values[slot]!]),
+  );
+  if (isCached) recentShapes[cacheSlot] = object.shape;
+  return object;
 }

@@ -1,15 +1,29 @@
 const SEARCH_LIMIT = 8;
+const MOST_NEIGHBOURS = 16;
+/** A larger shape is not worth keeping beyond its document. */
+export const LARGEST_CACHED_SHAPE = 256;
 
 /** The ordered keys of an object. Objects with the same keys share one, and with it the work done on it. */
 export class Shape {
   static readonly empty = new Shape([]);
+  private static latest = Shape.empty;
 
-  private slots?: Map<string, number>;
-  private cachedLabels?: readonly string[];
-  private lastExtension?: Shape;
+  private slots: Map<string, number> | undefined = undefined;
+  private cachedLabels: readonly string[] | undefined = undefined;
+  private neighbours: Map<string, Shape> | undefined = undefined;
 
   /** @param keys No key twice. */
   constructor(readonly keys: readonly string[]) {}
+
+  /** Loops build object after object with the same keys, so the latest shape is tried first. */
+  static of(keys: readonly string[]): Shape {
+    const { latest } = Shape;
+    if (keys.length === latest.keys.length && keys.every((key, slot) => key === latest.keys[slot]))
+      return latest;
+    const shape = new Shape(keys);
+    if (keys.length <= LARGEST_CACHED_SHAPE) Shape.latest = shape;
+    return shape;
+  }
 
   /** The JSON text before each value: `{"a":`, `,"b":` and so on. */
   get labels(): readonly string[] {
@@ -21,17 +35,31 @@ export class Shape {
 
   slotOf(key: string): number {
     const { keys } = this;
-    if (keys.length > SEARCH_LIMIT) {
-      return (this.slots ??= new Map(keys.map((name, slot) => [name, slot]))).get(key) ?? -1;
-    }
+    if (keys.length > SEARCH_LIMIT) return (this.slots ??= slotsOf(keys)).get(key) ?? -1;
     for (let slot = 0; slot < keys.length; slot++) if (keys[slot] === key) return slot;
     return -1;
   }
 
-  /** Loops add the same key to object after object, so the last answer is kept. */
-  extendedBy(key: string): Shape {
-    if (this.lastExtension?.keys[this.keys.length] !== key)
-      this.lastExtension = new Shape([...this.keys, key]);
-    return this.lastExtension;
+  /** This shape without `key` if it has it, and else with `key` last. */
+  toggled(key: string): Shape {
+    return this.neighbours?.get(key) ?? this.newNeighbour(key);
   }
+
+  private newNeighbour(key: string): Shape {
+    const { keys } = this;
+    const slot = this.slotOf(key);
+    const neighbour = new Shape(slot < 0 ? [...keys, key] : keys.toSpliced(slot, 1));
+    if (!this.neighbours || this.neighbours.size === MOST_NEIGHBOURS) this.neighbours = new Map();
+    if (keys.length < LARGEST_CACHED_SHAPE) this.neighbours.set(key, neighbour);
+    return neighbour;
+  }
+}
+
+function slotsOf(keys: readonly string[]): Map<string, number> {
+  return new Map(keys.map((key, slot) => [key, slot]));
+}
+
+/** The one copy of `key` that V8 keeps for property names. Two such strings are compared by address alone. */
+export function interned(key: string): string {
+  return Object.keys({ [key]: true })[0]!;
 }

@@ -1,30 +1,94 @@
+import { CodeUnits } from './code-units';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
+import { Char } from './json-scanner';
 
+/** Longer text is joined to the output, and shorter text is copied character by character. */
+const LONGEST_COPIED = 256;
+const CHUNK_LENGTH = 16_384;
+const FIRST_SURROGATE = 0xd800;
 const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
+
+const chunk = new CodeUnits(CHUNK_LENGTH + LONGEST_COPIED + 2);
+const { units } = chunk;
 
 /** Compact JSON. What was only carried is copied from the text that it came in. */
 export function stringifyJson(value: Json): string {
-  if (typeof value === 'string') return NEEDS_ESCAPE.test(value) ? JSON.stringify(value) : `"${value}"`;
-  if (value instanceof JsonNumber) return value.text;
-  if (value instanceof JsonObject) return value.compactText ?? objectText(value);
-  if (value instanceof JsonArray) return value.compactText ?? arrayText(value.items);
-  return value === null ? 'null' : value ? 'true' : 'false';
+  const writer = new JsonWriter();
+  writer.value(value);
+  return writer.flush();
 }
 
-function objectText({ shape, values }: JsonObject): string {
-  if (values.length === 0) return '{}';
-  const { labels } = shape;
-  let text = '';
-  for (let slot = 0; slot < values.length; slot++) text += labels[slot]! + stringifyJson(values[slot]!);
-  return text + '}';
-}
+/** Gathers small pieces in a chunk: to join each of them would make more garbage than the output is long. */
+class JsonWriter {
+  private output = '';
+  private length = 0;
 
-function arrayText(items: readonly Json[]): string {
-  if (items.length === 0) return '[]';
-  let text = '[' + stringifyJson(items[0]!);
-  for (let i = 1; i < items.length; i++) text += ',' + stringifyJson(items[i]!);
-  return text + ']';
+  value(value: Json): void {
+    if (typeof value === 'string') this.string(value);
+    else if (value instanceof JsonNumber) this.text(value.text);
+    else if (value instanceof JsonObject || value instanceof JsonArray) {
+      const { compactText } = value;
+      if (compactText !== undefined) this.text(compactText);
+      else if (value instanceof JsonObject) this.object(value);
+      else this.array(value.items);
+    } else this.text(value === null ? 'null' : value ? 'true' : 'false');
+  }
+
+  /** Returns all the output so far. */
+  flush(): string {
+    if (this.length > 0) this.output += chunk.text(this.length);
+    this.length = 0;
+    return this.output;
+  }
+
+  private object({ shape, values }: JsonObject): void {
+    const { labels } = shape;
+    for (let slot = 0; slot < values.length; slot++) {
+      this.text(labels[slot]!);
+      this.value(values[slot]!);
+    }
+    this.text(values.length === 0 ? '{}' : '}');
+  }
+
+  private array(items: readonly Json[]): void {
+    for (let i = 0; i < items.length; i++) {
+      this.text(i === 0 ? '[' : ',');
+      this.value(items[i]!);
+    }
+    this.text(items.length === 0 ? '[]' : ']');
+  }
+
+  private string(text: string): void {
+    if (text.length > LONGEST_COPIED)
+      return this.text(NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`);
+    let at = this.length;
+    units[at++] = Char.Quote;
+    for (let i = 0; i < text.length; i++) {
+      const char = text.charCodeAt(i);
+      if (char < Char.Space || char === Char.Quote || char === Char.Backslash || char >= FIRST_SURROGATE) {
+        return this.text(JSON.stringify(text));
+      }
+      units[at++] = char;
+    }
+    units[at++] = Char.Quote;
+    this.advanceTo(at);
+  }
+
+  private text(text: string): void {
+    if (text.length > LONGEST_COPIED) {
+      this.output = this.flush() + text;
+      return;
+    }
+    let at = this.length;
+    for (let i = 0; i < text.length; i++) units[at++] = text.charCodeAt(i);
+    this.advanceTo(at);
+  }
+
+  private advanceTo(length: number): void {
+    this.length = length;
+    if (length > CHUNK_LENGTH) this.flush();
+  }
 }

@@ -1,3 +1,4 @@
+import { interned } from '../document/shape';
 import { DataError, messageOf } from '../errors';
 import {
   childAt,
@@ -54,7 +55,7 @@ class PathParser {
     DOTTED_NAME.lastIndex = this.at;
     const name = DOTTED_NAME.exec(this.text)?.[0] ?? this.fail("a name must follow '.'");
     this.at += name.length;
-    return name === '*' ? this.rich("'.*'", everyMember) : name;
+    return name === '*' ? this.rich("'.*'", everyMember) : interned(name);
   }
 
   private bracket(): PathStep {
@@ -72,7 +73,7 @@ class PathParser {
 
     const keys = inner
       .match(KEY)!
-      .map((key): DefiniteStep => (/^['"]/.test(key) ? key.slice(1, -1) : Number(key)));
+      .map((key): DefiniteStep => (/^['"]/.test(key) ? interned(key.slice(1, -1)) : Number(key)));
     if (keys.length > 1)
       return this.rich('a union', (container) => keys.flatMap((key) => slotsAt(container, key)));
     return inner.startsWith('-') ? this.rich('a negative index', keys[0]!) : keys[0]!;

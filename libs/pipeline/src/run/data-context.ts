@@ -72,13 +72,11 @@ export class DataContext implements Inheritance {
 
   /** Takes out of a changed view the members that it still shares with the alias. */
   private withoutAlias(view: JsonObject): Json {
-    const { root } = this;
-    const isBorrowed = (key: string, value: Json): boolean =>
-      view.get(key) === value && childAt(root, key) === undefined;
-    return this.surroundings!.alias!.entries().reduce(
-      (own, [key, value]) => (isBorrowed(key, value) ? own.without(key) : own),
-      view,
-    );
+    let own = view;
+    for (const [key, value] of this.surroundings!.alias!.entries()) {
+      if (view.get(key) === value && childAt(this.root, key) === undefined) own = own.without(key);
+    }
+    return own;
   }
 
   private viewFor(path: Path): Json {

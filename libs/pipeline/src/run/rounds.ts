@@ -1,6 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DataPipelineException } from '../errors';
-import { ListStop } from './list-stop';
 import type { Run } from './run';
 
 const ROUNDS_PER_CLOCK_CHECK = 16;
@@ -17,50 +15,81 @@ export function runRounds(
   parallelism: number,
   round: (index: number) => void | Promise<void>,
 ): void | Promise<void> {
-  let next = 0;
-  let pause: Promise<void> | undefined;
-  let failure: { error: unknown } | undefined;
+  return new Rounds(run, count, parallelism, round).start();
+}
 
-  const fail = (error: unknown, index: number): void => {
-    if (error instanceof ListStop) return;
-    failure ??= { error: error instanceof DataPipelineException ? error.within(`[${index}]`) : error };
-  };
+class Rounds {
+  private next = 0;
+  private waiting = 0;
+  private isPaused = false;
+  private failure?: { error: unknown };
+  private onEnd?: () => void;
 
-  /** Runs rounds until one has to wait, and returns what to wait for. */
-  const advance = (): Promise<void> | undefined => {
-    while (next < count && !failure && !pause) {
-      const index = next++;
+  constructor(
+    private readonly run: Run,
+    private readonly count: number,
+    private readonly parallelism: number,
+    private readonly round: (index: number) => void | Promise<void>,
+  ) {}
+
+  start(): void | Promise<void> {
+    this.advance();
+    if (this.isOver) return this.throwIfFailed();
+    return new Promise<void>((resolve) => (this.onEnd = resolve)).then(() => this.throwIfFailed());
+  }
+
+  /** Holds only after `advance`, which leaves rounds unstarted only for one of these reasons or a failure. */
+  private get isOver(): boolean {
+    return this.waiting === 0 && !this.isPaused;
+  }
+
+  private advance(): void {
+    while (this.next < this.count && this.waiting < this.parallelism && !this.failure && !this.isPaused) {
+      const index = this.next++;
       try {
-        if (next % ROUNDS_PER_CLOCK_CHECK === 0) {
-          run.throwIfStopped();
-          if (performance.now() - run.lastPauseAt > TIME_SLICE_MS) pause = nextTurn().then(resume);
-        }
-        const waiting = round(index);
-        if (waiting) return waiting.catch((error) => fail(error, index));
+        if (this.next % ROUNDS_PER_CLOCK_CHECK === 0) this.checkClock();
+        const result = this.round(index);
+        if (result) this.waitFor(result, index);
       } catch (error) {
-        fail(error, index);
+        this.fail(error, index);
       }
     }
-    return pause;
-  };
+    if (this.isOver) this.onEnd?.();
+  }
 
-  const resume = (): void => {
-    run.lastPauseAt = performance.now();
-    pause = undefined;
-  };
+  private checkClock(): void {
+    const { run } = this;
+    run.throwIfStopped();
+    if (performance.now() - run.lastPauseAt <= TIME_SLICE_MS) return;
+    this.isPaused = true;
+    setImmediate(() => {
+      run.lastPauseAt = performance.now();
+      this.isPaused = false;
+      this.advance();
+    });
+  }
 
-  const finish = (): void => {
-    if (failure) throw failure.error;
-  };
+  private waitFor(result: Promise<void>, index: number): void {
+    this.waiting++;
+    result.then(
+      () => this.endWait(),
+      (error) => {
+        this.fail(error, index);
+        this.endWait();
+      },
+    );
+  }
 
-  const first = advance();
-  if (!first) return finish();
+  private endWait(): void {
+    this.waiting--;
+    this.advance();
+  }
 
-  const work = async (waiting: Promise<void> | undefined): Promise<void> => {
-    for (; waiting; waiting = advance()) await waiting;
-  };
-  const workers = [work(first)];
-  const workerCount = Math.min(parallelism, count - next + 1);
-  while (workers.length < workerCount) workers.push(work(advance()));
-  return Promise.all(workers).then(finish);
+  private fail(error: unknown, index: number): void {
+    this.failure ??= { error: error instanceof DataPipelineException ? error.within(`[${index}]`) : error };
+  }
+
+  private throwIfFailed(): void {
+    if (this.failure) throw this.failure.error;
+  }
 }
