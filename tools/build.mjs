@@ -1,6 +1,7 @@
 import { chmod, rm } from 'node:fs/promises';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
+import { buildConsole } from './build-console.mjs';
 
 /** Nest needs decorator metadata, which swc emits and esbuild does not. */
 const swc = {
@@ -55,3 +56,4 @@ await build({
   logLevel: 'warning',
 });
 await chmod('dist/bin/dataflow-host.mjs', 0o755);
+await buildConsole();

@@ -1,0 +1,64 @@
+import type { Point } from '@dagrejs/dagre';
+import type { PipelineView } from '@host-api';
+import { findingsOf, statusOf } from '../shell/findings';
+import { compact, rate } from '../ui/format';
+import { Badge } from '../ui/notices';
+import { CARD } from './layout';
+
+interface CardProps {
+  pipeline: PipelineView;
+  perSecond: number;
+  corner: Point;
+  href: string;
+  isSelected: boolean;
+  sends: string;
+}
+
+export function PipelineCard({ pipeline, perSecond, corner, href, isSelected, sends }: CardProps) {
+  const { name, replica, broker, placement } = pipeline;
+  const { label, tone } = statusOf(pipeline);
+  const isStuck = findingsOf(pipeline).some((finding) => finding.isStuck);
+  const held = [
+    broker?.backlog && `${compact(broker.backlog)} waiting`,
+    broker?.setAside && `${compact(broker.setAside)} set aside`,
+  ].filter(Boolean);
+  return (
+    <a
+      class={`pipeline-card ${placement} ${isStuck ? `stuck ${tone === 'warning' ? tone : 'bad'}` : ''}`}
+      style={{
+        left: `${corner.x}px`,
+        top: `${corner.y}px`,
+        width: `${CARD.width}px`,
+        height: `${CARD.height}px`,
+      }}
+      href={href}
+      aria-current={isSelected}
+    >
+      <div class="card-line">
+        <h3 title={name}>{name}</h3>
+        {perSecond > 0 && <span class="rate">{rate(perSecond)}/s</span>}
+      </div>
+      {replica ? (
+        <dl class="figures">
+          {(['input', 'output', 'error'] as const).map((measure) => (
+            <div class={measure === 'error' && replica.records.error > 0 ? 'bad' : ''}>
+              <dt>{measure}</dt>
+              <dd>{compact(replica.records[measure])}</dd>
+            </div>
+          ))}
+        </dl>
+      ) : (
+        <p class="hint">
+          {placement === 'disabled'
+            ? 'No host runs it.'
+            : 'Another host or a .NET adapter runs it and keeps its counts.'}
+        </p>
+      )}
+      <div class="card-line">
+        <Badge tone={tone}>{label}</Badge>
+        <span class="held">{held.join(', ')}</span>
+      </div>
+      <span class="unseen">{sends}</span>
+    </a>
+  );
+}
