@@ -232,9 +232,9 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
     async function failEvents(count: number) {
       const subscription = await consuming(hub.onEvent(pipeline, fail, ONE));
       for (const n of range(count)) await sender.sendEvent(pipeline, message(n), AUTO);
-      const messages = await setAside(count);
+      await waitFor(() => hubs.log.filter((line) => line.includes('set aside')).length === count);
       await subscription.close();
-      return messages;
+      return setAside(count);
     }
 
     it('is listed oldest first with its reason, the same each time, and logged once', async () => {

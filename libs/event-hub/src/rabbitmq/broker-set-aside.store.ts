@@ -78,7 +78,8 @@ export class BrokerSetAsideStore implements SetAsideStore {
   async list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<SetAsideMessage[]> {
     const messages: SetAsideMessage[] = [];
     await forSelected(this.entries(pipeline), selection, ({ message }) => messages.push(message));
-    return messages;
+    // A queue is out of order where messages arrived while it was being renewed.
+    return messages.sort(byTime);
   }
 
   replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
@@ -107,7 +108,7 @@ export class BrokerSetAsideStore implements SetAsideStore {
         if (found) await advance(browse(this.bus, shelf.queue), shelf);
       }
       while (heads.size > 0) {
-        const [reader, entry] = [...heads].reduce((a, b) => (timeOf(b[1]) < timeOf(a[1]) ? b : a));
+        const [reader, entry] = [...heads].reduce((a, b) => (byTime(b[1].message, a[1].message) < 0 ? b : a));
         yield entry;
         await advance(reader, entry.shelf);
       }
@@ -117,7 +118,8 @@ export class BrokerSetAsideStore implements SetAsideStore {
   }
 }
 
-const timeOf = ({ message }: Entry) => message.time ?? '';
+const timeOf = ({ time }: SetAsideMessage) => Date.parse(time ?? '') || 0;
+const byTime = (a: SetAsideMessage, b: SetAsideMessage) => timeOf(a) - timeOf(b);
 const ownKinds = new TypeMap({ [COMMAND]: 'command', [EXECUTE]: 'execute', [DOCUMENT]: 'document' } as const);
 
 function describe(raw: GetMessage, shelf: Shelf, names: Names): SetAsideMessage {

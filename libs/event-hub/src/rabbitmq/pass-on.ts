@@ -21,8 +21,7 @@ export function passOn(bus: Bus, routes: Routes, delivered?: Frame): Promise<Pas
     const { raw } = channel;
     let count = 0;
     const done = async (outcome?: Omit<PassedOn, 'count'>) => {
-      // A quorum queue loses acks that the channel's end overtakes.
-      await raw.checkQueue(queue);
+      await channel.flushAcks(queue);
       return { count, ...outcome };
     };
     for (let message; (message = await raw.get(queue)); count++) {
@@ -34,7 +33,7 @@ export function passOn(bus: Bus, routes: Routes, delivered?: Frame): Promise<Pas
       if (alreadySent || (await bus.publisher.send(routes.tryTopic, frame, channel))) {
         raw.ack(message);
       } else if (deliveryCount(message) < 2) {
-        raw.reject(message, true);
+        // The end of the channel puts it back.
         return done({ refused: frame });
       } else {
         // It gives up its place rather than reach a quorum queue's delivery limit.

@@ -34,10 +34,8 @@ export async function* browse(bus: Bus, queue: string): AsyncGenerator<Browsed> 
       raw = remaining-- > 0 && (await channel.raw.get(queue));
     }
   } finally {
-    if (!channel.aborted) {
-      channel.raw.nackAll(true);
-      await channel.raw.checkQueue(queue).catch(nothing);
-    }
+    await channel.flushAcks(queue).catch(nothing);
+    // Unlike a nack, this keeps the order on the quorum queues of RabbitMQ 3 too.
     await channel.close();
   }
 }

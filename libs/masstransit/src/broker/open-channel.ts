@@ -34,6 +34,11 @@ export class OpenChannel<Raw extends Channel = Channel> implements Cancellation 
     await this.ended;
   }
 
+  /** A quorum queue takes acks in the background. A round trip keeps the channel's end from overtaking them. */
+  async flushAcks(queue: string): Promise<void> {
+    await this.raw.checkQueue(queue);
+  }
+
   /** Resolves when `signal` aborts, and rejects with the cause if the channel ends first. */
   until(signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {

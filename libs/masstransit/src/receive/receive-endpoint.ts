@@ -112,8 +112,7 @@ export class ReceiveEndpoint extends EventEmitter {
     this.stopped.abort();
     await this.deliveries.allSettled();
     acks.flush();
-    // A quorum queue takes acks in the background, and loses those that the channel's end overtakes.
-    if (!temporary) await channel.raw.checkQueue(queue);
+    if (!temporary) await channel.flushAcks(queue);
   }
 
   /** The last consumer takes the queue with it, so it first turns senders away and then takes what is left. */

@@ -1,0 +1,137 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Child, eventually, PROJECT_ROOT, startProxy, waitFor } from '../../../test/support';
+import { HandBackError } from '../src';
+import { AUTO, consuming, echo, MANY, message, range, sorted, useHubs } from './fixture.shared-spec';
+import { stageOnNewVhost } from './wire.shared-spec';
+
+const hubs = useHubs();
+const QUEUE_TYPES = ['classic', 'quorum'] as const;
+
+it.each([
+  [3, 'classic'],
+  [3, 'quorum'],
+  [1, 'classic'],
+] as const)(
+  'restarts %i replica(s) on %s queues under load: nothing lost, doubled or failed',
+  async (count, defaultQueueType) => {
+    const { url, pipeline } = await stageOnNewVhost({ defaultQueueType });
+    const events: number[] = [];
+    const commands: number[] = [];
+    async function startReplica() {
+      const hub = await hubs.connect(url);
+      const subscriptions = await Promise.all([
+        consuming(
+          hub.onEvent(pipeline, ({ value }) => sleep(2).then(() => void events.push(Number(value))), MANY),
+        ),
+        consuming(
+          hub.onCommand(
+            pipeline,
+            (command) => (commands.push(Number(command.value)), sleep(2).then(() => echo(command))),
+            MANY,
+          ),
+        ),
+      ]);
+      return () =>
+        Promise.all(subscriptions.map((subscription) => subscription.close())).then(() => hub.close());
+    }
+    const stops = await Promise.all(range(count).map(startReplica));
+
+    const sender = await hubs.connect(url);
+    let sent = 0;
+    let restarting = true;
+    const load = range(64).map(async () => {
+      while (restarting) {
+        const n = sent++;
+        await sender.sendEvent(pipeline, message(n), AUTO);
+        expect(await sender.sendCommand(pipeline, message(n), 20_000)).toEqual({
+          success: true,
+          result: String(n),
+        });
+      }
+    });
+    for (const round of range(6)) {
+      const before = sent;
+      await waitFor(() => sent > before + 200);
+      await stops[round % count]!();
+      stops[round % count] = await startReplica();
+    }
+    restarting = false;
+    await Promise.all(load);
+    await waitFor(() => events.length >= sent);
+    expect(sorted(events)).toEqual(range(sent));
+    expect(sorted(commands)).toEqual(range(sent));
+  },
+);
+
+it.each(QUEUE_TYPES)(
+  'sets aside a message that kills the process, and not its neighbours, on %s queues',
+  async (defaultQueueType) => {
+    const { url, pipeline } = await stageOnNewVhost({ defaultQueueType });
+    const hub = await hubs.connect(url);
+    for (const value of [0, 1, 'poison', 2, 3, 4])
+      await hub.sendEvent(pipeline, message(value), { style: 'queue' });
+
+    const script = join(__dirname, 'crashing-host.shared-spec.ts');
+    const handled = new Set<string>();
+    let crashes = -1;
+    let host: Child;
+    do {
+      crashes++;
+      host = new Child(process.execPath, ['--import', 'tsx', script, url, JSON.stringify(pipeline)], {
+        cwd: PROJECT_ROOT,
+      });
+      await waitFor(() => {
+        for (const [, value] of host.stdout.matchAll(/handled (.*)/g)) handled.add(value!);
+        return !host.running || (handled.size === 5 && host.stdout.includes('set aside'));
+      });
+    } while (!host.running && crashes < 8);
+
+    expect(crashes).toBe(4);
+    expect(await hub.setAside.list(pipeline)).toMatchObject([
+      { value: '"poison"', reason: 'The process died 4 times while it handled this message' },
+    ]);
+  },
+);
+
+it('hands a command that one replica gives back to another', async () => {
+  const { url, pipeline } = await stageOnNewVhost();
+  const [leaving, staying] = [await hubs.connect(url), await hubs.connect(url)];
+  const subscription = await consuming(
+    leaving.onCommand(
+      pipeline,
+      async () => {
+        void subscription.close();
+        throw new HandBackError('shutting down');
+      },
+      MANY,
+    ),
+  );
+  await consuming(staying.onCommand(pipeline, echo, MANY));
+  expect(await leaving.sendCommand(pipeline, message(1), 20_000)).toEqual({ success: true, result: '1' });
+});
+
+it('takes over a lease within 10 s from a frozen holder, which has stopped by then and cannot write', async () => {
+  const { url, pipeline } = await stageOnNewVhost();
+  const proxy = await startProxy(url);
+  const [holder, other] = [await hubs.connect(proxy.through(url)), await hubs.connect(url)];
+  const order: string[] = [];
+  const first = holder.lease(pipeline, 'poll', async (held) => {
+    held.addEventListener('abort', () => order.push('first stopped'));
+    await holder.state(pipeline, 'poll').write('first');
+    order.push('first started');
+  });
+  await waitFor(() => order.length === 1);
+  const second = other.lease(pipeline, 'poll', async () => {
+    order.push(`second read ${await other.state(pipeline, 'poll').read()}`);
+  });
+  await waitFor(() => second.state === 'standing-by');
+
+  proxy.freeze();
+  await waitFor(() => second.state === 'held', { timeoutMs: 10_000 });
+  await eventually(() => expect(order).toEqual(['first started', 'first stopped', 'second read first']));
+  proxy.thaw();
+  await waitFor(() => first.state === 'standing-by');
+  await expect(holder.state(pipeline, 'poll').write('stale')).rejects.toThrow(HandBackError);
+  expect(await other.state(pipeline, 'poll').read()).toBe('first');
+});
