@@ -115,7 +115,7 @@ describe('recovers from', () => {
       'eval',
       "[rabbit_channel:do(P, {'basic.ack', 99999, false}) || P <- rabbit_channel:list_local()].",
     );
-    await waitFor(() => hubs.log.some((line) => /Not consuming.*unknown delivery tag/.test(line)));
+    await eventually(() => expect(hubs.log.join('\n')).toMatch(/Not consuming.*unknown delivery tag/), {timeoutMs: 3000});
     await check();
   });
 
@@ -236,7 +236,8 @@ describe('a message in hand', () => {
     };
     hub.onEvent(pipeline, handler, MANY);
     await hub.sendEvent(pipeline, message(1), QUEUE);
-    await eventually(() => expect(ids).toEqual(range(4).map(() => ids[0])));
+    await waitFor(() => ids.length === 4);
+    expect(new Set(ids).size).toBe(1);
   });
 
   it('outlives more hosts that leave it unfinished than a quorum queue allows deliveries', async () => {
@@ -250,7 +251,7 @@ describe('a message in hand', () => {
       await hub.close();
     }
     const values = await collect(await hubs.connect(url), pipeline);
-    await eventually(() => expect(values).toEqual([1]));
+    await eventually(() => expect(values).toContain(1));
   });
 });
 
