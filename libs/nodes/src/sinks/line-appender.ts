@@ -6,6 +6,7 @@ const LINE_FEED = Buffer.from('\n');
 /** Appends to one file. Lines that arrive during a write share the next write and its flush. */
 export class LineAppender {
   private last: Promise<unknown> = Promise.resolve();
+  private endOfLastWrite = 0;
   private next?: { readonly chunks: Buffer[]; readonly flushed: Promise<void> };
 
   constructor(private readonly path: string) {}
@@ -28,25 +29,33 @@ export class LineAppender {
   /** Opens the file anew each time, so that it can be moved away or deleted at any moment. */
   private async write(chunks: Buffer[]): Promise<void> {
     const folder = dirname(this.path);
-    await mkdir(folder, { recursive: true });
-    const file = await open(this.path, 'a+');
+    const file = await open(this.path, 'a+').catch(async () => {
+      await mkdir(folder, { recursive: true });
+      return open(this.path, 'a+');
+    });
     try {
       const { size } = await file.stat();
       // A crash may have left half a line, which must not swallow the next record.
-      const isMidLine =
-        size > 0 && !LINE_FEED.equals((await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer);
-      await writeWhole(file, size, isMidLine ? [LINE_FEED, ...chunks] : chunks);
+      if (size > 0 && size !== this.endOfLastWrite && !(await endsLine(file, size)))
+        chunks.unshift(LINE_FEED);
+      const bytes = Buffer.concat(chunks);
+      await writeWhole(file, size, bytes);
       await file.datasync();
       if (size === 0) await flushFolder(folder);
+      this.endOfLastWrite = size + bytes.length;
     } finally {
-      await file.close();
+      // All is flushed or has failed by now, so nothing need wait for this.
+      file.close().catch(() => {});
     }
   }
 }
 
+async function endsLine(file: FileHandle, size: number): Promise<boolean> {
+  return LINE_FEED.equals((await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer);
+}
+
 /** One write, which another process's lines cannot interrupt. On a full disk it leaves no part behind. */
-async function writeWhole(file: FileHandle, sizeBefore: number, chunks: Buffer[]): Promise<void> {
-  const bytes = Buffer.concat(chunks);
+async function writeWhole(file: FileHandle, sizeBefore: number, bytes: Buffer): Promise<void> {
   const { bytesWritten } = await file.write(bytes);
   if (bytesWritten === bytes.length) return;
   if ((await file.stat()).size === sizeBefore + bytesWritten) await file.truncate(sizeBefore);
