@@ -22,6 +22,7 @@ configurations:
 pipelines:
   - name: IngestionFlow
     rtId: 67e132d6477e78e980bbb711
+    concurrency: 4 # batches under way, which bounds memory
     errorPipeline: ErrorSender
     definition:
       triggers:
