@@ -2,11 +2,12 @@ import { availableParallelism, cpus } from 'node:os';
 import { Command, Option } from 'commander';
 import { cleanUp } from '../support';
 import { brokerSuite } from './broker/broker.suite';
+import { recordsSuite } from './records';
 import { startUpSuite } from './start-up.suite';
 import type { Row, Suite } from './suite';
 import { formatTable } from './table';
 
-const suites: Suite[] = [brokerSuite, startUpSuite];
+const suites: Suite[] = [brokerSuite, recordsSuite, startUpSuite];
 
 const names = suites.flatMap(({ name, cases }) => [name, ...cases]);
 const { json, quick, only } = new Command('npm run bench --')

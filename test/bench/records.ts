@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { chmodSync, createReadStream, rmSync, utimesSync } from 'node:fs';
+import { chmodSync, createReadStream, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createTables, example, postgresEnvironment, query, rowCounts, writeReadings } from '../e2e/turbines';
 import { BIN, Child, freePort, startHost, startPostgres, startSftp, tempFolder } from '../support';
 import { interleave } from './statistics';
@@ -9,17 +10,18 @@ import { peakResidentMb } from './usage';
 
 const ROWS = 1_000_000;
 const SAMPLE_MS = 20;
+const SETTLE_MS = 2000;
 /** Takes minutes and gigabytes of disk, so it runs only when `--only` names it. */
 const TENFOLD = 'csv-tenfold';
 
 type Figures = { seconds: number; megabytes: number };
-type Readings = ReturnType<typeof readingsIn>;
+type Readings = Awaited<ReturnType<typeof readingsIn>>;
 
-function readingsIn(folder: string, rows: number) {
+async function readingsIn(folder: string, rows: number) {
   const file = join(folder, 'readings.csv');
   const expected = writeReadings(file, rows);
-  // An old file has settled already.
-  utimesSync(file, 0, 0);
+  // Waiting for a new file to settle is no part of the work.
+  await sleep(SETTLE_MS);
   return { folder, file, rows, expected };
 }
 
@@ -85,7 +87,7 @@ function row(
 }
 
 async function inProcess(rounds: number, rows: number): Promise<Row> {
-  const readings = readingsIn(tempFolder(), rows);
+  const readings = await readingsIn(tempFolder(), rows);
   const host = intoFiles(readings, (out) =>
     runOnce('turbines', { TURBINES_INBOX: readings.folder, TURBINES_OUT: out }),
   );
@@ -94,7 +96,7 @@ async function inProcess(rounds: number, rows: number): Promise<Row> {
 }
 
 async function overRpc(rounds: number, rows: number): Promise<Row> {
-  const readings = readingsIn(tempFolder(), rows);
+  const readings = await readingsIn(tempFolder(), rows);
   const hosts = intoFiles(readings, async (out) => {
     const env = {
       TURBINES_INBOX: readings.folder,
@@ -119,7 +121,7 @@ async function overRpc(rounds: number, rows: number): Promise<Row> {
 
 async function intoPostgres(rounds: number, rows: number): Promise<Row> {
   const [sftp, postgres] = await Promise.all([startSftp(), startPostgres()]);
-  const readings = readingsIn(sftp.root, rows);
+  const readings = await readingsIn(sftp.root, rows);
   // For COPY, the server reads the file itself.
   chmodSync(sftp.root, 0o755);
   const intoTables = (bad: number, write: () => Promise<Figures>) => async () => {
