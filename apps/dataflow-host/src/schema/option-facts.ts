@@ -1,5 +1,4 @@
-import { type OptionsClass, optionsOf, type OptionSpec, Path } from '@dataflow-host/pipeline';
-import { getMetadataStorage } from 'class-validator';
+import { limitsOf, type OptionsClass, optionsOf, type OptionSpec, Path } from '@dataflow-host/pipeline';
 
 /** In the words of JSON Schema. */
 export type Limits = Record<string, unknown>;
@@ -26,7 +25,7 @@ const LIMITS: Partial<Record<string, (argument: unknown) => Limits>> = {
 /** What an options class says of each option, its initial value and its class-validator limits included. */
 export function factsOf(optionsClass: OptionsClass): OptionFacts[] {
   const initial = new optionsClass() as Record<string, unknown>;
-  const rules = getMetadataStorage().getTargetValidationMetadatas(optionsClass, '', false, false);
+  const rules = limitsOf(optionsClass);
   return [...optionsOf(optionsClass).values()].map((spec) => {
     // The limits of a duration are in milliseconds, which is not how one is written.
     const isDuration = spec.type.form.kind === 'duration';

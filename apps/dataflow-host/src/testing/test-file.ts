@@ -1,9 +1,20 @@
-import { type Json, Option, type OptionType, types, type Yaml } from '@dataflow-host/pipeline';
+import {
+  type Json,
+  Option,
+  type OptionsClass,
+  type OptionType,
+  types,
+  type Yaml,
+} from '@dataflow-host/pipeline';
 import { IsNotEmpty, Max, Min } from 'class-validator';
 
 /** `output: null` expects null, where for other options null means unset. */
 const value: OptionType<Json> = { ...types.json, readsNull: true };
-const listOf = <T extends object>(optionsClass: new () => T) => types.listOf(types.nested(optionsClass));
+/** An empty `events:` is refused, where it would leave the events unchecked. */
+const listOf = <T extends object>(optionsClass: OptionsClass<T>): OptionType<T[]> => ({
+  ...types.listOf(types.nested(optionsClass)),
+  readsNull: true,
+});
 
 export class ReplyStub {
   @Option(types.text, 'The awaited pipeline: a name or an rtId. Without it, any.')

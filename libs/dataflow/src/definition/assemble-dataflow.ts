@@ -90,6 +90,10 @@ function resolveErrorPipelines(
   return resolved;
 }
 
+/** All pipelines of a DataFlow share its configurations. */
+const contents = new WeakMap<Yaml, string>();
+
 function contentOf(yaml: Yaml | undefined): string | undefined {
-  return yaml && stringifyJson(yamlToJson(yaml, 'typed'));
+  if (yaml && !contents.has(yaml)) contents.set(yaml, stringifyJson(yamlToJson(yaml, 'typed')));
+  return yaml && contents.get(yaml);
 }

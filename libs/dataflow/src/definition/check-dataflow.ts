@@ -18,6 +18,7 @@ export function checkDataflows(dataflows: readonly DataflowDefinition[], problem
       claim(`The pipeline id ${pipeline.address.pipelineRtId}`, dataflow.tenantId, pipeline);
       checkPipeline(dataflow, pipeline, problems);
     }
+    checkNames(dataflow, problems);
     const edges = edgesOf(dataflow);
     for (const edge of edges) checkEdge(edge, problems);
     checkCycles(edges, problems);
@@ -48,6 +49,19 @@ function idRegister(problems: Problems) {
         `${subject} is a duplicate: ${first.name} has it at ${first.place.file}:${first.place.line}`,
       );
   };
+}
+
+function checkNames({ pipelines }: DataflowDefinition, problems: Problems): void {
+  const names = new Set<string>();
+  for (const { name, place } of pipelines) {
+    if (names.has(name.toLowerCase()))
+      problems.add(
+        'warning',
+        place,
+        `Another pipeline is named ${name} too, so only its rtId can refer to either`,
+      );
+    names.add(name.toLowerCase());
+  }
 }
 
 function checkPipeline(dataflow: DataflowDefinition, pipeline: PipelineDefinition, problems: Problems): void {

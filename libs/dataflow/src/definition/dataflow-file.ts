@@ -1,5 +1,13 @@
 import { dirname } from 'node:path';
-import { Option, parseEmbeddedYaml, placeOf, readOptions, types, type Yaml } from '@dataflow-host/pipeline';
+import {
+  memberOf,
+  Option,
+  parseEmbeddedYaml,
+  placeOf,
+  readOptions,
+  types,
+  type Yaml,
+} from '@dataflow-host/pipeline';
 import { Matches, Max, Min, MinLength } from 'class-validator';
 import type { PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
@@ -18,7 +26,7 @@ class PipelineEntry {
   rtId!: string;
 
   @Option(
-    { ...types.rawYaml, form: { kind: 'pipeline' } },
+    { ...types.rawYaml, form: { kind: 'pipeline' }, readsNull: true },
     'The path of a pipeline file, or the pipeline itself. Without it, the pipeline runs elsewhere.',
   )
   definition?: Yaml;
@@ -65,12 +73,21 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
   const { problems, environment } = context;
   const baseDir = dirname(written.place.file);
   const runsNothing = context.only?.length === 0;
+  const entries = memberOf(written, 'pipelines');
+  const definitions = new Set(
+    entries?.kind === 'list' ? entries.items.map((entry) => memberOf(entry, 'definition')) : [],
+  );
   const skips = (key: string, value: Yaml): boolean =>
-    (key === 'definition' && !isFilePath(value)) || (key === 'configurations' && runsNothing);
+    (key === 'definition' && definitions.has(value) && !isFilePath(value)) ||
+    (key === 'configurations' && runsNothing);
   const file = readOptions(DataflowFile, expandEnvironment(written, environment, problems, skips), context);
 
   const pipelineYaml = (definition: Yaml): Yaml | undefined => {
     if (definition.kind !== 'scalar') return definition;
+    if (!definition.text?.trim()) {
+      const message = "The definition is empty. For a pipeline that runs elsewhere, leave 'definition' out.";
+      return problems.error(definition.place, message);
+    }
     if (!isFilePath(definition)) return parseEmbeddedYaml(definition, problems);
     return files.read(besideFile(written.place.file, definition.text!), definition.place);
   };

@@ -31,22 +31,28 @@ export function edgesOf(dataflow: DataflowDefinition): Edge[] {
   });
 }
 
-/** For each edge that closes a cycle, the edges of that cycle, ending with it. */
+/** Some cycles, if there are any: at most one for each pipeline, the shortest that it is found to close. */
 export function cyclesAmong(edges: readonly Edge[]): Edge[][] {
-  const outgoing = new Map<PipelineDefinition, Edge[]>();
-  for (const edge of edges) outgoing.set(edge.from, [...(outgoing.get(edge.from) ?? []), edge]);
+  const outgoing = new Map<PipelineDefinition, Edge[]>(edges.map(({ from }) => [from, []]));
+  for (const edge of edges) outgoing.get(edge.from)!.push(edge);
   const cycles: Edge[][] = [];
-  const visited = new Set<PipelineDefinition>();
-  const visit = (pipeline: PipelineDefinition, way: Edge[]): void => {
-    if (visited.has(pipeline)) return;
-    visited.add(pipeline);
+  const way: Edge[] = [];
+  /** How far along `way` a pipeline is; -1 once it is left behind. */
+  const depths = new Map<PipelineDefinition, number>();
+  const visit = (pipeline: PipelineDefinition): void => {
+    if (depths.has(pipeline)) return;
+    depths.set(pipeline, way.length);
+    let closing: { edge: Edge; start: number } | undefined;
     for (const edge of outgoing.get(pipeline) ?? []) {
-      const longer = [...way, edge];
-      const start = longer.findIndex(({ from }) => from === edge.to);
-      if (start >= 0) cycles.push(longer.slice(start));
-      else visit(edge.to, longer);
+      const start = depths.get(edge.to) ?? -1;
+      if (start > (closing?.start ?? -1)) closing = { edge, start };
+      way.push(edge);
+      visit(edge.to);
+      way.pop();
     }
+    if (closing) cycles.push([...way.slice(closing.start), closing.edge]);
+    depths.set(pipeline, -1);
   };
-  for (const pipeline of outgoing.keys()) visit(pipeline, []);
+  for (const pipeline of outgoing.keys()) visit(pipeline);
   return cycles;
 }

@@ -52,7 +52,8 @@ export class DataflowLoader {
       ...drafts.flatMap(({ pipelines }) => pipelines.map(({ yaml }) => yaml)),
     ]);
     const otherFiles = found.filter((yaml) => !used.has(yaml));
-    const fileCount = new Set([...found, ...used].flatMap((yaml) => yaml?.place.file ?? [])).size;
+    const fileCount = new Set([...found, ...used, ...problems.all].flatMap((item) => item?.place.file ?? []))
+      .size;
     return { dataflows, otherFiles, paths: files.paths, fileCount, problems };
   }
 

@@ -3,7 +3,7 @@ import type { Problems, Yaml } from '@dataflow-host/pipeline';
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const REFERENCE = /\$(\$)(?=\{)|\$\{([^}]*)(\}?)/g;
-const VARIABLE = /^([A-Za-z_]\w*)(?::-(.*))?$/s;
+const VARIABLE = /^([A-Za-z_]\w*)(?::-((?!.*\$\{).*))?$/s;
 
 /**
  * Replaces `${NAME}` and `${NAME:-default}` in every scalar; `$${` stands for `${`. That is done after
@@ -24,6 +24,7 @@ export function expandEnvironment(
     );
     return { ...yaml, entries: new Map(entries) };
   }
+  const errorsBefore = problems.errorCount;
   const text = yaml.text?.replace(
     REFERENCE,
     (written, escaped?: string, reference?: string, closed?: string) => {
@@ -32,7 +33,7 @@ export function expandEnvironment(
       if (name === undefined) {
         problems.error(
           yaml.place,
-          'Write a variable as ${NAME} or ${NAME:-default}, and a literal ${ as $${',
+          'Write a variable as ${NAME} or ${NAME:-default}, not one within another, and a literal ${ as $${',
         );
         return written;
       }
@@ -45,5 +46,5 @@ export function expandEnvironment(
       );
     },
   );
-  return { ...yaml, text: text ?? null };
+  return { ...yaml, text: text ?? null, isFaulty: problems.errorCount > errorsBefore };
 }

@@ -85,11 +85,7 @@ class ImportRtModel {
       name: nameOf(entity),
       place,
       placement,
-      yaml: !isRead
-        ? undefined
-        : definition?.kind === 'scalar'
-          ? parseEmbeddedYaml(definition, problems)
-          : definition,
+      yaml: isRead && definition ? this.parse(definition) : undefined,
       baseDir: dirname(place.file),
       configurations:
         placement === 'here' && this.context.only?.length !== 0 ? this.configurations(entity) : new Map(),
@@ -97,6 +93,10 @@ class ImportRtModel {
         .filter((trigger) => trigger.targets('System.Communication/Triggers').includes(entity.rtId))
         .flatMap((trigger) => this.schedule(trigger) ?? []),
     };
+  }
+
+  private parse(definition: Yaml): Yaml | undefined {
+    return definition.kind === 'scalar' ? parseEmbeddedYaml(definition, this.context.problems) : definition;
   }
 
   private configurations(pipeline: Entity): Map<string, Yaml> {

@@ -88,6 +88,7 @@ export function besideFile(file: string, written: string): string {
 export function whyUnreadable(error: unknown): string {
   const { code } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT') return 'there is no such file or folder';
+  if (code === 'EISDIR') return 'it is a folder';
   return code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
     ? 'it is not UTF-8 text; save it as UTF-8'
     : messageOf(error);

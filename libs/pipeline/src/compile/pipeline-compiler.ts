@@ -3,7 +3,7 @@ import { messageOf } from '../errors';
 import { rawYaml } from '../options/composite-types';
 import { Option } from '../options/option.decorator';
 import { describeYaml, readOptions } from '../options/read-options';
-import { didYouMean } from '../yaml/problems';
+import { closest } from '../yaml/problems';
 import { memberOf, textOf, type Yaml } from '../yaml/yaml-tree';
 import { CompiledPipeline, type CompiledTrigger } from './compiled-pipeline';
 import { whyNotHere } from './dotnet-only-types';
@@ -113,17 +113,25 @@ class Compilation {
     const written = memberOf(yaml, 'type');
     const type = textOf(written);
     if (!written || !type)
-      return problems.error(yaml.place, "A node needs a 'type', such as 'type: Logger@1'");
+      return problems.error(yaml.place, "A node needs a 'type', written as in '- type: Logger@1'");
     const entry = this.catalog.get(type);
     if (!entry) {
       return problems.error(
         written.place,
-        whyNotHere(type) ?? `Unknown node type '${type}'.${didYouMean(type, this.catalog.keys())}`,
+        whyNotHere(type) ?? `Unknown node type '${type}'.${this.suggestionFor(type)}`,
       );
     }
     const actual = entry.definition.kind;
     return actual === kind
       ? entry
       : problems.error(written.place, `${type} is a ${actual} and belongs under '${actual}s'`);
+  }
+
+  /** Goes by the name alone, since the version would make any two short types look alike. */
+  private suggestionFor(written: string): string {
+    const nameOf = (type: string): string => type.split('@')[0]!;
+    const types = new Map([...this.catalog.keys()].map((type) => [nameOf(type), type]));
+    const name = closest(nameOf(written), types.keys());
+    return name ? ` Did you mean '${types.get(name)}'?` : '';
   }
 }

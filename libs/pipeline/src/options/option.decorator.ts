@@ -1,4 +1,3 @@
-import { IsDefined, IsOptional } from 'class-validator';
 import type { OptionType } from './option-type';
 
 export type OptionsClass<T extends object = object> = new () => T;
@@ -17,10 +16,11 @@ export interface OptionSpec extends OptionTraits {
 }
 
 const ownSpecs = new WeakMap<object, OptionSpec[]>();
+const allSpecs = new WeakMap<OptionsClass, ReadonlyMap<string, OptionSpec>>();
 
 /**
  * Declares a property as a YAML option. The property's initial value is the default, and any
- * class-validator decorators beside this one are checked at load.
+ * class-validator decorators beside this one are checked at load if it has a value.
  */
 export function Option(
   type: OptionType<unknown>,
@@ -30,15 +30,16 @@ export function Option(
   return (prototype, property) => {
     const spec = { name: String(property), type, description, ...traits };
     ownSpecs.set(prototype, [...(ownSpecs.get(prototype) ?? []), spec]);
-    const presence = traits.required
-      ? IsDefined({ message: "The option '$property' is required" })
-      : IsOptional();
-    presence(prototype, property);
   };
 }
 
 /** The options of a class by name, inherited ones first. */
-export function optionsOf(optionsClass: OptionsClass): Map<string, OptionSpec> {
+export function optionsOf(optionsClass: OptionsClass): ReadonlyMap<string, OptionSpec> {
+  if (!allSpecs.has(optionsClass)) allSpecs.set(optionsClass, gatherSpecs(optionsClass));
+  return allSpecs.get(optionsClass)!;
+}
+
+function gatherSpecs(optionsClass: OptionsClass): Map<string, OptionSpec> {
   const specs: OptionSpec[] = [];
   for (
     let prototype: unknown = optionsClass.prototype;

@@ -1,16 +1,19 @@
-import { validateSync } from 'class-validator';
+import { getMetadataStorage, validateSync } from 'class-validator';
 import { messageOf } from '../errors';
-import { didYouMean, type Place } from '../yaml/problems';
+import { closest, type Place } from '../yaml/problems';
 import { isNull, type Yaml, type YamlMap } from '../yaml/yaml-tree';
 import type { OptionType, ReadContext } from './option-type';
 import { type OptionsClass, optionsOf } from './option.decorator';
 
 const sources = new WeakMap<object, Yaml>();
+const hasLimits = new WeakMap<OptionsClass, boolean>();
 
 /** Where an option, or else its whole mapping, was written. */
 export function placeOf<T extends object>(options: T, option?: keyof T & string): Place {
   const yaml = sources.get(options)!;
-  return (option && yaml.kind === 'map' ? yaml.entries.get(option)?.value.place : undefined) ?? yaml.place;
+  if (!option || yaml.kind !== 'map') return yaml.place;
+  const key = [...yaml.entries.keys()].findLast((key) => key.toLowerCase() === option.toLowerCase());
+  return key === undefined ? yaml.place : yaml.entries.get(key)!.value.place;
 }
 
 /** Fills an options class from a mapping. The result is only sound if no error was added to the problems. */
@@ -25,17 +28,35 @@ export function readOptions<T extends object>(
     context.problems.error(yaml.place, `Expected options as 'name: value', but found ${describeYaml(yaml)}`);
     return options;
   }
-  const unreadable = assignOptions(options, optionsClass, yaml, context);
-  for (const { property, constraints } of validateSync(options, {
-    forbidUnknownValues: false,
-    stopAtFirstError: true,
-  })) {
-    if (unreadable.has(property)) continue;
-    for (const message of Object.values(constraints ?? {})) {
-      context.problems.error(placeOf(options, property as keyof T & string), message);
-    }
+  const reported = assignOptions(options, optionsClass, yaml, context);
+  for (const [name, message] of breaches(options, optionsClass)) {
+    if (!reported.has(name)) context.problems.error(placeOf(options, name as keyof T & string), message);
   }
   return options;
+}
+
+/** The required options that are unset and the limits that are broken, each with its message. */
+function* breaches(options: object, optionsClass: OptionsClass): Generator<[string, string]> {
+  for (const { name, required } of optionsOf(optionsClass).values()) {
+    if (required && (options as Record<string, unknown>)[name] === undefined)
+      yield [name, `The option '${name}' is required`];
+  }
+  // class-validator searches all its classes at each call, which would be much of a load's time.
+  if (!hasLimits.has(optionsClass)) hasLimits.set(optionsClass, limitsOf(optionsClass).length > 0);
+  if (!hasLimits.get(optionsClass)) return;
+  const settings = { forbidUnknownValues: false, stopAtFirstError: true, skipMissingProperties: true };
+  for (const { property, constraints = {} } of validateSync(options, settings)) {
+    for (const message of Object.values(constraints))
+      yield [
+        property,
+        message.replace(`${property} `, (name, at) => (at ? name : `The option '${property}' `)),
+      ];
+  }
+}
+
+/** The class-validator rules of an options class. */
+export function limitsOf(optionsClass: OptionsClass) {
+  return getMetadataStorage().getTargetValidationMetadatas(optionsClass, '', false, false);
 }
 
 /** Reads one value, turning a refusal into a problem at its place. */
@@ -57,7 +78,7 @@ export function describeYaml(yaml: Yaml): string {
   return yaml.kind === 'list' ? 'a list' : 'a mapping';
 }
 
-/** Returns the options that were written but could not be read: those are reported already. */
+/** Returns the options that were misspelt or could not be read: those are reported already. */
 function assignOptions(
   options: object,
   optionsClass: OptionsClass,
@@ -67,14 +88,20 @@ function assignOptions(
   const { problems, isLenient } = context;
   const values = options as Record<string, unknown>;
   const specs = optionsOf(optionsClass);
-  const unreadable = new Set<string>();
+  const reported = new Set<string>();
 
   for (const [key, { keyPlace, value }] of yaml.entries) {
     const spec = isLenient
       ? [...specs.values()].find(({ name }) => name.toLowerCase() === key.toLowerCase())
       : specs.get(key);
     if (!spec) {
-      if (!isLenient) problems.error(keyPlace, `Unknown option '${key}'.${didYouMean(key, specs.keys())}`);
+      if (isLenient) continue;
+      const meant = closest(key, specs.keys());
+      const hint = meant
+        ? `Did you mean '${meant}'?`
+        : `The options here are ${[...specs.keys()].join(', ')}.`;
+      problems.error(keyPlace, `Unknown option '${key}'. ${hint}`);
+      if (meant && !yaml.entries.has(meant)) reported.add(meant);
       continue;
     }
     const { name, type } = spec;
@@ -83,9 +110,11 @@ function assignOptions(
       if (values[name] !== undefined) values[name] = type.zero ?? values[name];
       continue;
     }
-    const read = readValue(type, value, `Option '${name}'`, context);
-    if (read === undefined) unreadable.add(name);
-    else values[name] = read;
+    const errorsBefore = problems.errorCount;
+    const isFaulty = value.kind === 'scalar' && value.isFaulty;
+    const read = isFaulty ? undefined : readValue(type, value, `Option '${name}'`, context);
+    if (read !== undefined) values[name] = read;
+    else if (isFaulty || problems.errorCount > errorsBefore) reported.add(name);
   }
-  return unreadable;
+  return reported;
 }

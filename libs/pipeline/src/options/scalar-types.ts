@@ -11,8 +11,22 @@ export function scalarType<T>(form: OptionForm, parse: (text: string) => T, zero
 }
 
 function scalarText(yaml: Yaml): string {
-  if (yaml.kind !== 'scalar') throw new Error(`expected a single value, but found ${describeYaml(yaml)}`);
-  return yaml.text ?? '';
+  if (yaml.kind === 'scalar') return yaml.text ?? '';
+  throw new Error(
+    `expected a single value, but found ${describeYaml(yaml)}. Text that begins with { or [ needs quotes.`,
+  );
+}
+
+/** As `type`, with a warning for a spelling that is read as in OctoMesh, but seldom meant so. */
+function warningOf<T>(type: OptionType<T>, spelling: RegExp, warning: (value: T) => string): OptionType<T> {
+  return {
+    ...type,
+    read(yaml, context) {
+      const value = type.read(yaml, context);
+      if (spelling.test(scalarText(yaml).trim())) context.problems.add('warning', yaml.place, warning(value));
+      return value;
+    },
+  };
 }
 
 function refuse(written: string, expected: string): never {
@@ -27,7 +41,7 @@ export const rtId = scalarType({ kind: 'text', pattern: '^(?:[0-9a-fA-F]{24})?$'
 );
 
 /** In the notations of YAML 1.1, which OctoMesh reads. */
-export const integer = scalarType(
+const anyInteger = scalarType(
   { kind: 'integer' },
   (written) => {
     const [, sign, digits = ''] = /^([+-]?)(.*)$/s.exec(written.trim().replaceAll('_', ''))!;
@@ -42,10 +56,16 @@ export const integer = scalarType(
   0,
 );
 
+export const integer = warningOf(
+  anyInteger,
+  /^[+-]?0+[1-7][0-7]+$/,
+  (value) => `A leading 0 makes a number octal, so this is ${value}`,
+);
+
 export const double = scalarType(
   { kind: 'number' },
   (written) =>
-    /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(written.trim())
+    /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(written.trim()) && Number.isFinite(Number(written))
       ? Number(written)
       : refuse(written, 'a number such as 2.5'),
   0,
@@ -61,7 +81,7 @@ export const boolean = scalarType(
 );
 
 /** .NET's TimeSpan, in milliseconds. A bare number is days. */
-export const duration = scalarType(
+const timeSpan = scalarType(
   { kind: 'duration' },
   (written) => {
     const parts = /^(?:(\d+)|(?:(\d+)\.)?([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d(?:\.\d{1,7})?))?)$/.exec(
@@ -72,6 +92,12 @@ export const duration = scalarType(
     return ((+days * 24 + +hours) * 60 + +minutes) * 60_000 + Math.round(+seconds * 1e7) / 1e4;
   },
   0,
+);
+
+export const duration = warningOf(
+  timeSpan,
+  /^0*[1-9]\d*$/,
+  (value) => `A bare number is days, so this is ${value / 3_600_000} hours. Write a duration as hh:mm:ss.`,
 );
 
 /**

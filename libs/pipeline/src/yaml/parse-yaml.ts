@@ -1,5 +1,4 @@
 import {
-  type Document,
   isAlias,
   isMap,
   isScalar,
@@ -7,9 +6,11 @@ import {
   LineCounter,
   parseAllDocuments,
   type Scalar,
+  type YAMLMap,
 } from 'yaml';
 import type { Place, Problems } from './problems';
-import { textOf, type Yaml, type YamlScalar } from './yaml-tree';
+import { explainSyntaxError } from './syntax-error';
+import { textOf, type Yaml, type YamlMap, type YamlScalar } from './yaml-tree';
 
 /** Aliases can make a small file stand for a huge or endless one. */
 const MOST_ALIASED_VALUES = 100_000;
@@ -25,7 +26,8 @@ export function parseYaml(text: string, file: string, problems: Problems): Yaml 
     const { line, col } = lines.linePos(offset);
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
   };
-  return parse(text, locate, problems, lines);
+  // YAML takes a lone CR as a line break, and the library does not.
+  return parse(text.replace(/\r(?!\n)/g, '\n'), locate, problems, lines);
 }
 
 /** Parses YAML that stands as text within other YAML. Places are those in the outer file. */
@@ -47,7 +49,10 @@ function parse(
   });
   // Later errors mostly follow from the first.
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) return problems.error(locate(error.pos[0]), `Not valid YAML: ${error.message}`);
+  if (error) {
+    const { offset, message } = explainSyntaxError(error, text);
+    return problems.error(locate(offset), message);
+  }
 
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value);
   if (second)
@@ -57,7 +62,7 @@ function parse(
     );
   if (!document) return problems.error(locate(0), 'There is nothing here but blanks and comments');
   try {
-    return new TreeBuilder(document, text, locate).build(document.contents, 0, 0, false);
+    return new TreeBuilder(text, locate, problems).build(document.contents, 0, 0, false);
   } catch (refusal) {
     if (refusal instanceof Refusal) return problems.error(refusal.place, refusal.message);
     throw refusal;
@@ -75,44 +80,71 @@ class Refusal extends Error {
 
 class TreeBuilder {
   private aliasedValues = 0;
-  private readonly anchored = new Map<unknown, unknown>();
+  private readonly anchors = new Map<string, unknown>();
+  /** By alias, since an anchor's name may be given again later. */
+  private readonly targets = new Map<unknown, unknown>();
 
   constructor(
-    private readonly document: Document,
     private readonly source: string,
     private readonly locate: Locator,
+    private readonly problems: Problems,
   ) {}
 
   build(node: unknown, parentOffset: number, depth: number, isAliased: boolean): Yaml {
-    const offset = (node as Scalar | null)?.range?.[0] ?? parentOffset;
+    const { range, anchor, tag } = (node ?? {}) as Partial<Scalar>;
+    const offset = range?.[0] ?? parentOffset;
     const place = this.locate(offset);
     if (depth > DEEPEST)
       throw new Refusal(place, `YAML is nested deeper than the limit of ${DEEPEST} levels`);
     if (isAliased && ++this.aliasedValues > MOST_ALIASED_VALUES) {
       throw new Refusal(place, `Aliases stand for more than the limit of ${MOST_ALIASED_VALUES} values`);
     }
+    if (tag && /^!./.test(tag))
+      throw new Refusal(place, `YAML reads ${tag} as a tag and would drop it. Put the value in quotes.`);
+    if (anchor && !isAliased) this.anchors.set(anchor, node);
     const child = (inner: unknown): Yaml => this.build(inner, offset, depth + 1, isAliased);
 
     if (isAlias(node)) {
-      const target = this.anchored.get(node) ?? node.resolve(this.document);
-      if (!target) throw new Refusal(place, `The alias *${node.source} has no anchor before it`);
-      this.anchored.set(node, target);
+      const target = this.targets.get(node) ?? this.anchors.get(node.source);
+      if (!target)
+        throw new Refusal(
+          place,
+          `The alias *${node.source} has no anchor before it. If it is text, put it in quotes.`,
+        );
+      this.targets.set(node, target);
       return this.build(target, offset, depth + 1, true);
     }
     if (isSeq(node)) return { kind: 'list', place, items: node.items.map(child) };
-    if (isMap(node)) {
-      const entries = node.items.map((pair) => {
-        const key = child(pair.key);
-        const name = textOf(key) ?? (isScalar(pair.key) ? String(pair.key.source) : '');
-        return [name, { keyPlace: key.place, value: child(pair.value) }] as const;
-      });
-      return { kind: 'map', place, entries: new Map(entries) };
-    }
+    if (isMap(node)) return { kind: 'map', place, entries: this.entries(node, child) };
     const scalar = isScalar(node) ? node : undefined;
     const text = scalar?.source ?? '';
     const isPlain = !scalar || (scalar.type === 'PLAIN' && !scalar.tag?.endsWith(':str'));
     const locate = scalar?.type?.startsWith('BLOCK') ? this.blockLocator(offset, text) : () => place;
     return { kind: 'scalar', place, text: isPlain && NULL.test(text) ? null : text, isPlain, locate };
+  }
+
+  private entries(map: YAMLMap, child: (node: unknown) => Yaml): YamlMap['entries'] {
+    const entries = new Map<string, { keyPlace: Place; value: Yaml }>();
+    for (const pair of map.items) {
+      const key = child(pair.key);
+      const name = textOf(key) ?? (isScalar(pair.key) ? String(pair.key.source) : '');
+      if (name.startsWith('\u00a0') && key.kind === 'scalar' && key.isPlain)
+        throw new Refusal(
+          key.place,
+          'The line is indented with no-break spaces, as text copied from a page can be. Use blanks.',
+        );
+      const earlier = entries.get(name)?.keyPlace;
+      if (earlier) {
+        const hint = name === 'type' ? " A new node begins with '- '." : '';
+        this.problems.add(
+          'warning',
+          key.place,
+          `'${name}' is repeated, so the one in line ${earlier.line} is ignored.${hint}`,
+        );
+      }
+      entries.set(name, { keyPlace: key.place, value: child(pair.value) });
+    }
+    return entries;
   }
 
   /** A block scalar differs from its source only in blanks, so its nth other character is the source's nth. */

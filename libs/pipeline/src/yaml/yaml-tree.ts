@@ -13,6 +13,8 @@ export interface YamlScalar {
   readonly text: string | null;
   /** Written without quotes. */
   readonly isPlain: boolean;
+  /** Its text could not be worked out, which is reported already. */
+  readonly isFaulty?: boolean;
   /** The place in the file of a position in `text`, for a scalar that holds YAML itself. */
   readonly locate: (offset: number) => Place;
 }
