@@ -109,6 +109,12 @@ export class Run {
     return Promise.all(this.pending.splice(0, MOST_PENDING / 2)).then(() => this.throwIfSendFailed());
   }
 
+  /** Waits for the sends so far and throws if one failed. For a node that is about to destroy their source. */
+  async confirmSends(): Promise<void> {
+    await Promise.all(this.pending);
+    this.throwIfSendFailed();
+  }
+
   /** Ends the run: waits for all deferred sends and throws if one failed. Synchronous if there are none. */
   settle(): Promise<void> | void {
     clearTimeout(this.deadlineTimer);
