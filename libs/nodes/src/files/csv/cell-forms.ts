@@ -1,3 +1,5 @@
+import { padded } from '../../values';
+
 export type DecimalMark = '.' | ',';
 export type DateOrder = 'DayFirst' | 'MonthFirst';
 
@@ -75,10 +77,8 @@ export function isoDate(cell: string, order: DateOrder): string | null | undefin
   const [, first, , second, year, hour, minute, seconds = '00', half, zone = ''] = parts;
   const [day, month] = order === 'DayFirst' ? [+first!, +second!] : [+second!, +first!];
   if (new Date(Date.UTC(+year!, month - 1, day)).getUTCMonth() !== month - 1) return null;
-  const date = `${year}-${twoDigits(month)}-${twoDigits(day)}`;
+  const date = `${year}-${padded(month)}-${padded(day)}`;
   if (hour === undefined) return date;
   const hours = half ? (+hour % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : +hour;
-  return `${date}T${twoDigits(hours)}:${minute}:${seconds.replace(',', '.')}${zone.toUpperCase()}`;
+  return `${date}T${padded(hours)}:${minute}:${seconds.replace(',', '.')}${zone.toUpperCase()}`;
 }
-
-const twoDigits = (value: number): string => `${value}`.padStart(2, '0');

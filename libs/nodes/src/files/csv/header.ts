@@ -92,7 +92,7 @@ export class TableSample {
       } else if (isValue(kindOf(formOf(cell)))) return false;
       else balance += isUnit ? 1 : -1;
     }
-    return balance > 0;
+    return balance > 0 && cells.length > 1;
   }
 
   /** With no numbers or dates to go by, only a row that is mostly empty can be told from the header. */

@@ -1,7 +1,7 @@
 import { DataError, types } from '@dataflow-host/pipeline';
 import { UNDECODABLE, wrongEncoding } from '../text/encoding';
 import { formOf } from './cell-forms';
-import { isComment, looseName, positionOf, TableSample, usualWidth } from './header';
+import { isComment, looseName, TableSample, usualWidth } from './header';
 import { afterLines, isBlank, type Row, RowSplitter } from './row-splitter';
 
 /** In the order that settles a tie: a comma is the likeliest to stand within a cell. */
@@ -85,7 +85,9 @@ function headerWithColumns(
     for (const row of reading.rows) {
       const names = new Set(row.cells.map(looseName));
       const missing = columns.filter((name) => !names.has(looseName(name)));
-      if (missing.length === 0 && columns.every((name) => positionOf(name, row) >= 0)) return [reading, row];
+      if (missing.length === 0 && row.cells.length > 1) return [reading, row];
+      // The only column: no delimiter that the rows happen to hold divides them.
+      if (missing.length === 0) return [readings.at(-1)!, row];
       if (missing.length < closest.missing.length) closest = { row, missing };
     }
   }
@@ -124,7 +126,7 @@ function isOneColumnOfNumbers({ rows }: Reading): boolean {
 }
 
 function layoutOf({ delimiter, skipped, rows }: Reading, header?: Row): Layout {
-  const headerAt = header ? rows.indexOf(header) : -1;
+  const headerAt = rows.findIndex(({ line }) => line === header?.line);
   let start = headerAt + 1;
   const table = new TableSample(rows.slice(start));
   while (header && start < rows.length && table.isUnits(rows[start]!)) start++;
@@ -133,7 +135,7 @@ function layoutOf({ delimiter, skipped, rows }: Reading, header?: Row): Layout {
     delimiter,
     header,
     firstRows: rows.slice(start),
-    passedOver: head.filter((row) => row !== header),
+    passedOver: head.filter((row) => row.line !== header?.line),
     lastHeadLine: head.at(-1)?.line ?? 0,
   };
 }

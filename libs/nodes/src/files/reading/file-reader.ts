@@ -88,7 +88,7 @@ export class FileReader {
     const { options, node } = this.shift;
     const { name } = this.file;
     const format = options.format ?? (/\.(?:jsonl|ndjson)$/i.test(name) ? 'JsonLines' : 'Csv');
-    const open = (): AsyncIterable<Uint8Array> => this.bytes();
+    const open = (): AsyncIterable<Buffer> => this.bytes();
     if (format === 'JsonLines') return jsonLinesRecords(open, options.encoding);
     return csvRecords(open, options, ({ passedOver }) => {
       const lines = passedOver.map(({ line }) => line).join(', ');
@@ -97,7 +97,7 @@ export class FileReader {
   }
 
   /** Checks after each read, so that no row is cut short by an upload or made of two. */
-  private async *bytes(): AsyncGenerator<Uint8Array> {
+  private async *bytes(): AsyncGenerator<Buffer> {
     let size = 0;
     for await (const chunk of this.shift.folder.read(this.file.name)) {
       this.shift.stopped.throwIfAborted();
@@ -110,7 +110,7 @@ export class FileReader {
 
   /** A new owner or mode makes a new version too. The digest tells that from an upload with the old date. */
   private async digest(): Promise<string | undefined> {
-    if (this.file.changedAt === undefined) return undefined;
+    if (this.file.changedAt === undefined || this.shift.options.afterReading !== 'Remember') return undefined;
     const hash = createHash('sha256').update(`${this.file.modifiedAt}:`);
     for await (const chunk of this.bytes()) hash.update(chunk);
     return hash.digest('base64url').slice(0, 22);

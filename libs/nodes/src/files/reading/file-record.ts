@@ -11,7 +11,7 @@ export interface FileRecord {
 }
 
 /** Reads a file from its start, as often as it is called. */
-export type OpenFile = () => AsyncIterable<Uint8Array>;
+export type OpenFile = () => AsyncIterable<Buffer>;
 
 export function faultyRecord(line: number, text: string, code: string, message: string): FileRecord {
   return { line, value: text, size: text.length, fault: { code, message } };

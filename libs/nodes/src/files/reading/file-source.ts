@@ -9,20 +9,24 @@ import type { ReadingOptions } from './reading.options';
 
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 5000;
+const ATTENTION_BACKOFF_MS = 60_000;
 /** `--once` gives up on a source after this many failures in a row. */
 const ATTEMPTS_WHEN_ONCE = 4;
 
 /** The trigger behind FromDirectory and FromSftp. */
-export function fileSource(folderOf: () => Folder, options: ReadingOptions, node: NodeInfo): Source {
+export function fileSource(
+  folderOf: (stopped: AbortSignal) => Folder,
+  options: ReadingOptions,
+  node: NodeInfo,
+): Source {
   return (host) => {
-    const folder = folderOf();
     let finish: (watching: Promise<void>) => void;
     const drained = host.isOnce ? new Promise<void>((resolve) => (finish = resolve)) : undefined;
     drained?.catch(() => {});
 
     const lease = host.exclusively(async (stopped, state) => {
       const watching = FileMemory.load(state).then(
-        (memory) => watch({ host, node, folder, options, memory, stopped }),
+        (memory) => watch({ host, node, folder: folderOf(stopped), options, memory, stopped }),
         (error: unknown) => {
           node.reportOutage(messageOf(error));
           throw error;
@@ -40,25 +44,27 @@ async function watch(shift: Shift): Promise<void> {
   const { host, node, options, stopped } = shift;
   const scanner = new FolderScanner(shift);
   for (let failures = 0; !stopped.aborted;) {
-    const { unsettled, outage } = await scanAndSave(scanner, shift.memory);
+    const { unsettled, outage, needsAttention } = await scanAndSave(scanner, shift);
     if (stopped.aborted) break;
     node.reportOutage(outage);
     failures = outage === undefined ? 0 : failures + 1;
-    if (host.isOnce && failures >= ATTEMPTS_WHEN_ONCE) throw new Error(`${node.label}: ${outage}`);
+    if (host.isOnce && (needsAttention || failures >= ATTEMPTS_WHEN_ONCE))
+      throw new Error(`${node.label}: ${outage}`);
     if (host.isOnce && failures === 0 && unsettled.size === 0) return;
 
     let pauseMs = options.pollSeconds * 1000;
     for (const settlesAt of unsettled.values()) pauseMs = Math.min(pauseMs, settlesAt - performance.now());
     if (failures > 0) pauseMs = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
+    if (needsAttention) pauseMs = ATTENTION_BACKOFF_MS;
     await sleep(Math.max(pauseMs, 10), undefined, { signal: stopped }).catch(() => {});
   }
   if (host.isOnce) throw new Error(`${node.label} was stopped before it had read all files`);
 }
 
-async function scanAndSave(scanner: FolderScanner, memory: FileMemory): Promise<ScanResult> {
+async function scanAndSave(scanner: FolderScanner, { memory, folder }: Shift): Promise<ScanResult> {
   try {
     return await scanner.scan().finally(() => memory.save());
   } catch (error) {
-    return { unsettled: new Map(), outage: messageOf(error) };
+    return { unsettled: new Map(), outage: messageOf(error), needsAttention: folder.needsAttention?.(error) };
   }
 }

@@ -18,6 +18,7 @@ export interface ScanResult {
   readonly unsettled: Map<string, number>;
   /** Why a file is unfinished through no fault of its own. */
   readonly outage?: string;
+  readonly needsAttention?: boolean;
 }
 
 /** Looks at a folder and reads what is new in it. Each file is judged by itself, whatever its date. */

@@ -15,10 +15,12 @@ export interface Folder {
   list(isWanted: (name: string) => boolean): Promise<FileEntry[]>;
   /** Undefined if the file is gone. */
   stat(name: string): Promise<FileEntry | undefined>;
-  read(name: string): AsyncIterable<Uint8Array>;
+  read(name: string): AsyncIterable<Buffer>;
   remove(name: string): Promise<void>;
   /** Moves the file to the archive, under the first of `archiveNames` that is free. */
   archive(name: string): Promise<void>;
+  /** Whether an outage will last until someone acts, so that trying again soon is no use. */
+  needsAttention?(error: unknown): boolean;
 }
 
 export class AccessDeniedError extends DataError {

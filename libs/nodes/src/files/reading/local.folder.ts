@@ -12,7 +12,10 @@ export class LocalFolder implements Folder {
   ) {}
 
   async list(isWanted: (name: string) => boolean): Promise<FileEntry[]> {
-    const names = (await readdir(this.directory)).filter(isWanted);
+    const all = await readdir(this.directory).catch((error: unknown) => {
+      throw codeOf(error) === 'ENOENT' ? new Error(`The directory ${this.directory} does not exist`) : error;
+    });
+    const names = all.filter(isWanted);
     return (await Promise.all(names.map((name) => this.stat(name)))).filter((file) => file !== undefined);
   }
 
@@ -22,7 +25,7 @@ export class LocalFolder implements Folder {
     return { name, size: stats.size, modifiedAt: stats.mtimeMs, changedAt: stats.ctimeMs };
   }
 
-  async *read(name: string): AsyncGenerator<Uint8Array> {
+  async *read(name: string): AsyncGenerator<Buffer> {
     try {
       yield* createReadStream(join(this.directory, name));
     } catch (error) {

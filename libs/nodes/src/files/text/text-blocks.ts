@@ -1,4 +1,5 @@
 import { DataError } from '@dataflow-host/pipeline';
+import iconv from 'iconv-lite';
 
 /** In characters. It bounds the memory that a file without line ends can take. */
 export const LONGEST_ROW = 4 * 1024 * 1024;
@@ -14,13 +15,13 @@ export interface TextBlock {
 
 /** Decodes a file in blocks, so that what follows costs a promise per block and none per line. */
 export async function* textBlocks(
-  chunks: AsyncIterable<Uint8Array>,
+  chunks: AsyncIterable<Buffer>,
   encoding: string,
 ): AsyncGenerator<TextBlock> {
-  const decoder = new TextDecoder(encoding);
+  const decoder = iconv.getDecoder(encoding);
   let text = '';
   for await (const chunk of chunks) {
-    text += decoder.decode(chunk, { stream: true });
+    text += decoder.write(chunk);
     if (text.length < SMALLEST_BLOCK) continue;
     // A CR at the very end may be half of a CRLF.
     const end = text.lastIndexOf('\n') + 1 || text.lastIndexOf('\r', text.length - 2) + 1;
@@ -30,7 +31,7 @@ export async function* textBlocks(
       throw new DataError('LINE_TOO_LONG', `A line is longer than the limit of ${LONGEST_ROW} characters`);
     }
   }
-  yield { text: text + decoder.decode(), isLast: true };
+  yield { text: text + (decoder.end() ?? ''), isLast: true };
 }
 
 export function linesOf(text: string): string[] {
