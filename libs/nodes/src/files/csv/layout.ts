@@ -54,9 +54,10 @@ export function findLayout(start: string, settings: LayoutSettings): Layout | un
     const skipped = rows.splice(0, Math.max(settings.skipRows, hinted ? 1 : 0));
     return { delimiter, skipped, rows };
   });
+  // Nothing but blanks and delimiters.
+  if (readings.some(({ rows }) => rows.length === 0)) return undefined;
   const [likeliest] = readings.sort((a, b) => regularity(b) - regularity(a)) as [Reading];
-  const [firstRow] = likeliest.rows;
-  if (!firstRow) return undefined;
+  const firstRow = likeliest.rows[0]!;
   if (settings.hasHeaderRow === false) return layoutOf(likeliest);
   // Such a file is binary, or UTF-16 read as something else.
   if (firstRow.cells.some((cell) => cell.includes('\0'))) throw undecodable(firstRow, settings);

@@ -249,7 +249,7 @@ describe('the nodes', () => {
     const [interrupted, waiting] = [pipeline.execute('lost', stopped), pipeline.execute('kept', newRun())];
     await waitFor(() => pipeline.nodes[0]!.outage);
     stopped.interrupt('shutdown');
-    await expect(interrupted).rejects.toMatchObject({ cause: expect.any(RunInterruptedError) });
+    await expect(interrupted).rejects.toBeInstanceOf(RunInterruptedError);
     await sftp.proxy.open();
     await waiting;
     expect([readFileSync(local('a.txt'), 'utf8'), pipeline.nodes[0]!.outage]).toEqual(['kept', undefined]);
