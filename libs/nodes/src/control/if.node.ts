@@ -18,7 +18,7 @@ import {
   optionalValuePath,
   readAs,
   valuePath,
-  valueTypeAmong,
+  ValueTypeOption,
 } from '../values';
 import {
   type Comparable,
@@ -39,7 +39,7 @@ class IfOptions extends NodeOptions {
   )
   operator: Operator = 'Equal';
 
-  @Option(valueTypeAmong(COMPARABLE_TYPES), 'The type that both sides are read as.')
+  @ValueTypeOption(COMPARABLE_TYPES, 'The type that both sides are read as.')
   valueType: ComparableType = 'String';
 
   @Option(types.freeValue, 'The right side. Wins over `valuePath`.')

@@ -11,7 +11,7 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { type Codec, codecs, literalAs, readAs, valuePath, valueTypeAmong } from '../values';
+import { type Codec, codecs, literalAs, readAs, valuePath, ValueTypeOption } from '../values';
 import { COMPARABLE_TYPES, type ComparableType } from './comparison';
 
 class SwitchCase {
@@ -29,7 +29,7 @@ class SwitchOptions extends NodeOptions {
   )
   path: Path = Path.root;
 
-  @Option(valueTypeAmong(COMPARABLE_TYPES), 'The type that the value and the cases are read as.')
+  @ValueTypeOption(COMPARABLE_TYPES, 'The type that the value and the cases are read as.')
   valueType: ComparableType = 'String';
 
   @Option(types.listOf(types.nested(SwitchCase)), 'The first case with an equal value runs.')

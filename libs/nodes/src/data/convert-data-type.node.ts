@@ -19,7 +19,7 @@ import {
   notSet,
   parseLenientDate,
   valuePath,
-  valueTypeAmong,
+  ValueTypeOption,
   writerFor,
   wrongType,
 } from '../values';
@@ -33,7 +33,7 @@ class ConvertDataTypeOptions extends TargetOptions {
   @Option(valuePath, 'The value to convert. An object or an array fails the node.')
   path: Path = Path.root;
 
-  @Option(valueTypeAmong(TARGET_TYPES), 'The type to convert to.', { required: true })
+  @ValueTypeOption(TARGET_TYPES, 'The type to convert to.', { required: true })
   valueType!: TargetType;
 
   @Option(

@@ -9,7 +9,7 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { type Codec, codecs, literalAs, readAs, valuePath, valueTypeAmong, writerFor } from '../values';
+import { type Codec, codecs, literalAs, readAs, valuePath, ValueTypeOption, writerFor } from '../values';
 import { STORED_TYPES, type StoredType } from './stored-types';
 
 class Mapping {
@@ -30,12 +30,12 @@ class DataMappingOptions extends TargetOptions {
   )
   path: Path = Path.root;
 
-  @Option(valueTypeAmong(STORED_TYPES), 'The type of the value and of each `sourceValue`.', {
+  @ValueTypeOption(STORED_TYPES, 'The type of the value and of each `sourceValue`.', {
     required: true,
   })
   sourceValueType!: StoredType;
 
-  @Option(valueTypeAmong(STORED_TYPES), 'The type of each `targetValue`.', { required: true })
+  @ValueTypeOption(STORED_TYPES, 'The type of each `targetValue`.', { required: true })
   targetValueType!: StoredType;
 
   @Option(types.listOf(types.nested(Mapping)), 'The table. The first entry that matches wins.')

@@ -16,14 +16,14 @@ import {
   optionalValuePath,
   requireAs,
   valuePath,
-  valueTypeAmong,
+  ValueTypeOption,
   writerFor,
 } from '../values';
 import { LITERAL_TYPES, STORED_TYPES, type StoredType } from './stored-types';
 
 class SetPrimitiveValueOptions extends TargetOptions {
-  @Option(
-    valueTypeAmong(STORED_TYPES),
+  @ValueTypeOption(
+    STORED_TYPES,
     'The type of the value. Only `String` may be null. `TimeSpan` and the arrays need `valuePath`.',
   )
   valueType: StoredType = 'String';

@@ -36,10 +36,7 @@ export class HashNode implements Transformation<HashOptions> {
     return needingDocument(
       eachSource(options, scope, (source) => {
         if (source === null) {
-          throw new DataError(
-            'VALUE_NOT_SET',
-            `There is nothing to hash at '${sourcePath.text}' in a match of '${options.path.text}'`,
-          );
+          throw new DataError('VALUE_NOT_SET', `There is nothing to hash at '${sourcePath.text}'`);
         }
         const text = displayText(source);
         return hash(algorithm, inputFormat === 'Base64' ? decodeBase64(text, sourcePath) : text);

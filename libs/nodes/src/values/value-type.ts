@@ -1,4 +1,6 @@
-import { type OptionType, types } from '@dataflow-host/pipeline';
+import { Option, type OptionTraits, type OptionType, types } from '@dataflow-host/pipeline';
+import { applyDecorators } from '@nestjs/common';
+import { IsIn } from 'class-validator';
 
 /** In the order of their numbers, from 1. */
 const VALUE_TYPES = [
@@ -25,16 +27,23 @@ export type ValueType = (typeof VALUE_TYPES)[number];
 const ALIASES = { Integer: 'Int', IntegerArray: 'IntArray', Integer64: 'Int64' } as const;
 const anyValueType = types.choice(VALUE_TYPES, { aliases: ALIASES, firstNumber: 1 });
 
-/** The option type for those of OctoMesh's value types that a node can work with. */
-export function valueTypeAmong<const T extends ValueType>(members: readonly T[]): OptionType<T> {
-  const isMember = (type: ValueType): type is T => members.includes(type as T);
-  const aliases = Object.entries(ALIASES).flatMap(([alias, type]) => (isMember(type) ? [alias] : []));
-  return {
+/** An option that takes those of OctoMesh's value types that a node can work with. */
+export function ValueTypeOption(
+  members: readonly ValueType[],
+  description: string,
+  traits?: OptionTraits,
+): PropertyDecorator {
+  const aliases = Object.entries(ALIASES).flatMap(([alias, type]) => (members.includes(type) ? [alias] : []));
+  // A written null is the number 0, which no type has.
+  const type: OptionType<string> = {
+    ...anyValueType,
     form: { kind: 'choice', members, aliases },
-    read(yaml, context) {
-      const type = anyValueType.read(yaml, context);
-      if (isMember(type)) return type;
-      throw new Error(`this node does not take the type ${type}, only ${members.join(', ')}`);
-    },
+    zero: 'null',
   };
+  return applyDecorators(
+    Option(type, description, traits),
+    IsIn(members, {
+      message: `Option '$property': this node does not take the type $value, only ${members.join(', ')}`,
+    }),
+  );
 }

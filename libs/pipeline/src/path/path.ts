@@ -1,6 +1,8 @@
 import type { Json } from '../document/json';
 import { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
+import { DataError } from '../errors';
+import { MatchError } from './match-error';
 import { type ParsedPath, parsePath } from './parse-path';
 import {
   childAt,
@@ -13,6 +15,8 @@ import {
   type PathStep,
   slotsAt,
 } from './path-step';
+
+type Change = (match: Json) => Json;
 
 /** A JSONPath, parsed once. */
 export class Path {
@@ -73,8 +77,8 @@ export class Path {
     return matches;
   }
 
-  /** A copy of `root` in which each match is replaced by what `change` returns for it. */
-  update(root: Json, change: (match: Json) => Json): Json {
+  /** A copy of `root` in which each match is replaced by what `change` returns for it. A `DataError` gets the match's place. */
+  update(root: Json, change: Change): Json {
     return this.updateFrom(root, 0, change);
   }
 
@@ -97,41 +101,42 @@ export class Path {
     return step(value).some((slot) => this.visit(members[slot]!, position + 1, found));
   }
 
-  private updateFrom(value: Json, position: number, change: (match: Json) => Json): Json {
+  private updateFrom(value: Json, position: number, change: Change): Json {
     const step = this.steps[position];
     if (step === undefined) return change(value);
     if (!isContainer(value)) return value;
     if (typeof step === 'string') {
       if (!(value instanceof JsonObject)) return value;
-      const member = value.get(step);
-      if (member === undefined) return value;
-      const changed = this.updateFrom(member, position + 1, change);
-      return changed === member ? value : value.with(step, changed);
+      const slot = value.shape.slotOf(step);
+      if (slot < 0) return value;
+      const changed = this.updateMember(value, slot, position + 1, change);
+      return changed === value.values[slot] ? value : value.with(step, changed);
     }
-    if (step === DESCENDANTS) {
-      // Inner matches first, so that what `change` adds is not searched again.
-      const inside = changeSlots(value, everyMember(value), (member) =>
-        this.updateFrom(member, position, change),
-      );
-      return this.updateFrom(inside, position + 1, change);
-    }
-    return changeSlots(value, slotsAt(value, step), (member) =>
-      this.updateFrom(member, position + 1, change),
+    if (step !== DESCENDANTS) return this.updateSlots(value, slotsAt(value, step), position + 1, change);
+    // Inner matches first, so that what `change` adds is not searched again.
+    return this.updateFrom(
+      this.updateSlots(value, everyMember(value), position, change),
+      position + 1,
+      change,
     );
   }
-}
 
-function changeSlots(
-  container: JsonContainer,
-  slots: number[],
-  change: (member: Json) => Json,
-): JsonContainer {
-  const members = membersOf(container);
-  let copy: Json[] | undefined;
-  for (const slot of slots) {
-    const changed = change(members[slot]!);
-    if (changed !== members[slot]) (copy ??= members.slice())[slot] = changed;
+  private updateSlots(container: JsonContainer, slots: number[], position: number, change: Change): Json {
+    const members = membersOf(container);
+    let copy: Json[] | undefined;
+    for (const slot of slots) {
+      const changed = this.updateMember(container, slot, position, change);
+      if (changed !== members[slot]) (copy ??= members.slice())[slot] = changed;
+    }
+    if (!copy) return container;
+    return container instanceof JsonObject ? JsonObject.ofShape(container.shape, copy) : JsonArray.of(copy);
   }
-  if (!copy) return container;
-  return container instanceof JsonObject ? JsonObject.ofShape(container.shape, copy) : JsonArray.of(copy);
+
+  private updateMember(container: JsonContainer, slot: number, position: number, change: Change): Json {
+    try {
+      return this.updateFrom(membersOf(container)[slot]!, position, change);
+    } catch (error) {
+      throw error instanceof DataError ? MatchError.within(container, slot, error) : error;
+    }
+  }
 }

@@ -24,11 +24,14 @@ const { Script } = (
   JSONPath as unknown as { prototype: { safeVm: { Script: new (code: string) => SafeScript } } }
 ).prototype.safeVm;
 
-/** `[1:3]`, `[-2:]`, `[::2]` */
+/** `[1:3]`, `[-2:]`, `[::2]`. Not left to `jsonpath-plus`, which takes an end of 0 for no end. */
 export function sliceSelector(slice: string): Selector {
+  const [start, end, step = 1] = slice.split(':').map((bound) => (bound ? Number(bound) : undefined));
   return (container) =>
     container instanceof JsonArray
-      ? JSONPath<number[]>({ path: `$[${slice}]`, json: everyMember(container), eval: false })
+      ? everyMember(container)
+          .slice(start, end)
+          .filter((_, i) => i % step === 0)
       : [];
 }
 
