@@ -1,0 +1,18 @@
+import { nodeTests } from '../../../../test/conformance/node-tests';
+
+describe('LinearScaler@1', () => {
+  const { fails, gives } = nodeTests('LinearScaler@1');
+
+  gives(
+    'does not clamp',
+    'scaleInputMin: 4, scaleInputMax: 20, scaleOutputMin: 0, scaleOutputMax: 16',
+    '2',
+    '-2.0',
+  );
+  fails(
+    'on text that is no number',
+    'path: $.a',
+    '{"a":"1,000"}',
+    "Expected a number such as 1234.5 at '$.a'",
+  );
+});

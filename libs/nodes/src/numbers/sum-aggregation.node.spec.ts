@@ -1,0 +1,26 @@
+import { nodeTests } from '../../../../test/conformance/node-tests';
+
+const SUM = "path: '$[*]', aggregationPath: v, value: 1";
+
+describe('SumAggregation@1', () => {
+  const { fails, gives, notes } = nodeTests('SumAggregation@1');
+
+  gives(
+    'counts an item that lacks the filtered field',
+    `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: 1 }]`,
+    '[{"v":1},{"v":2,"k":1},{"v":4,"k":1.0}]',
+    '3.0',
+  );
+  gives(
+    'compares null as empty text',
+    `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: '' }]`,
+    '[{"v":1,"k":null},{"v":2,"k":"x"}]',
+    '1.0',
+  );
+  fails('on a decimal comma', `aggregations: [{ ${SUM} }]`, '[{"v":"1,5"}]', '"1,5"');
+  notes(
+    'a boolean in lower case',
+    `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: true }]`,
+    "only 'True' or 'False'",
+  );
+});

@@ -1,0 +1,74 @@
+import fc from 'fast-check';
+import { runRounds } from './rounds';
+import { Run } from './run';
+
+const newRun = (timeoutMs?) => new Run({ outside: undefined, timeoutMs });
+const upTo = (count) => Array.from({ length: count }, (_, index) => index);
+
+describe('runRounds', () => {
+  it('needs no promise for rounds that need none', () => {
+    const seen = [];
+    expect(runRounds(newRun(), 3, 1, (index) => void seen.push(index))).toBeUndefined();
+    expect(seen).toEqual([0, 1, 2]);
+  });
+
+  it('starts rounds in order and within its limit, stops at a failure, and ends after all that it started', async () => {
+    const kinds = fc.array(
+      fc.constantFrom('returns', 'waits', 'waits', 'waits', 'waits', 'throws', 'rejects'),
+      { maxLength: 20 },
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        fc.scheduler(),
+        kinds,
+        fc.constantFrom(1, 2, 5, Infinity),
+        async (scheduler, rounds, parallelism) => {
+          const started = [];
+          const waitingAtStarts = [];
+          let waiting = 0;
+          const round = (index) => {
+            started.push(index);
+            waitingAtStarts.push(waiting);
+            if (rounds[index] === 'throws') throw new Error('failed');
+            if (rounds[index] === 'returns') return undefined;
+            waiting++;
+            return scheduler.schedule(Promise.resolve()).then(() => {
+              waiting--;
+              if (rounds[index] === 'rejects') throw new Error('failed');
+            });
+          };
+          const all = (async () => runRounds(newRun(), rounds.length, parallelism, round))();
+          const hasFailed = await scheduler.waitFor(
+            all.then(
+              () => false,
+              () => true,
+            ),
+          );
+
+          expect(hasFailed).toBe(rounds.includes('throws') || rounds.includes('rejects'));
+          expect(started).toEqual(upTo(hasFailed ? started.length : rounds.length));
+          expect(rounds.slice(0, Math.max(started.length - 1, 0))).not.toContain('throws');
+          expect(Math.max(0, ...waitingAtStarts)).toBeLessThan(parallelism);
+          expect(waiting).toBe(0);
+        },
+      ),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  it('lets other work run once its time slice is used up', async () => {
+    const run = newRun();
+    run.lastPauseAt = -Infinity;
+    const seen = [];
+    setImmediate(() => seen.push('other'));
+    await runRounds(run, 100, 1, (index) => void seen.push(index));
+    expect(seen.indexOf('other')).toBe(16);
+    expect(seen.filter((entry) => entry !== 'other')).toEqual(upTo(100));
+  });
+
+  it('ends an endless loop at the deadline of its run', async () => {
+    await expect(async () => runRounds(newRun(50), Infinity, 1, () => {})).rejects.toMatchObject({
+      code: 'RUN_TIMEOUT',
+    });
+  });
+});
