@@ -9,7 +9,7 @@ import { PipelineCard } from './pipeline-card';
 
 const NARROW_PX = 700;
 /** Below this a fitted graph cannot be read, so it scrolls instead. */
-const LEAST_FITTED_SCALE = 0.6;
+const LEAST_FITTED_SCALE = 0.7;
 const ZOOM_STEP = 1.25;
 
 interface GraphProps {
@@ -46,14 +46,14 @@ export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) 
           class="canvas"
           style={{ width: `${layout.width * scale}px`, height: `${layout.height * scale}px` }}
         >
-          <div class="scaled" style={{ transform: `scale(${scale})` }}>
+          <div class={layout.isDense ? 'scaled dense' : 'scaled'} style={{ transform: `scale(${scale})` }}>
             <Edges layout={layout} selected={selected} />
             {pipelines.map((pipeline) => (
               <PipelineCard
                 key={pipeline.id}
                 pipeline={pipeline}
                 perSecond={recentRate(history.get(pipeline.id))}
-                corner={layout.corners.get(pipeline.id)!}
+                box={layout.boxes.get(pipeline.id)!}
                 href={linkTo(pipeline.id, tab)}
                 isSelected={pipeline.id === selected}
                 sends={describeEdges(
@@ -67,10 +67,7 @@ export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) 
       </div>
       <footer>
         <Legend edges={edges} />
-        <p class="hint">
-          Input, output and error count records on this replica. Waiting and set aside count messages for all
-          replicas.
-        </p>
+        <p class="hint">Input / output / error: this replica. Waiting, set aside: all replicas.</p>
         <div class="zoom">
           <button aria-label="Zoom out" onClick={() => setZoom(Math.max(0.2, scale / ZOOM_STEP))}>
             −

@@ -1,51 +1,40 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from '@dagrejs/dagre';
 import type { DataflowView, EdgeView } from '@host-api';
+import { type Box, type Direction, routeEdges } from './route-edges';
 
-export const CARD = { width: 236, height: 108 };
-const LABEL = { width: 62, height: 16 };
+/** With more pipelines than this, cards are small and edges have no words, so that all of them fit. */
+const MOST_ROOMY = 8;
+const ROOMY = { card: { width: 236, height: 108 }, label: { width: 56, height: 16 }, gap: 20 };
+const DENSE = { card: { width: 168, height: 66 }, label: { width: 1, height: 1 }, gap: 12 };
 
 export interface Layout {
   readonly width: number;
   readonly height: number;
-  /** Each pipeline's top left corner, by id. */
-  readonly corners: ReadonlyMap<string, Point>;
+  readonly isDense: boolean;
+  /** By pipeline id. */
+  readonly boxes: ReadonlyMap<string, Box>;
   readonly edges: readonly (EdgeView & { path: string; label: Point })[];
 }
 
-export function layOut({ pipelines, edges }: DataflowView, direction: 'LR' | 'TB'): Layout {
+export function layOut({ pipelines, edges }: DataflowView, direction: Direction): Layout {
+  const isDense = pipelines.length > MOST_ROOMY;
+  const { card, label, gap } = isDense ? DENSE : ROOMY;
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ rankdir: direction, nodesep: 20, edgesep: 14, ranksep: 56, marginx: 16, marginy: 16 });
-  for (const { id } of pipelines) graph.setNode(id, { ...CARD });
+  graph.setGraph({ rankdir: direction, nodesep: gap, edgesep: 10, ranksep: 64, marginx: 20, marginy: 20 });
+  for (const { id } of pipelines) graph.setNode(id, { ...card });
   for (const { from, to, kind } of edges) {
-    // The main path stays straight, and error edges bend around it.
-    graph.setEdge(from, to, { ...LABEL, labelpos: 'c', weight: kind === 'error' ? 1 : 4 }, kind);
+    // The main path stays short, and error edges go around it.
+    graph.setEdge(from, to, { ...label, labelpos: 'c', weight: kind === 'error' ? 1 : 4 }, kind);
   }
   layout(graph);
 
-  const cornerOf = ({ x = 0, y = 0 }: NodeLabel) => ({ x: x - CARD.width / 2, y: y - CARD.height / 2 });
-  return {
-    width: graph.graph().width!,
-    height: graph.graph().height!,
-    corners: new Map(pipelines.map(({ id }) => [id, cornerOf(graph.node(id))])),
-    edges: edges.map((edge) => {
-      const { points = [], x = 0, y = 0 } = graph.edge(edge.from, edge.to, edge.kind);
-      return { ...edge, path: roundedPath(points), label: { x, y } };
-    }),
-  };
-}
-
-/** A line through `points`, with each corner rounded. */
-function roundedPath(points: Point[]): string {
-  const at = ({ x, y }: Point) => `${x} ${y}`;
-  const toward = (from: Point, to: Point) => {
-    const share = Math.min(0.5, 24 / Math.hypot(to.x - from.x, to.y - from.y));
-    return at({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
-  };
-  return points
-    .map((point, index) => {
-      const [before, after] = [points[index - 1], points[index + 1]];
-      if (!before) return `M${at(point)}`;
-      return after ? `L${toward(point, before)}Q${at(point)} ${toward(point, after)}` : `L${at(point)}`;
-    })
-    .join('');
+  const boxes = new Map(pipelines.map(({ id }) => [id, graph.node(id) as Box]));
+  const placed = edges.map((edge) => {
+    const { points = [], x = 0, y = 0 } = graph.edge(edge.from, edge.to, edge.kind);
+    // Between its ends, dagre's points lie alternately between two ranks and within one.
+    const via = points.slice(1, -1).map((point, index) => ({ ...point, isInRank: index % 2 === 1 }));
+    return { ...edge, via: via.filter(({ isInRank }) => isInRank || !isDense), label: { x, y } };
+  });
+  const { width = 0, height = 0 } = graph.graph();
+  return { width, height, isDense, boxes, edges: routeEdges(placed, boxes, direction) };
 }

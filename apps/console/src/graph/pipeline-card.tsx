@@ -1,21 +1,21 @@
-import type { Point } from '@dagrejs/dagre';
 import type { PipelineView } from '@host-api';
 import { findingsOf, statusOf } from '../shell/findings';
 import { compact, rate } from '../ui/format';
 import { Badge } from '../ui/notices';
-import { CARD } from './layout';
+import type { Box } from './route-edges';
 
 interface CardProps {
   pipeline: PipelineView;
   perSecond: number;
-  corner: Point;
+  box: Box;
   href: string;
   isSelected: boolean;
   sends: string;
 }
 
-export function PipelineCard({ pipeline, perSecond, corner, href, isSelected, sends }: CardProps) {
+export function PipelineCard({ pipeline, perSecond, box, href, isSelected, sends }: CardProps) {
   const { name, replica, broker, placement } = pipeline;
+  const { x, y, width, height } = box;
   const { label, tone } = statusOf(pipeline);
   const isStuck = findingsOf(pipeline).some((finding) => finding.isStuck);
   const held = [
@@ -26,10 +26,10 @@ export function PipelineCard({ pipeline, perSecond, corner, href, isSelected, se
     <a
       class={`pipeline-card ${placement} ${isStuck ? `stuck ${tone === 'warning' ? tone : 'bad'}` : ''}`}
       style={{
-        left: `${corner.x}px`,
-        top: `${corner.y}px`,
-        width: `${CARD.width}px`,
-        height: `${CARD.height}px`,
+        left: `${x - width / 2}px`,
+        top: `${y - height / 2}px`,
+        width: `${width}px`,
+        height: `${height}px`,
       }}
       href={href}
       aria-current={isSelected}
@@ -50,13 +50,15 @@ export function PipelineCard({ pipeline, perSecond, corner, href, isSelected, se
       ) : (
         <p class="hint">
           {placement === 'disabled'
-            ? 'No host runs it.'
+            ? 'Its definition switches it off.'
             : 'Another host or a .NET adapter runs it and keeps its counts.'}
         </p>
       )}
       <div class="card-line">
         <Badge tone={tone}>{label}</Badge>
-        <span class="held">{held.join(', ')}</span>
+        <span class="held" title={held.join(', ')}>
+          {held.join(', ')}
+        </span>
       </div>
       <span class="unseen">{sends}</span>
     </a>

@@ -13,8 +13,8 @@ function verdict(
 ): Status & { detail: string } {
   const busy = pipelines.filter(({ id }) => recentRate(history.get(id)) > 0).length;
   const detail = busy
-    ? `${count(busy, 'pipeline')} of ${pipelines.length} took in records on this replica in the last seconds.`
-    : 'No records came in on this replica in the last seconds.';
+    ? `Records arrive in ${busy} of ${count(pipelines.length, 'pipeline')} on this replica.`
+    : 'No records arrive on this replica at present.';
   if (stuck.length > 0) {
     const place = stuck.length === 1 ? stuck[0]!.pipeline.name : count(stuck.length, 'pipeline');
     const isOnPurpose = stuck.every(({ pipeline }) => pipeline.replica?.state === 'paused');

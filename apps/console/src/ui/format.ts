@@ -3,8 +3,8 @@ const short = new Intl.NumberFormat('en', { notation: 'compact', maximumSignific
 
 export const number = (value: number) => whole.format(value);
 
-/** At most six characters, for narrow places. */
-export const compact = (value: number) => (value < 100_000 ? number(value) : short.format(value));
+/** At most five characters, for narrow places. */
+export const compact = (value: number) => (value < 10_000 ? number(value) : short.format(value));
 
 export const rate = (perSecond: number) => short.format(Math.round(perSecond * 10) / 10);
 
