@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { newVhost, runCli, startHost, tempFolder } from '../support';
+import { eventually, newVhost, runCli, sharedBroker, startHost, tempFolder } from '../support';
 import { onEvent, onPoll, said, say, send, set, toInt, writeDataflow } from './dataflow-files';
 
 function writePipeline(...transformations) {
@@ -137,3 +137,20 @@ describe('settings', () => {
     expect(stderr).not.toMatch(/hunter2|\n\s+at /);
   });
 });
+
+it.each([
+  [{ X: [{ type: 'FromExecutePipelineCommand@1' }], B: [onEvent] }, 1],
+  [{ X: [{ type: 'FromExecutePipelineCommand@1' }], B: {} }, 0],
+])(
+  'serves older controllers, which name only the DataFlow, if the pipeline is certain %#',
+  async (pipelines, queues) => {
+    const url = await newVhost();
+    const host = await startHost(['run', writeDataflow(pipelines)], { DATAFLOW_BROKER_URL: url });
+    const olderQueues = async () =>
+      (await sharedBroker().management.request('GET', `queues${new URL(url).pathname}`)).filter(({ name }) =>
+        /execute-pipeline-test-data-flow-f+$/.test(name),
+      );
+    await eventually(async () => expect(await olderQueues()).toHaveLength(queues));
+    await host.stop();
+  },
+);

@@ -181,6 +181,12 @@ export class HostedPipeline {
       hub,
       concurrency,
       schedules,
+      isSoleOfItsType: this.dataflow.pipelines.every(
+        (other) =>
+          other === this.definition ||
+          other.placement === 'disabled' ||
+          other.triggerTypes?.includes(node.type) === false,
+      ),
       isOnce: settings.once,
       run: (request) => this.runner.run(request),
       exclusively: (work) => hub.lease(address, name, (held) => work(held, hub.state(address, name))),

@@ -65,6 +65,8 @@ export interface TriggerHost {
   readonly concurrency: number;
   /** The cron expressions that an ImportRt file gives for the pipeline. */
   readonly schedules: readonly string[];
+  /** No other pipeline of the DataFlow, on any host, has or may have a trigger of this type. */
+  readonly isSoleOfItsType: boolean;
   /** `--once`: read what the source holds now, and no more. */
   readonly isOnce: boolean;
 

@@ -19,7 +19,12 @@ import { messageOf, NodeOptions, PipelineNode } from '@dataflow-host/pipeline';
 export class FromExecutePipelineCommandNode implements Trigger<NodeOptions> {
   compile(): Source {
     return (host) =>
-      sourceOf([host.hub.onExecute(host.address, (request, reply) => execute(host, request, reply), host)]);
+      sourceOf([
+        host.hub.onExecute(host.address, (request, reply) => execute(host, request, reply), {
+          concurrency: host.concurrency,
+          isSoleExecuteTarget: host.isSoleOfItsType,
+        }),
+      ]);
   }
 }
 
