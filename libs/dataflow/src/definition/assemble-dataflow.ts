@@ -2,6 +2,7 @@ import {
   didYouMean,
   memberOf,
   type PipelineCompiler,
+  Problems,
   stringifyJson,
   textOf,
   type Yaml,
@@ -31,15 +32,17 @@ export function assembleDataflow(
       concurrency,
       [...configurations].map(([key, value]) => [key, contentOf(value)]),
     ];
+    const compile =
+      placement === 'here' && yaml
+        ? (problems: Problems) => compiler.compile(yaml, { name, baseDir, configurations, problems })
+        : undefined;
     return {
       name,
       address: { tenantId: draft.tenantId, dataFlowRtId: draft.rtId, pipelineRtId: rtId },
       place,
       placement,
-      compiled:
-        placement === 'here' && yaml
-          ? compiler.compile(yaml, { name, baseDir, configurations, problems })
-          : undefined,
+      compiled: compile?.(problems),
+      compileCopy: compile && (() => compile(new Problems())),
       triggerTypes:
         yaml &&
         (triggers?.kind === 'list' ? triggers.items.map((item) => textOf(memberOf(item, 'type')) ?? '') : []),

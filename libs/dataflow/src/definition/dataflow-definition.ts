@@ -22,6 +22,8 @@ export interface PipelineDefinition {
   readonly placement: 'here' | 'elsewhere' | 'disabled';
   /** Present if the pipeline runs here. */
   readonly compiled?: CompiledPipeline;
+  /** Makes a copy of `compiled` that shares no counts, state or connections with it. */
+  readonly compileCopy?: () => CompiledPipeline;
   /** The types of its triggers; unknown for a pipeline that is listed without a definition. */
   readonly triggerTypes?: readonly string[];
   readonly errorPipelineRtId?: string;

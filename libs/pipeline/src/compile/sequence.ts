@@ -2,6 +2,7 @@ import { DataPipelineException, RunInterruptedError } from '../errors';
 import type { DataContext } from '../run/data-context';
 import { ListStop } from '../run/list-stop';
 import { noRecords, type RecordCounts } from '../run/record-ledger';
+import { Run } from '../run/run';
 import type { NodeInfo } from './node-info';
 import type { Step } from './node.decorator';
 
@@ -34,6 +35,17 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
   };
 
   const runFrom = (start: number, context: DataContext): void | Promise<void> => {
+    const outer = Run.active;
+    if (outer === context.run) return runNodes(start, context);
+    Run.active = context.run;
+    try {
+      return runNodes(start, context);
+    } finally {
+      Run.active = outer;
+    }
+  };
+
+  const runNodes = (start: number, context: DataContext): void | Promise<void> => {
     for (let position = start; position < nodes.length; position++) {
       const compiled = nodes[position]!;
       let waiting: void | Promise<void>;

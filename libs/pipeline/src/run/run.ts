@@ -38,6 +38,9 @@ export interface RunSettings {
 
 /** One execution of a pipeline: what all its contexts share. */
 export class Run {
+  /** The run whose node is executing right now, for log lines. Not kept across a node's own waits. */
+  static active?: Run;
+
   readonly outside: Outside;
   readonly isDryRun: boolean;
   readonly observer?: (visit: NodeVisit) => void;
@@ -49,9 +52,10 @@ export class Run {
   lateFailure?: Error;
   /** When a loop last let other work run. */
   lastPauseAt = this.startedAt;
+  /** The id, if anyone has asked for it. */
+  knownId?: string;
 
   private readonly timeoutMs: number;
-  private knownId?: string;
   private pending: Promise<void>[] = [];
   private sendFailure?: Error;
   private stopReason?: Error;
