@@ -12,3 +12,4 @@ export * from './hosting/dataflow-host';
 export * from './hosting/hosted-pipeline';
 export * from './hosting/pipeline-counters';
 export * from './hosting/trigger';
+export * from './monitoring';

@@ -1,1 +1,2 @@
 export * from './nodes.module';
+export * from './web-trigger';

@@ -10,6 +10,7 @@ import { NumberNodesModule } from './numbers/numbers.module';
 import { RecordNodesModule } from './records/records.module';
 import { SdcRpcNodesModule } from './sdc-rpc/sdc-rpc.module';
 import { SinkNodesModule } from './sinks/sinks.module';
+import { WebTriggerNodesModule } from './web-trigger/web-trigger.module';
 import { TextNodesModule } from './text/text.module';
 
 /** All built-in nodes. Each module is a family in the node reference. */
@@ -23,6 +24,7 @@ import { TextNodesModule } from './text/text.module';
     CollectionNodesModule,
     DiagnosticNodesModule,
     HttpNodesModule,
+    WebTriggerNodesModule,
     RecordNodesModule,
     FileNodesModule,
     SinkNodesModule,

@@ -1,8 +1,10 @@
+import { logFieldsOf, secrets } from '@dataflow-host/dataflow';
+import { Run } from '@dataflow-host/pipeline';
 import { Logger, type LoggerService } from '@nestjs/common';
 import type { Command } from 'commander';
 import { destination, type Level, pino, type Logger as Pino } from 'pino';
 import { flag } from '../cli/flag';
-import { textLine } from './text-line';
+import { ID_FIELDS, textLine } from './text-line';
 
 interface LogFlags {
   logLevel: Level;
@@ -69,9 +71,28 @@ class HostLogger implements LoggerService {
     const context = rest.at(-1) as string;
     if (!this.pino.isLevelEnabled(level)) return;
     if (NEST_CONTEXTS.has(context)) return;
-    if (typeof entry !== 'object' || entry === null)
-      return this.pino[level]({ context }, '%s', String(entry));
-    const { message, ...fields } = entry as { message?: unknown };
-    this.pino[level]({ context, ...(entry instanceof Error ? {} : fields) }, '%s', String(message));
+    const { message, ...fields } = (
+      entry instanceof Error ? { message: entry.message } : isFields(entry) ? entry : { message: entry }
+    ) as Record<string, unknown>;
+    this.pino[level](
+      { context, ...(Run.active && logFieldsOf(Run.active)), ...masked(fields) },
+      '%s',
+      secrets.mask(String(message)),
+    );
   }
+}
+
+function isFields(entry: unknown): entry is object {
+  return typeof entry === 'object' && entry !== null;
+}
+
+function masked(fields: object): object {
+  const json = JSON.stringify(fields, (key, value: unknown) =>
+    typeof value === 'string' && !ID_FIELDS.has(key)
+      ? secrets.mask(value)
+      : typeof value === 'bigint'
+        ? `${value}`
+        : value,
+  );
+  return JSON.parse(json) as object;
 }

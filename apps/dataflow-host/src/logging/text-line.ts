@@ -3,7 +3,7 @@ import { printable } from '../cli/output';
 
 const COLOURS = { debug: 'gray', info: 'green', warn: 'yellow', error: 'red' } as const;
 /** Ids are for searching JSON logs; on a terminal they crowd out the message. */
-const HIDDEN_FIELDS = new Set(['runId', 'traceId', 'spanId', 'pipeline']);
+export const ID_FIELDS = new Set(['runId', 'traceId', 'spanId', 'pipeline', 'pipelineRtId']);
 
 type Entry = { time: string; level: keyof typeof COLOURS; context?: string; msg: string } & Record<
   string,
@@ -18,7 +18,7 @@ export function textLine(json: string): string {
       ? styleText(colour, text, { validateStream: false })
       : text;
   const extras = Object.entries(fields)
-    .filter(([key]) => !HIDDEN_FIELDS.has(key))
+    .filter(([key]) => !ID_FIELDS.has(key))
     .map(([key, value]) => printable(` ${key}=${JSON.stringify(value)}`));
   // Further lines are indented, so that none can pass for an entry of its own.
   const message = msg.split(/\r?\n/).map(printable).join('\n    ');

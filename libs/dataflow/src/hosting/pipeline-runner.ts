@@ -8,17 +8,19 @@ import {
   messageOf,
   parseDocument,
   parseJson,
-  type RejectedRecord,
   Run,
   RunInterruptedError,
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
-import { errorRecords, rejectionOfRun } from './error-record';
+import { countRefusal, RunMonitor } from '../monitoring/run-monitor';
+import { secrets } from '../monitoring/secrets';
+import { rejectionOfRun } from './error-record';
 import { ErrorRoute } from './error-route';
 import type { PipelineCounters } from './pipeline-counters';
 import { PipelineSender } from './pipeline-sender';
+import { RunFailures } from './run-failures';
 import { RunOutside, type Sending } from './run-outside';
 import type { Slots } from './slots';
 import type { RunRequest } from './trigger';
@@ -41,6 +43,7 @@ export class PipelineRunner {
   private readonly interruption = new AbortController();
   private readonly sending: Sending;
   private readonly errorRoute: ErrorRoute;
+  private readonly failures: RunFailures;
   private readonly maxDepth: number;
   private readonly runs = new Set<Run>();
   private requests = 0;
@@ -52,12 +55,14 @@ export class PipelineRunner {
     readonly compiled: CompiledPipeline,
     private readonly surroundings: RunnerSurroundings,
   ) {
-    const { hub, settings, slots } = surroundings;
+    const { hub, settings, slots, counters } = surroundings;
+    secrets.addFromDataflow(dataflow);
     const { signal } = this.interruption;
     const sender = new PipelineSender(dataflow, definition, hub, settings, signal);
     this.logger = new Logger(definition.name);
     this.sending = {
       sender,
+      pipelineName: definition.name,
       pipelineRtId: definition.address.pipelineRtId,
       maxHops: settings.maxHops,
       commandSlots: slots.commands,
@@ -67,6 +72,7 @@ export class PipelineRunner {
     );
     this.maxDepth = settings.maxDepth + (takesErrors ? ERROR_BATCH_DEPTH : 0);
     this.errorRoute = new ErrorRoute(definition, sender, hub, signal);
+    this.failures = new RunFailures(definition, this.errorRoute, counters);
   }
 
   /** Runs that are under way or wait for their turn. */
@@ -82,12 +88,9 @@ export class PipelineRunner {
     const turn = slots?.acquire();
     if (turn) await turn;
 
-    const outside = new RunOutside(
-      this.sending,
-      request,
-      request.message?.traceParent ?? request.traceParent,
-    );
-    const run = this.begin(request, outside);
+    const monitor = new RunMonitor(this.surroundings.counters, this.dataflow, this.definition, request);
+    const outside = new RunOutside(this.sending, request, monitor.traceParent);
+    const run = this.begin(request, outside, monitor);
     let output: Json | undefined;
     let failure: unknown;
     try {
@@ -106,15 +109,20 @@ export class PipelineRunner {
     }
 
     try {
-      if (failure) return await this.fail(request, run, outside, input, failure);
-      if (run.records.rejected.length > 0)
-        await this.routeErrors(request, run, outside, run.records.rejected);
-      this.count(run, 'succeeded');
+      if (failure) {
+        if (this.isInterruption(failure)) throw failure as Error;
+        return await this.failures.fail({ request, run, outside, monitor }, input, failure);
+      }
+      const { rejected } = run.records;
+      if (rejected.length > 0) await this.failures.route({ request, run, outside, monitor }, rejected);
+      monitor.count(run);
       return output;
     } catch (error) {
+      failure ??= error;
       throw this.isInterruption(error) ? new HandBackError(messageOf(error)) : error;
     } finally {
       this.end(run);
+      monitor.end(run, failure);
     }
   }
 
@@ -139,10 +147,11 @@ export class PipelineRunner {
   private documentOf({ input, onFailure }: RunRequest): Json {
     if (input === null || typeof input !== 'object' || input.constructor !== Object) return input as Json;
     const { counters } = this.surroundings;
+    const { text } = input as { text: string | null };
     try {
-      return parseDocument((input as { text: string | null }).text, this.maxDepth);
+      return parseDocument(text, this.maxDepth);
     } catch (error) {
-      counters.add('failed', { input: 1, output: 0, error: 1, discarded: 0 });
+      countRefusal(counters, rejectionOfRun(text, error), onFailure === 'source' ? 'set-aside' : 'caller');
       // The hub logs what it sets aside.
       if (onFailure === 'source') counters.runsSetAside++;
       else this.logger.error(`Refused the input. ${messageOf(error)}`);
@@ -157,9 +166,10 @@ export class PipelineRunner {
     return message?.awaitedBy?.includes(this.sending.pipelineRtId) ? undefined : events;
   }
 
-  private begin(request: RunRequest, outside: RunOutside): Run {
+  private begin(request: RunRequest, outside: RunOutside, { observer }: RunMonitor): Run {
     const run = new Run({
       outside,
+      observer,
       isDryRun: request.isDryRun,
       timeoutMs: this.surroundings.settings.runTimeoutSeconds * 1000,
     });
@@ -168,62 +178,6 @@ export class PipelineRunner {
     this.runs.add(run);
     if (!this.interruption.signal.aborted) request.onStart?.(run.id);
     return run;
-  }
-
-  private async fail(
-    request: RunRequest,
-    run: Run,
-    outside: RunOutside,
-    input: Json,
-    failure: unknown,
-  ): Promise<undefined> {
-    if (this.isInterruption(failure)) throw failure;
-    const { errorRoute } = this;
-    const { onFailure } = request;
-    const isSetAside = onFailure !== 'caller' && !errorRoute.hasPipeline && !run.isDryRun;
-    if (isSetAside) this.surroundings.counters.runsSetAside++;
-    if (onFailure === 'source' && isSetAside) {
-      this.count(run, 'failed');
-      throw failure;
-    }
-    const fate =
-      onFailure === 'caller'
-        ? 'the caller is told'
-        : run.isDryRun
-          ? 'it was a dry run'
-          : isSetAside
-            ? 'its input is set aside'
-            : 'its input goes to the error pipeline';
-    this.logger.error({ message: `A run failed and ${fate}. ${messageOf(failure)}`, runId: run.id });
-    if (onFailure === 'caller') {
-      this.count(run, 'failed');
-      throw failure;
-    }
-    // The input holds the records that nodes rejected, but not those that the trigger could not read.
-    const unread = request.rejected ?? [];
-    const whole = rejectionOfRun(input, failure);
-    if (isSetAside) await errorRoute.setRunAside(whole, messageOf(failure));
-    await this.routeErrors(request, run, outside, isSetAside ? unread : [...unread, whole]);
-    this.count(run, 'failed');
-  }
-
-  private async routeErrors(
-    request: RunRequest,
-    run: Run,
-    outside: RunOutside,
-    rejections: readonly RejectedRecord[],
-  ): Promise<void> {
-    if (run.isDryRun) return;
-    const records = errorRecords(
-      this.definition,
-      rejections,
-      request.key ?? request.message?.messageId ?? run.id,
-    );
-    await this.errorRoute.send(records, (value) => outside.message(value));
-  }
-
-  private count(run: Run, outcome: 'succeeded' | 'failed'): void {
-    if (!run.isDryRun) this.surroundings.counters.add(outcome, run.records.counts(outcome));
   }
 
   private end(run: Run): void {

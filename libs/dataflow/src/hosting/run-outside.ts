@@ -6,6 +6,7 @@ import type { RunRequest } from './trigger';
 
 export interface Sending {
   readonly sender: PipelineSender;
+  readonly pipelineName: string;
   readonly pipelineRtId: string;
   readonly maxHops: number;
   readonly commandSlots: Slots;
@@ -19,9 +20,9 @@ export class RunOutside implements Outside {
   private endWaiting?: () => void;
 
   constructor(
-    private readonly sending: Sending,
+    readonly sending: Sending,
     private readonly request: RunRequest,
-    private readonly traceParent: string | undefined,
+    readonly traceParent: string | undefined,
   ) {}
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
@@ -50,7 +51,10 @@ export class RunOutside implements Outside {
   }
 
   fetch(url: URL, init: RequestInit): Promise<Response> {
-    return fetch(url, init);
+    if (!this.traceParent) return fetch(url, init);
+    const headers = new Headers(init.headers);
+    if (!headers.has('traceparent')) headers.set('traceparent', this.traceParent);
+    return fetch(url, { ...init, headers });
   }
 
   message(value: string, awaitedBy = this.request.message?.awaitedBy): PipelineMessage {

@@ -1,16 +1,21 @@
-import { DataflowHost, type HostSettings } from '@dataflow-host/dataflow';
-import { type INestApplicationContext, Logger } from '@nestjs/common';
+import { DataflowHost, type HostSettings, secrets, UsageError } from '@dataflow-host/dataflow';
+import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
+import { type RunningHost, serve } from '../../http/serve';
 import { withLogging } from '../../logging/host-logger';
+import { startTracing } from '../../logging/start-tracing';
 import { createApplication } from '../application';
 import { countersTable, showProgress } from '../counters-report';
 import { commaList, flag, wholeNumber } from '../flag';
 import { count, ExitCode, print } from '../output';
+import { readSettingFile } from '../read-text';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
 
 interface RunFlags extends HostFlags {
   port?: number;
   host: string;
+  token?: string;
+  tokenFile?: string;
   only?: string[];
   watch?: boolean;
   once?: boolean;
@@ -31,6 +36,10 @@ export function runCommand(program: Command): void {
     )
     .addOption(flag('--host <address>', 'the address that HTTP listens on').default('127.0.0.1'))
     .addOption(
+      flag('--token <token>', 'what the console, the API and HTTP triggers ask for; needed beyond loopback'),
+    )
+    .addOption(flag('--token-file <file>', 'a file that holds the token').conflicts('token'))
+    .addOption(
       flag('--only <pipeline...>', 'run just these pipelines; the others count as run elsewhere').argParser(
         commaList,
       ),
@@ -47,6 +56,15 @@ export function runCommand(program: Command): void {
 }
 
 async function run(paths: string[], flags: RunFlags): Promise<void> {
+  const stopTracing = await startTracing();
+  try {
+    await hostUntilDone(paths, flags);
+  } finally {
+    await stopTracing?.();
+  }
+}
+
+async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
   const { only, watch = false, once = false } = flags;
   const stopRequested = nextStopSignal();
   const application = await start({ ...hostSettings(paths, flags), only, watch, once }, flags);
@@ -71,10 +89,19 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
     throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
 }
 
-async function start(settings: HostSettings, flags: RunFlags): Promise<INestApplicationContext> {
+function start(settings: HostSettings, flags: RunFlags): Promise<RunningHost> {
+  for (const url of settings.broker?.urls ?? []) secrets.addFromUrl(url);
   if (settings.once && flags.port === undefined) return createApplication(settings);
-  const { serve } = await import('../../http/serve');
-  return serve(settings, { host: flags.host, port: flags.port ?? DEFAULT_PORT });
+  return serve(settings, { host: flags.host, port: flags.port ?? DEFAULT_PORT, token: tokenOf(flags) });
+}
+
+function tokenOf({ token: written, tokenFile }: RunFlags): string | undefined {
+  const token = (tokenFile === undefined ? written : readSettingFile(tokenFile))?.trim();
+  if (token === undefined) return undefined;
+  if (!/^[!-~]+$/.test(token))
+    throw new UsageError('The token must be one word of ASCII characters, since it travels in a header');
+  secrets.add(token);
+  return token;
 }
 
 /** The first SIGTERM or SIGINT asks for an orderly stop; a second Ctrl+C ends the process at once. */

@@ -12,6 +12,8 @@
  *   POST /api/pipelines/{id}/trial                TrialRequest → TrialResult
  *   GET  /api/openapi.json                        this API as an OpenAPI document
  *
+ * `{id}` is a pipeline's `id` or, where that is unique, its name or rtId.
+ *
  * A host that has a token wants `Authorization: Bearer <token>` on every route, and answers 401 without it.
  * One that listens beyond loopback and has no token answers 403. Requests from another origin's page get
  * 403; the browser sets the headers that tell, so a page only has to use relative URLs. A body is sent as

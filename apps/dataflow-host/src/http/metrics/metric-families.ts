@@ -1,0 +1,166 @@
+import { type HostedPipeline, LATENCY_BOUNDS_MS, type LatencyHistogram } from '@dataflow-host/dataflow';
+import type { QueueFigures } from '@dataflow-host/event-hub';
+import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
+import { version } from '../../../../../package.json';
+import type { Observed, ObservedPipeline } from '../observed';
+
+const STATES = ['starting', 'running', 'standing-by', 'outage', 'paused', 'failed'];
+const BROKER_STATES = ['connected', 'connecting', 'blocked', 'closed'];
+
+type Labels = Readonly<Record<string, string>>;
+
+interface Sample {
+  readonly value: number;
+  readonly labels?: Labels;
+  readonly suffix?: string;
+}
+
+export interface MetricFamily {
+  readonly name: string;
+  readonly type: 'counter' | 'gauge' | 'histogram';
+  readonly help: string;
+  readonly values: readonly (Sample & { readonly metricName: string })[];
+}
+
+/** Every label comes from the DataFlow files and none from data, which bounds the number of series. */
+export function metricFamilies(
+  { host, hub }: Observed,
+  pipelines: readonly ObservedPipeline[],
+): MetricFamily[] {
+  const perPipeline = (read: (pipeline: HostedPipeline) => Sample[]): Sample[] =>
+    pipelines.flatMap((pipeline) =>
+      labelled(labelsOf(pipeline), pipeline.hosted ? read(pipeline.hosted) : []),
+    );
+  const perNode = (read: (node: NodeInfo, pipeline: HostedPipeline) => Sample[]): Sample[] =>
+    perPipeline((pipeline) =>
+      pipeline.compiled.allNodes.flatMap((node) =>
+        labelled({ node: node.id, node_type: node.type }, read(node, pipeline)),
+      ),
+    );
+  const perQueue = (figure: keyof QueueFigures): Sample[] =>
+    pipelines.flatMap((pipeline) =>
+      pipeline.figures ? [{ labels: labelsOf(pipeline), value: pipeline.figures[figure] }] : [],
+    );
+
+  return [
+    family('build_info', 'gauge', 'The version of the host.', [{ labels: { version }, value: 1 }]),
+    family('ready', 'gauge', '1 if the readiness probe passes.', [{ value: +!host.whyNotReady }]),
+    family(
+      'broker_state',
+      'gauge',
+      '1 for the state that the broker connection is in.',
+      stateSamples(BROKER_STATES, hub.status.state),
+    ),
+    family(
+      'pipeline_state',
+      'gauge',
+      '1 for the state that the pipeline is in.',
+      perPipeline(({ status }) => stateSamples(STATES, status.state)),
+    ),
+    family(
+      'runs_total',
+      'counter',
+      'Runs that have ended.',
+      perPipeline(({ counters }) =>
+        Object.entries(counters.runs).map(([outcome, value]) => ({ labels: { outcome }, value })),
+      ),
+    ),
+    family(
+      'runs_in_flight',
+      'gauge',
+      'Runs that are under way or wait for their turn.',
+      perPipeline(({ unfinishedRuns }) => [{ value: unfinishedRuns }]),
+    ),
+    family(
+      'run_duration_seconds',
+      'histogram',
+      'How long runs take, the wait for confirms included.',
+      perPipeline(({ counters }) => histogramSamples(counters.latency)),
+    ),
+    family(
+      'records_total',
+      'counter',
+      'Records by what became of them. Their sum is the input.',
+      perPipeline(({ counters }) => recordSamples(counters.records)),
+    ),
+    family(
+      'node_records_total',
+      'counter',
+      'Records by what became of them in one node.',
+      perNode(({ counts }) => recordSamples(counts)),
+    ),
+    family(
+      'node_duration_seconds',
+      'histogram',
+      'How long one node takes, in a sample of the runs.',
+      perNode((node, { counters }) => histogramSamples(counters.sampler.latencyOf(node))),
+    ),
+    family(
+      'backlog_messages',
+      'gauge',
+      'Events that wait for the pipeline, across all replicas.',
+      perQueue('backlog'),
+    ),
+    family(
+      'consumers',
+      'gauge',
+      "Consumers of the pipeline's events, across all replicas.",
+      perQueue('consumers'),
+    ),
+    family(
+      'set_aside_messages',
+      'gauge',
+      'Messages that wait for a replay or a purge.',
+      perQueue('setAside'),
+    ),
+  ];
+}
+
+function family(ownName: string, type: MetricFamily['type'], help: string, samples: Sample[]): MetricFamily {
+  const name = `dataflow_${ownName}`;
+  return {
+    name,
+    type,
+    help,
+    values: samples.map((sample) => ({ ...sample, metricName: name + (sample.suffix ?? '') })),
+  };
+}
+
+function labelsOf({ dataflow, definition }: ObservedPipeline): Labels {
+  return {
+    tenant: dataflow.tenantId,
+    dataflow: dataflow.name,
+    pipeline: definition.name,
+    pipeline_id: definition.address.pipelineRtId,
+  };
+}
+
+function labelled(labels: Labels, samples: Sample[]): Sample[] {
+  return samples.map((sample) => ({ ...sample, labels: { ...labels, ...sample.labels } }));
+}
+
+function stateSamples(states: readonly string[], current: string): Sample[] {
+  return states.map((state) => ({ labels: { state }, value: +(state === current) }));
+}
+
+function recordSamples(counts: RecordCounts): Sample[] {
+  return (['output', 'error', 'discarded'] as const).map((outcome) => ({
+    labels: { outcome },
+    value: counts[outcome],
+  }));
+}
+
+function histogramSamples(histogram: LatencyHistogram | undefined): Sample[] {
+  if (!histogram) return [];
+  let below = 0;
+  const buckets = [...histogram.buckets].map((count, bucket) => {
+    const bound = LATENCY_BOUNDS_MS[bucket];
+    const le = bound === undefined ? '+Inf' : `${Number(`${bound}e-3`)}`;
+    return { suffix: '_bucket', labels: { le }, value: (below += count) };
+  });
+  return [
+    ...buckets,
+    { suffix: '_sum', value: histogram.sumMs / 1000 },
+    { suffix: '_count', value: histogram.count },
+  ];
+}

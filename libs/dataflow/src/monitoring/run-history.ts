@@ -1,0 +1,102 @@
+import {
+  messageOf,
+  type NodeInfo,
+  type RecordCounts,
+  type RejectedRecord,
+  stringifyJson,
+} from '@dataflow-host/pipeline';
+import { type Excerpt, secrets } from './secrets';
+
+const MOST_ENTRIES = 100;
+const LONGEST_RECORD = 8192;
+const LONGEST_MESSAGE = 2048;
+
+export interface PastRun {
+  /** Absent until someone asks: making an id for every run would slow the quick ones. */
+  id: string | undefined;
+  /** On the clock of `performance.now`. */
+  readonly startedAt: number;
+  readonly durationMs: number;
+  readonly records: RecordCounts;
+  readonly traceParent: string | undefined;
+  /** Present if the run failed. */
+  readonly error: string | undefined;
+}
+
+export type NodeName = Pick<NodeInfo, 'id' | 'type' | 'description'>;
+
+/** A rejected record in a form that is safe to show and holds on to no document. */
+export interface RejectionExcerpt {
+  readonly code: string;
+  readonly message: string;
+  readonly node?: NodeName;
+  readonly record: Excerpt;
+}
+
+export interface PastError extends RejectionExcerpt {
+  readonly sequence: number;
+  readonly time: string;
+  readonly runId: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly fate: 'error-pipeline' | 'set-aside' | 'caller';
+}
+
+class Ring<Entry> {
+  private readonly entries: Entry[] = [];
+  private next = 0;
+
+  add(entry: Entry): void {
+    this.entries[this.next] = entry;
+    if (++this.next === MOST_ENTRIES) this.next = 0;
+  }
+
+  newestFirst(): Entry[] {
+    return [...this.entries.slice(this.next), ...this.entries.slice(0, this.next)].reverse();
+  }
+}
+
+/** A pipeline's latest runs and error records, bounded in count and in size. */
+export class RunHistory {
+  readonly runs = new Ring<PastRun>();
+  readonly errors = new Ring<PastError>();
+  private errorCount = 0;
+
+  addErrors(runId: string, rejections: readonly RejectedRecord[], fate: PastError['fate']): void {
+    const time = new Date().toISOString();
+    const kept = rejections.slice(-MOST_ENTRIES);
+    this.errorCount += rejections.length - kept.length;
+    for (const rejection of kept) {
+      const { file, line } = rejection;
+      const sequence = ++this.errorCount;
+      this.errors.add({
+        sequence,
+        time,
+        runId,
+        ...excerptOf(rejection),
+        file: secrets.mask(file),
+        line,
+        fate,
+      });
+    }
+  }
+}
+
+export function nameOf({ id, type, description }: NodeInfo): NodeName {
+  return { id, type, description };
+}
+
+export function excerptOf({ code, message, node, record }: RejectedRecord): RejectionExcerpt {
+  return {
+    code,
+    message: describeFailure(message),
+    node: node && nameOf(node),
+    record: secrets.excerpt(stringifyJson(record), LONGEST_RECORD),
+  };
+}
+
+/** An error's message may quote the data, so it is masked and bounded as data is. */
+export function describeFailure(failure: unknown): string {
+  const { text, isTruncated } = secrets.excerpt(messageOf(failure), LONGEST_MESSAGE);
+  return isTruncated ? `${text}…` : text;
+}

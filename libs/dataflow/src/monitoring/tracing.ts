@@ -1,0 +1,33 @@
+import type { NodeVisit, Run } from '@dataflow-host/pipeline';
+import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
+import type { RunRequest } from '../hosting/trigger';
+
+const TRACE_PARENT = /^(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
+
+export interface TracedRun {
+  readonly dataflow: DataflowDefinition;
+  readonly pipeline: PipelineDefinition;
+  readonly request: RunRequest;
+  readonly traceParent: string | undefined;
+}
+
+export interface RunSpan {
+  /** What the run's messages carry on. */
+  readonly traceParent: string;
+  /** Absent if the trace is not sampled. */
+  readonly observer?: (visit: NodeVisit) => void;
+  end(run: Run, failure: unknown): void;
+}
+
+/** Without `beginSpan`, runs pass on the trace context that they were given and do no more. */
+export const tracing: { beginSpan?: (run: TracedRun) => RunSpan } = {};
+
+/** W3C trace context says to ignore a header that is malformed. */
+export function validTraceParent(text: string | undefined): string | undefined {
+  return text !== undefined && TRACE_PARENT.test(text) ? text : undefined;
+}
+
+export function traceIdsOf(traceParent: string | undefined): { traceId?: string; spanId?: string } {
+  const [, traceId, spanId] = traceParent?.split('-') ?? [];
+  return { traceId, spanId };
+}

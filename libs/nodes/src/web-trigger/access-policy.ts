@@ -1,0 +1,66 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { HttpRefusal } from './http-answer';
+
+const LOOPBACK = /^(?:(?:[\w.-]+\.)?localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])(?::\d+)?$/i;
+const BEARER = /^Bearer +(\S+)$/i;
+
+/**
+ * What a route gives away. `shell` is a page with no data in it, to which other sites may link. `figures`
+ * are states and counts. `data` shows payloads or changes something.
+ */
+export type Exposure = 'shell' | 'figures' | 'data';
+
+export interface AccessSettings {
+  /** The address that the server listens on. */
+  readonly host: string;
+  readonly token?: string;
+}
+
+/** Who may use the host's HTTP routes. */
+export class AccessPolicy {
+  readonly isLoopback: boolean;
+  private readonly tokenDigest?: Buffer;
+
+  constructor({ host, token }: AccessSettings) {
+    this.isLoopback = LOOPBACK.test(host);
+    this.tokenDigest = token === undefined ? undefined : digestOf(token);
+  }
+
+  /** Undefined if the request may pass. */
+  refusal(headers: IncomingHttpHeaders, exposure: Exposure): HttpRefusal | undefined {
+    // A site can point its own name at 127.0.0.1, and its pages then count as being of our origin.
+    if (this.isLoopback && headers.host !== undefined && !LOOPBACK.test(headers.host))
+      return new HttpRefusal(403, 'This host listens on loopback, so the Host header must name loopback too');
+    if (exposure === 'shell') return undefined;
+    if (isFromAnotherOrigin(headers))
+      return new HttpRefusal(403, 'Requests from the pages of another origin are refused');
+    return exposure === 'data' ? this.tokenRefusal(headers.authorization) : undefined;
+  }
+
+  private tokenRefusal(authorization = ''): HttpRefusal | undefined {
+    if (!this.tokenDigest) {
+      return this.isLoopback
+        ? undefined
+        : new HttpRefusal(
+            403,
+            'Beyond loopback this needs a token: start the host with --token or --token-file',
+          );
+    }
+    // Digests are of one length, so the comparison gives away not even the token's.
+    if (timingSafeEqual(digestOf(BEARER.exec(authorization)?.[1] ?? ''), this.tokenDigest)) return undefined;
+    return new HttpRefusal(401, "This needs the host's token, as 'Authorization: Bearer <token>'", {
+      'www-authenticate': 'Bearer',
+    });
+  }
+}
+
+/** Browsers set both headers and pages cannot. `Sec-Fetch-Site` stays true behind a proxy, so it comes first. */
+function isFromAnotherOrigin({ 'sec-fetch-site': site, origin, host }: IncomingHttpHeaders): boolean {
+  if (site !== undefined) return site !== 'same-origin' && site !== 'none';
+  return origin !== undefined && !(URL.canParse(origin) && new URL(origin).host === host?.toLowerCase());
+}
+
+function digestOf(token: string): Buffer {
+  return hash('sha256', token, 'buffer');
+}

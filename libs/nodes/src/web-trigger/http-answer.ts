@@ -1,0 +1,34 @@
+import type { ServerResponse } from 'node:http';
+
+/** Why a request is not served. The message goes to the client. */
+export class HttpRefusal extends Error {
+  override readonly name = 'HttpRefusal';
+
+  constructor(
+    readonly statusCode: number,
+    message: string,
+    readonly headers: Readonly<Record<string, string>> = {},
+  ) {
+    super(message);
+  }
+}
+
+export function answerJson(
+  response: ServerResponse,
+  statusCode: number,
+  json: string,
+  headers?: HttpRefusal['headers'],
+): void {
+  response.writeHead(statusCode, {
+    'content-type': 'application/json; charset=utf-8',
+    'content-length': Buffer.byteLength(json),
+    'cache-control': 'no-store',
+    'x-content-type-options': 'nosniff',
+    ...headers,
+  });
+  response.end(json);
+}
+
+export function answerRefusal(response: ServerResponse, { statusCode, message, headers }: HttpRefusal): void {
+  answerJson(response, statusCode, JSON.stringify({ statusCode, message }), headers);
+}

@@ -1,0 +1,3 @@
+export * from './access-policy';
+export * from './http-answer';
+export { WebRoutes, type WebSettings } from './web-routes';
