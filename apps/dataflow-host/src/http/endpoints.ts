@@ -39,7 +39,8 @@ export async function createEndpoints(
   fastify.removeContentTypeParser('text/plain');
   fastify.addHook('onRequest', (request, reply, done) => {
     // Clients name a type for a POST without a body too, which Fastify would refuse.
-    if (request.headers['content-length'] === '0') delete request.headers['content-type'];
+    const { 'content-length': length = '0', 'transfer-encoding': chunked } = request.headers;
+    if (length === '0' && !chunked) delete request.headers['content-type'];
     reply.headers(SAFE_HEADERS);
     done();
   });

@@ -3,7 +3,7 @@ import { type Json, JsonArray, JsonNumber, JsonObject } from '@dataflow-host/pip
 const MASK = '***';
 /** A shorter secret is masked only where it stands alone, or no word would stay readable. */
 const SHORTEST_WITHIN_WORDS = 4;
-/** Longer secrets, such as private keys, are looked for in pieces, which also finds them when cut short. */
+/** Longer secrets, such as private keys, are looked for in pieces, which keeps the pattern shallow. */
 const PIECE = /.{1,64}(?:.{1,16}$)?/gsu;
 /** JSON within JSON within JSON has up to seven backslashes in an escape. */
 const BACKSLASHES = '\\\\{1,7}';
@@ -40,7 +40,10 @@ export class SecretMask {
 }
 
 function patternOf(secret: string): string {
-  const pattern = [...secret].map(spellingsOf).join('');
+  // Error messages cut long values short with an ellipsis, which may fall within a secret.
+  const pattern = [...secret]
+    .map((char, at) => (at < SHORTEST_WITHIN_WORDS ? spellingsOf(char) : `(?:${spellingsOf(char)}|(?=…))`))
+    .join('');
   return secret.length < SHORTEST_WITHIN_WORDS ? `(?<![A-Za-z\\d])${pattern}(?![A-Za-z\\d])` : pattern;
 }
 

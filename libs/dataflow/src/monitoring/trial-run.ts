@@ -32,10 +32,14 @@ export interface Trial {
 }
 
 const refuse = (): Promise<never> =>
-  Promise.reject(new DataError('TRIAL_RUN', 'A trial run reaches nothing outside its pipeline'));
+  Promise.reject(new DataError('TRIAL_RUN', 'A trial run changes nothing outside its pipeline'));
 
 /** Nodes skip their sends in a dry run. One that does not is stopped here. */
-const nowhere: Outside = { sendEvent: refuse, call: refuse, fetch: refuse };
+const readOnly: Outside = {
+  sendEvent: refuse,
+  call: refuse,
+  fetch: (url, init) => (/^(?:GET|HEAD|OPTIONS)$/.test(init.method ?? 'GET') ? fetch(url, init) : refuse()),
+};
 
 /** Runs `pipeline`, which must be a copy made for this, without side effects, and closes it. */
 export async function runTrial(pipeline: CompiledPipeline, input: Json): Promise<Trial> {
@@ -51,7 +55,7 @@ export async function runTrial(pipeline: CompiledPipeline, input: Json): Promise
       error: error ? describeFailure(error) : undefined,
     });
   };
-  const run = new Run({ outside: nowhere, isDryRun: true, timeoutMs: TIMEOUT_MS, observer });
+  const run = new Run({ outside: readOnly, isDryRun: true, timeoutMs: TIMEOUT_MS, observer });
   const outcome = await pipeline.execute(input, run).then(
     (output) => ({ output: shown(output) }),
     (failure) => ({ error: describeFailure(failure) }),

@@ -59,6 +59,10 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
   const stopTracing = await startTracing();
   try {
     await hostUntilDone(paths, flags);
+  } catch (error) {
+    // The command line prints it past the logger.
+    if (error instanceof Error) error.message = secrets.mask(error.message);
+    throw error;
   } finally {
     await stopTracing?.();
   }
