@@ -7,7 +7,7 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build
-RUN npm ci --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund
+RUN node docker/keep-unbundled.mjs && npm prune --omit=optional --ignore-scripts --no-audit --no-fund
 
 FROM node:26-slim
 WORKDIR /app
