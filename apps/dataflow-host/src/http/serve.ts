@@ -41,12 +41,12 @@ export async function serve(settings: HostSettings, http: HttpSettings): Promise
     appModule(routes.module, HostingModule.forRoot(settings)),
     { abortOnError: false },
   );
-  const { pipelines } = (host = application.get(DataflowHost));
+  host = application.get<DataflowHost, DataflowHost>(DataflowHost);
   others = onFirstUse(async () => (await import('./endpoints')).createEndpoints(application, routes.access));
 
   const logger = new Logger('Host');
   logger.log(
-    `Hosting ${count(pipelines.length, 'pipeline')} ${settings.broker ? 'on RabbitMQ' : 'in-process'} at ${url}`,
+    `Hosting ${count(host.pipelines.length, 'pipeline')} ${settings.broker ? 'on RabbitMQ' : 'in-process'} at ${url}`,
   );
   if (!routes.access.isLoopback && !http.token)
     logger.warn('Without --token, the console, the API and HTTP triggers without allowAnonymous are closed');
