@@ -3,13 +3,23 @@ import { Command, Option } from 'commander';
 import { cleanUp } from '../support';
 import { brokerSuite } from './broker/broker.suite';
 import { engineSuite } from './engine';
+import { httpSuite } from './http';
+import { monitoringSuite } from './http-monitoring';
 import { nodesSuite } from './nodes';
 import { recordsSuite } from './records';
 import { startUpSuite } from './start-up.suite';
 import type { Row, Suite } from './suite';
 import { formatTable } from './table';
 
-const suites: Suite[] = [engineSuite, nodesSuite, brokerSuite, recordsSuite, startUpSuite];
+const suites: Suite[] = [
+  engineSuite,
+  nodesSuite,
+  brokerSuite,
+  recordsSuite,
+  httpSuite,
+  monitoringSuite,
+  startUpSuite,
+];
 
 const names = suites.flatMap(({ name, cases }) => [name, ...cases]);
 const { json, quick, only } = new Command('npm run bench --')
