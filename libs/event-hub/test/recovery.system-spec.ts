@@ -115,7 +115,7 @@ describe('recovers from', () => {
       'eval',
       "[rabbit_channel:do(P, {'basic.ack', 99999, false}) || P <- rabbit_channel:list_local()].",
     );
-    await eventually(() => expect(hubs.log.join('\n')).toMatch(/Not consuming.*unknown delivery tag/), {timeoutMs: 3000});
+    await eventually(() => expect(hubs.log.join('\n')).toMatch(/Not consuming.*unknown delivery tag/));
     await check();
   });
 
@@ -183,6 +183,16 @@ describe('recovers from', () => {
     await patient;
     await eventually(() => expect(values).toEqual([...range(20), 'patient']));
     expect([hub.status.state, await depth(names.events)]).toEqual(['connected', 0]);
+  });
+
+  it('a disk alarm', async () => {
+    const { url } = await newStage();
+    const { sender, check } = await talking(url);
+    await broker.ctl('set_disk_free_limit', '1000000GB');
+    const checked = check();
+    await waitFor(() => sender.status.reason?.includes('disk'));
+    await broker.ctl('set_disk_free_limit', '1MB');
+    await checked;
   });
 
   it('a killed broker, with events, state and leases', async () => {

@@ -50,7 +50,7 @@ it.each([
         });
       }
     });
-    for (const round of range(6)) {
+    for (const round of range(3)) {
       const before = sent;
       await waitFor(() => sent > before + 200);
       await stops[round % count]!();

@@ -38,7 +38,7 @@ export class BrokerConnection extends EventEmitter {
   reason?: string = 'not connected yet';
 
   private readonly amqp: AmqpConnection;
-  private readonly sockets = new AbortController();
+  private socket?: AbortController;
   private model?: ChannelModel;
   private failures = 0;
   private alarm?: string;
@@ -49,12 +49,16 @@ export class BrokerConnection extends EventEmitter {
   ) {
     super();
     this.setMaxListeners(0);
+    const nextSocket = () => (this.socket = new AbortController());
     const connectionOptions = {
       ca: options.ca,
       noDelay: true,
       timeout: CONNECT_TIMEOUT_MS,
       highWaterMark: 256 * 1024,
-      signal: this.sockets.signal,
+      // amqplib reads this once per attempt. A shared signal would collect a listener from each.
+      get signal() {
+        return nextSocket().signal;
+      },
       clientProperties: { connection_name: `${options.name ?? 'nest'} on ${hostname()} (${purpose})` },
     };
     this.amqp = new AmqpConnection({
@@ -69,6 +73,7 @@ export class BrokerConnection extends EventEmitter {
       },
     });
     this.amqp.init().catch(ignore);
+    this.amqp.managedChannel.close().catch(ignore);
     this.amqp.managedConnection
       .on('connect', ({ connection, url }) => this.onConnect(connection as unknown as ChannelModel, url))
       .on('connectFailed', ({ err, url }) =>
@@ -117,7 +122,7 @@ export class BrokerConnection extends EventEmitter {
     const closing = this.amqp.managedConnection.close().catch(ignore);
     if (responsive) await within(CLOSE_TIMEOUT_MS, closing);
     this.reset('the connection was closed');
-    this.sockets.abort();
+    this.socket?.abort();
   }
 
   private async connected(signal?: AbortSignal): Promise<ChannelModel> {

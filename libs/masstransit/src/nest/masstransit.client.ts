@@ -87,7 +87,8 @@ export class MassTransitClient extends ClientProxy<Record<ConnectionState, () =>
     const long = (typeof pattern === 'string' ? { type: pattern } : pattern) as MassTransitPattern;
     const { type, baseTypes = [], address, headers, timeoutMs = DEFAULT_TIMEOUT_MS } = long;
     const message = { types: new MessageTypes(type, ...baseTypes), json: JSON.stringify(data), headers };
-    if (!address) return { to: typeDestination(type, this.options, whenUnrouted), message, timeoutMs };
+    if (!address)
+      return { to: typeDestination(type, baseTypes, this.options, whenUnrouted), message, timeoutMs };
     const { exchange, topology } = parseAddress(address);
     const to = destination({
       exchange: exchange.name,

@@ -9,7 +9,7 @@ import type { ConnectionState } from '../broker/broker-connection';
 import { Bus } from '../bus';
 import type { EndpointOptions, MessageHandler } from '../receive/endpoint-options';
 import { ReceiveEndpoint } from '../receive/receive-endpoint';
-import { MessageTypes } from '../wire/message-type';
+import { FAULT_TYPE, MessageTypes } from '../wire/message-type';
 import { MassTransitContext } from './masstransit.context';
 import { type TransportOptions, typeDestination, typeExchange } from './transport-options';
 
@@ -80,7 +80,7 @@ export class MassTransitServer
       prefetch,
       handlers: Object.fromEntries(patterns.map(([type, handler]) => [type, this.adapt(type, handler)])),
       topology: { exchanges, bindings: exchanges.map(({ name }) => ({ source: name, exchange: queue })) },
-      faultsTo: (faultType) => typeDestination(faultType, this.options, 'drop'),
+      faultsTo: (faultType) => typeDestination(faultType, [FAULT_TYPE], this.options, 'drop'),
     });
     while (endpoint.state === 'starting') await once(endpoint, 'change');
   }

@@ -13,16 +13,16 @@ export function typeExchange(type: string, { entityPrefix = '' }: TransportOptio
   return durableExchange(entityPrefix + exchangeNameOf(type));
 }
 
+/** Publishing a type also reaches the consumers of its base types, through bindings that the publisher makes. */
 export function typeDestination(
   type: string,
+  baseTypes: readonly string[],
   options: TransportOptions,
   whenUnrouted: Destination['whenUnrouted'],
 ): Destination {
   const exchange = typeExchange(type, options);
-  return destination({
-    exchange: exchange.name,
-    topology: { exchanges: [exchange] },
-    whenUnrouted,
-    persistent: true,
-  });
+  const bases = baseTypes.map((base) => typeExchange(base, options));
+  const bindings = bases.map(({ name }) => ({ source: exchange.name, exchange: name }));
+  const topology = { exchanges: [exchange, ...bases], bindings };
+  return destination({ exchange: exchange.name, topology, whenUnrouted, persistent: true });
 }

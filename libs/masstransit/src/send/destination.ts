@@ -17,13 +17,7 @@ export interface Destination extends DestinationOptions {
 }
 
 export function destination({ routingKey = '', ...options }: DestinationOptions): Destination {
-  const key = [
-    options.exchange,
-    routingKey,
-    options.whenUnrouted,
-    options.persistent,
-    !options.topology,
-  ].join();
+  const key = JSON.stringify([routingKey, options]);
   return { ...options, routingKey, key };
 }
 

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { unreadable } from './envelope';
 import { endpoint, type Exchange, type Topology } from './topology';
 
@@ -13,7 +14,7 @@ const NAME = /^[\p{L}\p{N}_.:-]+$/u;
 /** Reads `queue:name`, `exchange:name` or `rabbitmq://host/vhost/name`. As in MassTransit, the host is ignored. */
 export function parseAddress(address: string): Address {
   const [, scheme, path, query] = ADDRESS.exec(address) ?? [];
-  const name = new URLSearchParams(`name=${path ?? ''}`).get('name') ?? '';
+  const name = unescape(path ?? '');
   if (!NAME.test(name) || Buffer.byteLength(name) > 255) {
     const shown = address.replace(/\/\/[^/]*@/, '//').slice(0, 300);
     throw unreadable(`${JSON.stringify(shown)} is no queue:, exchange: or rabbitmq:// address`);
