@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { formatProblem } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
 import { application } from '../../../../test/docs/application';
@@ -41,6 +42,15 @@ describe('a DataFlow file', () => {
     expect([said(), otherFiles]).toEqual([[], []]);
     expect(pipelines.map(({ placement }) => placement)).toEqual(['here', 'here', 'here', 'elsewhere']);
     expect(pipelines[3]).toMatchObject({ events: 'topic', address: { tenantId: 't', pipelineRtId: id(4) } });
+  });
+
+  it('is found once in a folder that links to itself', async () => {
+    const folder = tempFolder({ 'a/d.yaml': dataflow('') });
+    symlinkSync(folder, `${folder}/a/up`);
+    const { dataflows, problems } = (await application)
+      .get(DataflowLoader)
+      .load([folder], { environment: {}, tenantId: 't' });
+    expect([dataflows.length, problems.all]).toEqual([1, []]);
   });
 
   it('reads variables everywhere but in pipelines', async () => {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import {
   didYouMean,
@@ -40,7 +40,7 @@ export class YamlFiles {
   find(paths: readonly string[]): Yaml[] {
     const found = paths.flatMap((path) =>
       isFolder(path)
-        ? yamlFilesIn(path)
+        ? this.yamlFilesIn(path, new Set())
             .flatMap((file) => this.read(file) ?? [])
             .filter(kindOf)
         : (this.readKnownKind(path) ?? []),
@@ -53,6 +53,30 @@ export class YamlFiles {
     const key = resolve(file);
     if (!this.parsed.has(key)) this.parsed.set(key, this.parse(file, namedAt));
     return this.parsed.get(key);
+  }
+
+  /** Skips hidden entries: a mounted ConfigMap holds each file a second time under `..data`. */
+  private yamlFilesIn(folder: string, visited: Set<string>): string[] {
+    let names: string[];
+    try {
+      // A link may lead back up.
+      const real = realpathSync(folder);
+      names = visited.has(real) ? [] : readdirSync(folder);
+      visited.add(real);
+    } catch (error) {
+      this.problems.error(
+        { file: folder, line: 1, column: 1 },
+        `Cannot read ${folder}: ${whyUnreadable(error)}`,
+      );
+      return [];
+    }
+    return names
+      .filter((name) => !name.startsWith('.') && name !== 'node_modules')
+      .sort()
+      .map((name) => join(folder, name))
+      .flatMap((path) =>
+        isFolder(path) ? this.yamlFilesIn(path, visited) : /\.ya?ml$/i.test(path) ? [path] : [],
+      );
   }
 
   private readKnownKind(file: string): Yaml | undefined {
@@ -96,13 +120,4 @@ export function whyUnreadable(error: unknown): string {
 
 function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
-/** Skips hidden entries: a mounted ConfigMap holds each file a second time under `..data`. */
-function yamlFilesIn(folder: string): string[] {
-  return readdirSync(folder)
-    .filter((name) => !name.startsWith('.') && name !== 'node_modules')
-    .sort()
-    .map((name) => join(folder, name))
-    .flatMap((path) => (isFolder(path) ? yamlFilesIn(path) : /\.ya?ml$/i.test(path) ? [path] : []));
 }

@@ -7,25 +7,28 @@ export class PagingOptions {
   @Option(types.path, 'The array within each page.', { required: true })
   itemsPath!: Path;
 
-  @Option(types.text, 'The query parameter for the page number.')
+  @Option(types.orDefault(types.text), 'The query parameter for the page number.')
   @IsNotEmpty()
   pageParameterName = 'page';
 
-  @Option(types.text, 'The query parameter for the page size.')
+  @Option(types.orDefault(types.text), 'The query parameter for the page size.')
   @IsNotEmpty()
   pageSizeParameterName = 'pageSize';
 
-  @Option(types.integer, 'How many items to ask for at a time.')
+  @Option(types.orDefault(types.integer), 'How many items to ask for at a time.')
   @Min(1)
   pageSize = 100;
 
-  @Option(types.integer, 'The number of the first page.')
+  @Option(types.orDefault(types.integer), 'The number of the first page.')
   firstPageNumber = 1;
 
-  @Option(types.boolean, 'A page with fewer items than `pageSize` is the last. An empty one always is.')
+  @Option(
+    types.orDefault(types.boolean),
+    'A page with fewer items than `pageSize` is the last. An empty one always is.',
+  )
   stopOnShortPage = true;
 
-  @Option(types.integer, 'The node fails if this many pages do not reach the end.')
+  @Option(types.orDefault(types.integer), 'The node fails if this many pages do not reach the end.')
   @Min(1)
   maxPages = 500;
 }

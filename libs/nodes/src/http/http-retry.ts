@@ -6,13 +6,16 @@ import { HttpError } from './http-exchange';
 const LONGEST_WAIT_SECONDS = 60;
 
 export class RetryOptions {
-  @Option(types.integer, 'How often to try in all, after a 5xx, 408, 429, a timeout or a network error.')
+  @Option(
+    types.orDefault(types.integer),
+    'How often to try in all, after a 5xx, 408, 429, a timeout or a network error.',
+  )
   @Min(1)
   @Max(100)
   maxAttempts = 1;
 
   @Option(
-    types.double,
+    types.orDefault(types.double),
     'The first wait. Each further one is twice as long, or as long as `Retry-After` says, up to 60 s.',
   )
   @Min(0)

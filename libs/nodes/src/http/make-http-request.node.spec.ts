@@ -219,6 +219,12 @@ describe('paging', () => {
     ]);
   });
 
+  it('takes null for the default', async () => {
+    const { url, requests } = await pages();
+    await paged(url, 'stopOnShortPage: null, firstPageNumber: null, pageParameterName: null, maxPages: null');
+    expect(requests.map(({ url }) => url)).toEqual(['/?page=1&pageSize=2', '/?page=2&pageSize=2']);
+  });
+
   it('can go on to an empty page', async () => {
     const { url, requests } = await pages();
     await paged(url, 'stopOnShortPage: false, firstPageNumber: 0');

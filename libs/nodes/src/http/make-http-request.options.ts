@@ -80,7 +80,7 @@ export class MakeHttpRequestOptions extends TargetOptions {
   @Max(86_400)
   timeoutSeconds?: number;
 
-  @Option(types.integer, 'The largest answer, or all pages together.', { hostOnly: true })
+  @Option(types.orDefault(types.integer), 'The largest answer, or all pages together.', { hostOnly: true })
   @Min(1)
   @Max(256 * 1024 * 1024)
   maxResponseBytes = 64 * 1024 * 1024;
@@ -94,7 +94,7 @@ export class MakeHttpRequestOptions extends TargetOptions {
   @Option(optionalText, 'A configuration with `baseUrl` and `apiKey`.')
   apiConfiguration?: string;
 
-  @Option(types.text, 'The header for the key of `apiConfiguration`.')
+  @Option(types.orDefault(types.text), 'The header for the key of `apiConfiguration`.')
   @Matches(HEADER_NAME, { message: HEADER_NAME_RULE })
   authHeaderName = 'Authorization';
 

@@ -22,7 +22,7 @@ class ToWebhookOptions extends NodeOptions {
   @Option(types.text, 'Sent as the header `XApiKey`.')
   apiKey?: string;
 
-  @Option(types.integer, 'How long to wait for the answer.')
+  @Option(types.orDefault(types.integer), 'How long to wait for the answer.')
   @Min(1)
   @Max(86_400)
   timeoutSeconds = 30;

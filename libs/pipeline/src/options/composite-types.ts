@@ -23,6 +23,11 @@ export const transformations: OptionType<Step> = {
   read: (yaml, context) => context.compileBody!(yaml),
 };
 
+/** As `type`, where a written null leaves the option's default in place. */
+export function orDefault<T>(type: OptionType<T>): OptionType<T> {
+  return { ...type, zero: undefined };
+}
+
 export function nested<T extends object>(optionsClass: OptionsClass<T>): OptionType<T> {
   return {
     form: { kind: 'options', of: optionsClass },

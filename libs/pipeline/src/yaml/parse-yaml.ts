@@ -9,7 +9,7 @@ import {
   type YAMLMap,
 } from 'yaml';
 import type { Place, Problems } from './problems';
-import { explainSyntaxError } from './syntax-error';
+import { explainSyntaxError, MISPLACED_NO_BREAK, USE_BLANKS } from './syntax-error';
 import { textOf, type Yaml, type YamlMap, type YamlScalar } from './yaml-tree';
 
 /** Aliases can make a small file stand for a huge or endless one. */
@@ -78,6 +78,13 @@ class Refusal extends Error {
   }
 }
 
+/** For a key or a list item, which such a space would turn into mere text. */
+function withoutNoBreak(yaml: Yaml): Yaml {
+  const isMisread = yaml.kind === 'scalar' && yaml.isPlain && MISPLACED_NO_BREAK.test(yaml.text ?? '');
+  if (isMisread) throw new Refusal(yaml.place, USE_BLANKS);
+  return yaml;
+}
+
 class TreeBuilder {
   private aliasedValues = 0;
   private readonly anchors = new Map<string, unknown>();
@@ -114,7 +121,7 @@ class TreeBuilder {
       this.targets.set(node, target);
       return this.build(target, offset, depth + 1, true);
     }
-    if (isSeq(node)) return { kind: 'list', place, items: node.items.map(child) };
+    if (isSeq(node)) return { kind: 'list', place, items: node.items.map(child).map(withoutNoBreak) };
     if (isMap(node)) return { kind: 'map', place, entries: this.entries(node, child) };
     const scalar = isScalar(node) ? node : undefined;
     const text = scalar?.source ?? '';
@@ -126,13 +133,8 @@ class TreeBuilder {
   private entries(map: YAMLMap, child: (node: unknown) => Yaml): YamlMap['entries'] {
     const entries = new Map<string, { keyPlace: Place; value: Yaml }>();
     for (const pair of map.items) {
-      const key = child(pair.key);
+      const key = withoutNoBreak(child(pair.key));
       const name = textOf(key) ?? (isScalar(pair.key) ? String(pair.key.source) : '');
-      if (name.startsWith('\u00a0') && key.kind === 'scalar' && key.isPlain)
-        throw new Refusal(
-          key.place,
-          'The line is indented with no-break spaces, as text copied from a page can be. Use blanks.',
-        );
       const earlier = entries.get(name)?.keyPlace;
       if (earlier) {
         const hint = name === 'type' ? " A new node begins with '- '." : '';
