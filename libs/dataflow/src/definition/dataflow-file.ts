@@ -89,7 +89,7 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
       return problems.error(definition.place, message);
     }
     if (!isFilePath(definition)) return parseEmbeddedYaml(definition, problems);
-    return files.read(besideFile(written.place.file, definition.text!), definition.place);
+    return files.read(besideFile(written.place.file, definition.text), definition.place);
   };
   const draftOf = (entry: PipelineEntry): PipelineDraft => ({
     rtId: entry.rtId,

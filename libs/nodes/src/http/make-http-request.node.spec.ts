@@ -4,7 +4,7 @@ import { loadPipeline, newRun, runPipeline } from '../../../../test/engine/run-p
 import { freePort, onCleanUp, waitFor } from '../../../../test/support';
 
 /** `answer` gives `[status, body, headers]`, or nothing to leave the request waiting. */
-async function serve(answer = (_request, _count): any => [200, '{"n":1.0}']) {
+async function serve(answer: (request, count) => any = () => [200, '{"n":1.0}']) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;

@@ -1,4 +1,5 @@
 import { DataPipelineException } from '../errors';
+import { ListStop } from './list-stop';
 import type { Run } from './run';
 
 const ROUNDS_PER_CLOCK_CHECK = 16;
@@ -86,6 +87,7 @@ class Rounds {
   }
 
   private fail(error: unknown, index: number): void {
+    if (error instanceof ListStop) return;
     this.failure ??= { error: error instanceof DataPipelineException ? error.within(`[${index}]`) : error };
   }
 
