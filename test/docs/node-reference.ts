@@ -20,6 +20,7 @@ const TITLES = {
   Collection: 'Collections',
   Diagnostic: 'Logging',
   Http: 'HTTP, configurations and simulation',
+  WebTrigger: 'HTTP, configurations and simulation',
   Record: 'Records',
   File: 'Files and SFTP',
   Sink: 'Sinks',
