@@ -85,6 +85,13 @@ describe('ProcessRecords@1', () => {
     expect(counts).toEqual({ input: 2, output: 1, error: 1, discarded: 0 });
   });
 
+  it('does not pass on a record whose nodes were stopped halfway', async () => {
+    const request = '{ type: MakeHttpRequest@1, url: "http://127.0.0.1/", onHttpError: LogAndStop }';
+    const run = newRun({ outside: { fetch: async () => new Response('', { status: 404 }) } });
+    const { output, rejected } = await runRecords(`[${process(request)}]`, { records: [{}] }, { run });
+    expect([output.records, rejected]).toMatchObject([[], [{ code: 'RECORD_STOPPED' }]]);
+  });
+
   it('fails when there are no records at its path', async () => {
     await expect(runRecords(`[${process(CONVERT)}]`, { rows: [] })).rejects.toThrow(
       "at '$.records', but it is missing",

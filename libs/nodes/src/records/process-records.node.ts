@@ -2,6 +2,7 @@ import { HandBackError } from '@dataflow-host/event-hub';
 import {
   DataPipelineException,
   doNothing,
+  ListStop,
   NodeInfo,
   type NodeScope,
   Option,
@@ -14,6 +15,12 @@ import {
 import { Min } from 'class-validator';
 import { type RecordBatch, RecordContext, recordStep } from './record-batch';
 import { RecordOptions } from './record-options';
+
+/** A record that is only half processed must not go on as if it were whole. */
+const STOPPED = {
+  code: 'RECORD_STOPPED',
+  message: 'A node logged an error and stopped the work on the record',
+};
 
 class ProcessRecordsOptions extends RecordOptions {
   @Option(types.transformations, 'The nodes to run on each record, which is their `$`.')
@@ -39,6 +46,7 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
     const described = new Map(withInheritedDescriptions(scope.node, scope.pipelineName));
 
     const fail = (batch: RecordBatch, index: number, error: unknown): void => {
+      if (error instanceof ListStop) return batch.fail(index, STOPPED);
       // Neither an outage, a shutdown nor the run's deadline is the fault of the record that was in hand.
       if (!(error instanceof DataPipelineException) || error.cause instanceof HandBackError) throw error;
       batch.run.throwIfStopped();
