@@ -78,7 +78,7 @@ test.each([
 ])('the peer writes the captured frame %s', async (name, act) => {
   const captured = fixture(name);
   const exchange = captured.exchange.includes('_bus_') ? replyExchange : captured.exchange;
-  const messages = await tap(await openChannel(url), exchange);
+  const { messages } = await tap(await openChannel(url), exchange);
   await act();
   const { fields, properties, content } = await waitFor(() => messages[0]);
   expect(comparable({ ...fields, properties, body: content.toString() })).toEqual(comparable(captured));

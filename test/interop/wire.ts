@@ -11,13 +11,14 @@ export async function openChannel(url: string): Promise<ConfirmChannel> {
   return channel.on('error', () => {});
 }
 
-/** A list that fills with copies of what is published to an existing exchange. */
-export async function tap(channel: ConfirmChannel, exchange: string, key = '#'): Promise<ConsumeMessage[]> {
+/** Collects copies of what is published to an existing exchange. */
+export async function tap(channel: ConfirmChannel, exchange: string) {
   const messages: ConsumeMessage[] = [];
-  const { queue } = await channel.assertQueue('', { exclusive: true, autoDelete: true });
-  await channel.bindQueue(queue, exchange, key);
+  const { queue } = await channel.assertQueue('', { exclusive: true });
+  await channel.bindQueue(queue, exchange, '#');
   await channel.consume(queue, (message) => message && messages.push(message), { noAck: true });
-  return messages;
+  // Unbinding is safe at any time, whereas a queue that vanishes makes the broker refuse publishes in flight.
+  return { messages, stop: () => channel.unbindQueue(queue, exchange, '#') };
 }
 
 export const CONTENT_TYPE = 'application/vnd.masstransit+json';

@@ -28,7 +28,7 @@ export interface Contender {
   /** Ends when all are confirmed or answered, with the number of results that had `handled`. */
   sendBatch(): Promise<number>;
   /** How many messages the receiver has run through. */
-  handled?(): Promise<number>;
+  handled(): Promise<number>;
 }
 
 export async function startHosts({
@@ -48,7 +48,8 @@ export async function startHosts({
     mergePath: '$.pipelineResult.handled',
     transformations: [send(RECEIVER, { path: '$.full.payload' })],
   };
-  const file = writeDataFlow([hosted(SENDER, [forEach]), hosted(RECEIVER, [setTrue('$.handled')])]);
+  const receiving = hosted(RECEIVER, [setTrue('$.handled')]);
+  const file = writeDataFlow([hosted(SENDER, [forEach]), receiving]);
   const start = (broker: string, ...only: string[]) =>
     startHost(['run', file, '--broker', broker, '--only', ...only]);
   const receiver = await (oneProcess ? start(url, SENDER, RECEIVER) : start(url, RECEIVER));
@@ -63,6 +64,16 @@ export async function startHosts({
       const { result, errorMessage } = await trigger.call(SENDER, input);
       assert.equal(errorMessage, null);
       return JSON.parse(result!).filter((handled: unknown) => handled === true).length;
+    },
+    async handled() {
+      const metrics = (await (await receiver.fetch('/metrics')).text()).split('\n');
+      const wanted = ['dataflow_runs_total{', `"${receiving.name}"`, 'outcome="succeeded"'];
+      return Number(
+        metrics
+          .find((line) => wanted.every((part) => line.includes(part)))
+          ?.split(' ')
+          .at(-1),
+      );
     },
   };
 }

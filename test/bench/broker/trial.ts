@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { Channel } from 'amqplib';
 import { eventQueue, TOPIC } from '../../interop/names';
 import { openChannel, tap } from '../../interop/wire';
-import { eventually, type Management, type RabbitMq, waitFor } from '../../support';
+import { type Management, type RabbitMq, waitFor } from '../../support';
 import { percentile } from '../statistics';
 import { cpuMs, peakResidentMb } from '../usage';
 import { type Case, payload } from './cases';
@@ -72,8 +72,11 @@ export class Trial {
   async finish(): Promise<number> {
     const processes = [this.contender.sender, this.contender.receiver];
     const memory = Math.max(...processes.map(({ pid }) => peakResidentMb(pid)));
-    const { handled } = this.contender;
-    if (handled) await eventually(async () => assert.equal(await handled(), this.sent));
+    const handled = await this.contender.handled();
+    if (handled !== this.sent) {
+      const logs = processes.map(({ stderr }) => stderr).join('\n');
+      throw new Error(`${this.sent} messages were sent and ${handled} handled. The logs:\n${logs}`);
+    }
     const queues = await this.management.list('queues', this.setting.url);
     assert.deepEqual(
       queues.filter((queue) => queue.messages_ready > 0),
@@ -102,15 +105,14 @@ export class Trial {
     await channel.assertExchange(TOPIC, 'topic');
     const taps = [await tap(channel, TOPIC), await tap(channel, QUEUE)];
     await this.round(0);
-    await waitFor(() => taps.flat().length >= batch);
-    await channel.close();
+    const copies = () => taps.flatMap(({ messages }) => messages);
+    await waitFor(() => copies().length >= batch);
+    for (const { stop } of taps) await stop();
     assert.deepEqual(
-      taps
-        .flat()
-        .map(({ content, properties }) => [
-          JSON.parse(content.toString()).message.value,
-          properties.deliveryMode,
-        ]),
+      copies().map(({ content, properties }) => [
+        JSON.parse(content.toString()).message.value,
+        properties.deliveryMode,
+      ]),
       Array(batch).fill([value, 2]),
     );
   }
