@@ -1,10 +1,19 @@
-import { describeJson, fromPlain, type Json, JsonObject, toPlain } from '@dataflow-host/pipeline';
+import {
+  DataError,
+  describeJson,
+  fromPlain,
+  type Json,
+  JsonObject,
+  type Run,
+  toPlain,
+} from '@dataflow-host/pipeline';
 import type Ajv from 'ajv/dist/2020';
 import type { ErrorObject, Options, Schema } from 'ajv/dist/2020';
 import type addFormats from 'ajv-formats';
+import { schemaPattern } from './schema-pattern';
 
 /** Says what is wrong with a field's value, if anything. */
-export type FieldRule = (value: Json) => string | undefined;
+export type FieldRule = (value: Json, run: Run) => string | undefined;
 
 const MOST_COMPLAINTS = 10;
 
@@ -21,6 +30,7 @@ const AJV_OPTIONS: Options = {
   multipleOfPrecision: 9,
   strictTypes: false,
   strictTuples: false,
+  allowMatchingProperties: true,
   // Compiling already refuses unknown keywords and wrong values; the meta-schema would slow the start.
   meta: false,
   validateSchema: false,
@@ -31,18 +41,33 @@ export function compileRule(field: string, schema: Json): FieldRule {
   if (!(schema instanceof JsonObject) && typeof schema !== 'boolean') {
     throw new Error(`expected a JSON Schema such as { minimum: 0 }, but found ${describeJson(schema)}`);
   }
-  const validate = newAjv().compile(withTypes(toPlain(schema) as Schema));
+  // Ajv hands a pattern nothing but the text.
+  let current: Run | undefined;
+  const regExp = (pattern: string) => {
+    const guarded = schemaPattern(pattern);
+    return { test: (text: string) => guarded.test(text, current!), toString: () => pattern };
+  };
+  const ajv = newAjv({ ...AJV_OPTIONS, code: { regExp: Object.assign(regExp, { code: 'schemaPattern' }) } });
+  const validate = ajv.compile(withTypes(toPlain(schema) as Schema));
   if ('$async' in validate) throw new Error('$async is not supported');
-  return (value) => {
-    if (validate(toPlain(value))) return undefined;
+  return (value, run) => {
+    current = run;
+    try {
+      if (validate(toPlain(value))) return undefined;
+    } catch (error) {
+      if (!(error instanceof DataError) || error.code !== 'PATTERN_TOO_SLOW') throw error;
+      return `${field}: ${error.message}`;
+    } finally {
+      current = undefined;
+    }
     const errors = validate.errors!.slice(0, MOST_COMPLAINTS);
     return errors.map((error) => complaint(field, error, value)).join('; ');
   };
 }
 
-function newAjv(): Ajv {
+function newAjv(options: Options): Ajv {
   /* eslint-disable @typescript-eslint/no-require-imports -- loaded only when used, yet rules compile synchronously */
-  const ajv = new (require('ajv/dist/2020') as typeof Ajv)(AJV_OPTIONS);
+  const ajv = new (require('ajv/dist/2020') as typeof Ajv)(options);
   return (require('ajv-formats') as typeof addFormats)(ajv);
   /* eslint-enable @typescript-eslint/no-require-imports */
 }

@@ -50,6 +50,19 @@ describe('Validate@1', () => {
     expect(await messages(`rules: { v: ${rule} }`, [{ v }])).toEqual([]);
   });
 
+  it('reads patterns as JSON Schema does', async () => {
+    const records = ['WT-01$a', 'WT-01$a\n', 'WT-٠١$a', 'WT-01$é', 'WT-01\\a'].map((v) => ({ v }));
+    const { output } = await validate(String.raw`rules: { v: { pattern: '^WT\W\d+[$][\w.]$' } }`, records);
+    expect(output.records).toEqual([records[0]]);
+  });
+
+  it('fails a record that would make a pattern hang, and goes on', async () => {
+    const records = [{ v: `${'a'.repeat(60)}!` }, { v: 'aa' }];
+    expect(await messages("rules: { v: { pattern: '^(a+)+$' } }", records)).toEqual([
+      expect.stringContaining('reached the limit'),
+    ]);
+  });
+
   it('checks the whole record with a rule for $', async () => {
     expect(await messages('rules: { $: { dependentRequired: { a: [b] } } }', [{ a: 1 }, {}])).toHaveLength(1);
   });
@@ -65,6 +78,7 @@ describe('Validate@1', () => {
     ['rules: { v: { minimum: low } }', /minimum value must be/],
     ['rules: { v: { type: numbr } }', /numbr/],
     ['rules: { v: { format: dat } }', /unknown format "dat"/],
+    ['rules: { v: { pattern: "(" } }', /as a regular expression/],
     ['rules: { v: number }', /expected a JSON Schema/],
     ['required: ["$.a[*]"]', /must name one field/],
     ['description: nothing', /set 'required', 'rules' or both/],

@@ -5,6 +5,7 @@ import {
   Option,
   type Path,
   PipelineNode,
+  type Run,
   runRounds,
   type Step,
   type Transformation,
@@ -56,14 +57,14 @@ export class ValidateNode implements Transformation<ValidateOptions> {
     }
     return recordStep(options, scope.node, (batch) =>
       runRounds(batch.run, batch.records.length, 1, (index) => {
-        const failure = faultsOf(batch.records[index]!, required, checks);
+        const failure = faultsOf(batch.records[index]!, required, checks, batch.run);
         if (failure) batch.fail(index, failure);
       }),
     );
   }
 }
 
-function faultsOf(record: Json, required: Path[], checks: Check[]): RecordFailure | undefined {
+function faultsOf(record: Json, required: Path[], checks: Check[], run: Run): RecordFailure | undefined {
   let faults: string[] | undefined;
   for (const path of required) {
     const absence = absenceOf(path.first(record));
@@ -72,7 +73,7 @@ function faultsOf(record: Json, required: Path[], checks: Check[]): RecordFailur
   const code = faults ? 'REQUIRED_FIELD_MISSING' : 'RULE_VIOLATED';
   for (const { path, rule } of checks) {
     const value = path.first(record);
-    const fault = value === undefined ? undefined : rule(value);
+    const fault = value === undefined ? undefined : rule(value, run);
     if (fault) (faults ??= []).push(fault);
   }
   return faults && { code, message: faults.join('; ') };
