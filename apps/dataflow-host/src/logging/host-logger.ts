@@ -31,7 +31,7 @@ export function withLogging(command: Command, defaultFormat?: LogFlags['logForma
         .default('info'),
     )
     .addOption(flag('--log-format <format>', formatHelp).choices(['json', 'text']).default(defaultFormat))
-    .hook('preAction', () => Logger.overrideLogger(new HostLogger(command.opts<LogFlags>())));
+    .hook('preAction', () => void Logger.overrideLogger(new HostLogger(command.opts<LogFlags>())));
 }
 
 /** A message is text, or an object with `message` and further fields. The last parameter is the context. */

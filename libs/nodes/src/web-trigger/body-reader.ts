@@ -1,51 +1,64 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { HttpRefusal } from './http-answer';
 
 /** Requests wait in memory for their turn, so slow pipelines must be able to turn more away. */
 const MOST_BYTES_IN_HAND = 256 * 1024 * 1024;
+/** What a request holds besides its body. */
+const BYTES_PER_REQUEST = 16 * 1024;
 
-/** Reads request bodies within a limit for each, and one for all that are not yet answered. */
+/** Reads request bodies within a limit for each, and one for all that are in use. */
 export class BodyReader {
   private bytesInHand = 0;
 
   constructor(private readonly maxBytes: number) {}
 
-  read(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
+  /** The body counts until `use` has ended, even if the client has hung up by then. */
+  async withBody(request: IncomingMessage, use: (body: Buffer) => Promise<void>): Promise<void> {
     const { 'content-length': length, 'content-encoding': encoding = 'identity' } = request.headers;
     if (Number(length) > this.maxBytes) throw this.tooLarge();
     if (encoding !== 'identity') throw new HttpRefusal(415, 'Send the body without a Content-Encoding');
     if (request.readableEnded)
       throw new Error('Another handler has read the body. Mount WebRoutes before it.');
 
-    return new Promise((resolve, reject) => {
-      const chunks: Buffer[] = [];
-      let bytes = 0;
-      const take = (chunk: Buffer): void => {
-        const refusal = this.refusal(bytes, chunk.length);
-        // The rest flows on unread, so that a client that is still sending gets to see the answer.
-        if (refusal) return void (request.off('data', take), reject(refusal));
-        bytes += chunk.length;
-        this.bytesInHand += chunk.length;
-        chunks.push(chunk);
-      };
-      request
-        .on('data', take)
-        .on('end', () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)))
-        .on('error', () => reject(new HttpRefusal(400, 'The request broke off')));
-      response.on('close', () => {
-        request.off('data', take);
-        this.bytesInHand -= bytes;
-      });
-    });
-  }
-
-  private refusal(bytes: number, more: number): HttpRefusal | undefined {
-    if (bytes + more > this.maxBytes) return this.tooLarge();
-    if (this.bytesInHand - bytes < MOST_BYTES_IN_HAND) return undefined;
-    return new HttpRefusal(503, 'Too many requests are waiting', { 'retry-after': '1' });
+    let held = 0;
+    const hold = (bytes: number): HttpRefusal | undefined => {
+      held += bytes;
+      this.bytesInHand += bytes;
+      if (held - BYTES_PER_REQUEST > this.maxBytes) return this.tooLarge();
+      if (this.bytesInHand - held < MOST_BYTES_IN_HAND) return undefined;
+      return new HttpRefusal(503, 'Too many requests are waiting', { 'retry-after': '1' });
+    };
+    try {
+      const refusal = hold(BYTES_PER_REQUEST);
+      if (refusal) throw refusal;
+      await use(await read(request, hold));
+    } finally {
+      this.bytesInHand -= held;
+    }
   }
 
   private tooLarge(): HttpRefusal {
     return new HttpRefusal(413, `The body is over the limit of ${this.maxBytes} bytes (--max-message-bytes)`);
   }
+}
+
+function read(request: IncomingMessage, hold: (bytes: number) => HttpRefusal | undefined): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    // The rest flows on unread, so that a client that is still sending gets to see the answer.
+    const refuse = (refusal: HttpRefusal): void => {
+      request.off('data', take);
+      chunks.length = 0;
+      reject(refusal);
+    };
+    const take = (chunk: Buffer): void => {
+      const refusal = hold(chunk.length);
+      if (refusal) refuse(refusal);
+      else chunks.push(chunk);
+    };
+    request
+      .on('data', take)
+      .on('end', () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)))
+      .on('error', () => refuse(new HttpRefusal(400, 'The request broke off')));
+  });
 }

@@ -79,16 +79,24 @@ export class WebRoutes {
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<void> {
-    const { headers } = request;
     const route = methods.get(request.method!);
     const isOpen = route?.allowAnonymous ?? [...methods.values()].some((other) => other.allowAnonymous);
-    const refusal = isOpen ? undefined : this.access.refusal(headers, 'data');
+    const refusal = isOpen ? undefined : this.access.refusal(request.headers, 'data');
     if (refusal) throw refusal;
     if (!route) {
       const allow = [...methods.keys()].join(', ');
       throw new HttpRefusal(405, `This path takes ${allow}`, { allow });
     }
-    const bytes = await this.bodies.read(request, response);
+    await this.bodies.withBody(request, (bytes) => this.answer(route, request, bytes, response));
+  }
+
+  private async answer(
+    route: WebRoute,
+    request: IncomingMessage,
+    bytes: Buffer,
+    response: ServerResponse,
+  ): Promise<void> {
+    const { headers } = request;
     const body = bodyMembers(bytes, headers['content-type'] ?? '', this.maxDepth);
     const input = requestDocument(request, route.path, body instanceof Promise ? await body : body);
     if (!route.run) throw new HandBackError('The pipeline is paused or stopping');
