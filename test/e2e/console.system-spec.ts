@@ -115,13 +115,19 @@ describe('the console', () => {
     expect(await page.locator('body script, body img').count()).toBe(0);
   });
 
-  it('replays a set-aside message once its pipeline is mended', async () => {
+  it('replays one set-aside message, and then all, once their pipeline is mended', async () => {
+    await Promise.all([sendAlarm('high'), sendAlarm('low')]);
+    await ui.expectText(ui.card('Grade'), '3 set aside');
     writeFileSync(join(folder, 'grade.yaml'), grade('String'));
     host.process.kill('SIGHUP');
     await host.waitForLog(/reloaded/i);
-    await ui.button('Replay').click();
-    await ui.expectText(ui.region('Grade'), /Replayed 1 message[^]*Nothing is set aside/);
-    await ui.expectText(ui.region('Summary'), /Stuck at Pager[^]*1 event waiting with no consumer/);
+    await ui.button('Replay').first().click();
+    await ui.expectText(page.getByRole('status'), 'Replayed 1 message');
+    await ui.expectText(ui.card('Grade'), '2 set aside');
+    page.once('dialog', (dialog) => dialog.accept());
+    await ui.button('Replay all').click();
+    await ui.expectText(ui.region('Grade'), /Replayed 2 messages[^]*Nothing is set aside/);
+    await ui.expectText(ui.region('Summary'), /Stuck at Pager[^]*3 events waiting with no consumer/);
   });
 
   it('says when the host is gone, and goes on when it is back', async () => {

@@ -1,7 +1,7 @@
 import type { Overview } from '@host-api';
 
 export const HISTORY_SECONDS = 300;
-const RECENT_SECONDS = 5;
+const RECENT_SECONDS = 10;
 
 type Measure = 'input' | 'output' | 'error';
 

@@ -1,5 +1,5 @@
 import type { PipelineView } from '@host-api';
-import { findingsOf, statusOf } from '../shell/findings';
+import { isStuck, statusOf, stuckTone } from '../shell/findings';
 import { compact, rate } from '../ui/format';
 import { Badge } from '../ui/notices';
 import type { Box } from './route-edges';
@@ -17,14 +17,13 @@ export function PipelineCard({ pipeline, perSecond, box, href, isSelected, sends
   const { name, replica, broker, placement } = pipeline;
   const { x, y, width, height } = box;
   const { label, tone } = statusOf(pipeline);
-  const isStuck = findingsOf(pipeline).some((finding) => finding.isStuck);
   const held = [
     broker?.backlog && `${compact(broker.backlog)} waiting`,
     broker?.setAside && `${compact(broker.setAside)} set aside`,
   ].filter(Boolean);
   return (
     <a
-      class={`pipeline-card ${placement} ${isStuck ? `stuck ${tone === 'warning' ? tone : 'bad'}` : ''}`}
+      class={`pipeline-card ${placement} ${isStuck(pipeline) ? `stuck ${stuckTone(pipeline)}` : ''}`}
       style={{
         left: `${x - width / 2}px`,
         top: `${y - height / 2}px`,

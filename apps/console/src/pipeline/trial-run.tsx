@@ -99,11 +99,13 @@ function Steps({ input, result: { steps, omittedSteps, output, error, rejected, 
             title={nodeLabel(step.node)}
             note={step.error ? 'failed' : duration(step.durationMs)}
           >
+            {step.error && <p class="bad toned">{step.error}</p>}
             <DocumentView document={step.document} before={documentBefore(index)} />
           </Entry>
         ))}
         {rejected.map(({ message, node, record }, index) => (
           <Entry {...entry(`rejected ${index}`)} when="Rejected" title={message} note={node?.type}>
+            <p class="bad toned">{message}</p>
             <DocumentView document={record} />
           </Entry>
         ))}

@@ -63,8 +63,14 @@ function Console({ overview, history, error, refresh }: ConsoleProps) {
         <Failure message={trouble} />
         {dataflow && pipeline ? (
           <>
-            {!error && <Summary dataflow={dataflow} history={history} />}
-            <DataflowGraph dataflow={dataflow} history={history} selected={pipeline.id} tab={route.tab} />
+            {!error && <Summary host={host} dataflow={dataflow} history={history} />}
+            <DataflowGraph
+              key={dataflow.tenantId + dataflow.rtId}
+              dataflow={dataflow}
+              history={history}
+              selected={pipeline.id}
+              tab={route.tab}
+            />
             <PipelinePanel
               key={pipeline.id}
               host={host}

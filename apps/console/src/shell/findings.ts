@@ -34,7 +34,8 @@ export interface Finding {
 export function findingsOf(pipeline: PipelineView): Finding[] {
   const { replica, broker } = pipeline;
   const findings: Finding[] = [];
-  const add = (text: string, tab: Tab, isStuck = false) => findings.push({ pipeline, text, tab, isStuck });
+  const add = (text: string, tab: Tab, stops = false) =>
+    findings.push({ pipeline, text, tab, isStuck: stops });
   const waiting = broker?.backlog ? `${count(broker.backlog, 'event')} waiting` : undefined;
 
   if (replica?.state === 'outage' || replica?.state === 'failed' || replica?.state === 'paused')
@@ -49,3 +50,9 @@ export function findingsOf(pipeline: PipelineView): Finding[] {
   if (replica?.records.error) add(count(replica.records.error, 'error record'), 'errors');
   return findings;
 }
+
+/** Someone asked for a pause, so it is no alarm. */
+export const stuckTone = ({ replica }: PipelineView): Tone =>
+  replica?.state === 'paused' ? 'warning' : 'bad';
+
+export const isStuck = (pipeline: PipelineView) => findingsOf(pipeline).some((finding) => finding.isStuck);

@@ -1,6 +1,6 @@
 import type { DataflowView, HostView, Overview } from '@host-api';
 import { Badge } from '../ui/notices';
-import { findingsOf, type Status } from './findings';
+import { isStuck, type Status } from './findings';
 import { linkTo } from './route';
 
 function brokerStatus({ kind, state }: HostView['broker']): Status {
@@ -34,9 +34,7 @@ export function TopBar({ overview: { host, dataflows }, dataflow, isLive }: TopB
               pipelines[0] && (
                 <a href={linkTo(pipelines[0].id)} aria-current={dataflows[index] === dataflow}>
                   {name}
-                  {pipelines.flatMap(findingsOf).some(({ isStuck }) => isStuck) && (
-                    <Badge tone="bad">Stuck</Badge>
-                  )}
+                  {pipelines.some(isStuck) && <Badge tone="bad">Stuck</Badge>}
                 </a>
               ),
           )}

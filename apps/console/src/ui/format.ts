@@ -16,8 +16,8 @@ export function duration(ms: number): string {
 }
 
 /** Local time, with the date unless it is today. */
-export function moment(iso: string): string {
-  const date = new Date(iso);
+export function moment(time: string | number): string {
+  const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();
   return date.toLocaleString('en-GB', { dateStyle: isToday ? undefined : 'medium', timeStyle: 'medium' });
 }
