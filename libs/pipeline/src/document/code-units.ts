@@ -1,3 +1,28 @@
+export const Char = {
+  Tab: 9,
+  LineFeed: 10,
+  Return: 13,
+  Space: 32,
+  Quote: 34,
+  Plus: 43,
+  Comma: 44,
+  Minus: 45,
+  Dot: 46,
+  Zero: 48,
+  Nine: 57,
+  Colon: 58,
+  UpperE: 69,
+  OpenBracket: 91,
+  Backslash: 92,
+  CloseBracket: 93,
+  LowerE: 101,
+  LowerF: 102,
+  LowerN: 110,
+  LowerT: 116,
+  OpenBrace: 123,
+  CloseBrace: 125,
+} as const;
+
 /** Text as numbers, which V8 reads and writes much faster than the characters of a string. */
 export class CodeUnits {
   readonly units: Uint16Array;

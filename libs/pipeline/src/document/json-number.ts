@@ -1,4 +1,4 @@
-import { Char } from './json-scanner';
+import { Char } from './code-units';
 
 /** Up to 15 digits and their power of ten are exact doubles, so their quotient is rounded correctly. */
 const MOST_EXACT_DIGITS = 15;

@@ -1,5 +1,5 @@
 import { DataError } from '../errors';
-import { CodeUnits } from './code-units';
+import { Char, CodeUnits } from './code-units';
 
 export const DEFAULT_MAX_DEPTH = 64;
 
@@ -17,31 +17,6 @@ export const enum Field {
 
 /** The signature of a container that may hold a repeated key, at any depth. */
 export const MAY_REPEAT_KEYS = -1;
-
-export const enum Char {
-  Tab = 9,
-  LineFeed = 10,
-  Return = 13,
-  Space = 32,
-  Quote = 34,
-  Plus = 43,
-  Comma = 44,
-  Minus = 45,
-  Dot = 46,
-  Zero = 48,
-  Nine = 57,
-  Colon = 58,
-  UpperE = 69,
-  OpenBracket = 91,
-  Backslash = 92,
-  CloseBracket = 93,
-  LowerE = 101,
-  LowerF = 102,
-  LowerN = 110,
-  LowerT = 116,
-  OpenBrace = 123,
-  CloseBrace = 125,
-}
 
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const PLAIN_CHARACTERS = /[ !#-[\]-\uffff]*/y;

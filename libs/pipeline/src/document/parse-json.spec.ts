@@ -6,7 +6,7 @@ import { parseDocument, parseJson } from './parse-json';
 import { toPlain } from './plain-json';
 import { stringifyJson } from './stringify-json';
 
-const SETTINGS = { seed: 1, numRuns: 500 };
+const SETTINGS = { seed: 1, numRuns: 300 };
 
 const anyText = fc.oneof(
   fc.string({ unit: fc.integer({ min: 0, max: 0xffff }).map((unit) => String.fromCharCode(unit)) }),

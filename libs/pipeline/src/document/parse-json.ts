@@ -1,8 +1,9 @@
+import { Char } from './code-units';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject, type TextOrigin } from './json-object';
-import { Char, DEFAULT_MAX_DEPTH, Field, JsonScanner, MAY_REPEAT_KEYS } from './json-scanner';
+import { DEFAULT_MAX_DEPTH, Field, JsonScanner, MAY_REPEAT_KEYS } from './json-scanner';
 import { interned, LARGEST_CACHED_SHAPE, Shape } from './shape';
 
 const BLANK = /^[ \t\r\n]*$/;

@@ -1,9 +1,8 @@
-import { CodeUnits } from './code-units';
+import { Char, CodeUnits } from './code-units';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
-import { Char } from './json-scanner';
 
 /** Longer text is joined to the output, and shorter text is copied character by character. */
 const LONGEST_COPIED = 256;

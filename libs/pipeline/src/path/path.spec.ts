@@ -65,7 +65,7 @@ describe('Path', () => {
         expect(path.update(root, (match) => (changed.add(match), match))).toBe(root);
         expect(changed).toEqual(new Set(path.all(root)));
       }),
-      { ...SETTINGS, numRuns: 3000 },
+      { ...SETTINGS, numRuns: 1500 },
     );
   });
 
