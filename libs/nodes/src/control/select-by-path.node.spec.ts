@@ -1,7 +1,8 @@
 import { nodeTests } from '../../../../test/conformance/node-tests';
+import { newRun, runPipeline } from '../../../../test/engine/run-pipeline';
 
 describe('SelectByPath@1', () => {
-  const { gives } = nodeTests('SelectByPath@1');
+  const { gives, yaml } = nodeTests('SelectByPath@1');
 
   gives(
     'swaps two values',
@@ -15,4 +16,11 @@ describe('SelectByPath@1', () => {
     '{"a":null}',
     '{"a":null}',
   );
+
+  it('writes nothing for an entry whose nodes stop', async () => {
+    const request = "{ type: MakeHttpRequest@1, url: 'http://127.0.0.1/', onHttpError: LogAndStop }";
+    const options = `selectPath: [{ path: $.a, targetPath: $.b, transformations: [${request}] }, { path: $.a, targetPath: $.c }]`;
+    const run = newRun({ outside: { fetch: async () => new Response('', { status: 404 }) } });
+    expect(await runPipeline(yaml(options), '{"a":1}', { run })).toBe('{"a":1,"c":1}');
+  });
 });

@@ -3,6 +3,7 @@ import {
   DOCUMENT_MODES,
   doNothing,
   NodeOptions,
+  type Json,
   type NodeScope,
   Option,
   Path,
@@ -69,16 +70,18 @@ export class SelectByPathNode implements Transformation<SelectByPathOptions> {
     const writers = selections.map((selection) => writerFor(selection, scope));
 
     return (context) => {
-      const children: (DataContext | undefined)[] = [];
+      const results: Json[] = [];
       const rounds = runRounds(context.run, selections.length, Infinity, (index) => {
         const { path, transformations } = selections[index]!;
         const value = context.read(path) ?? null;
         if (value === null) return;
-        return transformations((children[index] = new DataContext(context.run, value, { parent: context })));
+        const child = new DataContext(context.run, value, { parent: context });
+        return after(transformations(child), () => {
+          results[index] = child.root;
+        });
       });
-      return after(rounds, () =>
-        children.forEach((child, index) => child && writers[index]!(context, child.root)),
-      );
+      // An entry that was skipped or stopped leaves a hole, which `forEach` passes over.
+      return after(rounds, () => results.forEach((result, index) => writers[index]!(context, result)));
     };
   }
 }

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { ListStop } from './list-stop';
 import { runRounds } from './rounds';
 import { Run } from './run';
 
@@ -54,6 +55,15 @@ describe('runRounds', () => {
       ),
       { seed: 1, numRuns: 300 },
     );
+  });
+
+  it('goes on after a round whose nodes stop', async () => {
+    const seen = [];
+    await runRounds(newRun(), 3, 1, async (index) => {
+      if (index === 1) throw new ListStop();
+      seen.push(index);
+    });
+    expect(seen).toEqual([0, 2]);
   });
 
   it('lets other work run once its time slice is used up', async () => {
