@@ -45,6 +45,7 @@ describe('If@1', () => {
   refuses('with a malformed pattern', "operator: RegexMatch, value: '[a'", "']' is missing");
   refuses('with a literal of another type', 'valueType: Int, value: five', "'five' is not a whole number");
   refuses('with a type that it cannot compare', 'valueType: Record', 'does not take the type Record');
+  refuses('with a misspelled type', 'valueType: Integr', "Enum. Did you mean 'Integer'?");
   refuses('with null as its type', 'valueType: ~', 'does not take the type null');
   notes('a path that is more than names and indexes', "path: '$.a[*].b'", 'only as names and indexes');
   notes('nothing about an ordinary path', "path: '$.a[0].b'");

@@ -14,7 +14,6 @@ import {
 import {
   type Codec,
   codecs,
-  DateTime,
   keyText,
   notSet,
   parseLenientDate,

@@ -15,7 +15,6 @@ import {
   literalAs,
   optionalValuePath,
   requireAs,
-  valuePath,
   ValueTypeOption,
   writerFor,
 } from '../values';

@@ -11,7 +11,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { ArrayMaxSize } from 'class-validator';
-import { dotnetJson, optionalValuePath, valuePath } from '../values';
+import { dotnetJson, optionalValuePath } from '../values';
 import { logAt, logLevel, type LogLevel } from './log-level';
 
 const LONGEST_MESSAGE = 2048;

@@ -20,7 +20,6 @@ import {
   PerMatchTargetOptions,
   requireAs,
   roundHalfToEven,
-  valuePath,
 } from '../values';
 
 const OPERATIONS = {

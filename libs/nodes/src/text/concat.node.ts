@@ -8,7 +8,7 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { displayText, eachObject, PerMatchOptions, unlessBlank, valuePath } from '../values';
+import { displayText, eachObject, PerMatchOptions, unlessBlank } from '../values';
 
 class ConcatPart {
   @Option(types.text, 'Fixed text. Wins over `valuePath`.')

@@ -1,4 +1,4 @@
-import { Option, type OptionTraits, type OptionType, types } from '@dataflow-host/pipeline';
+import { didYouMean, Option, type OptionTraits, type OptionType, types } from '@dataflow-host/pipeline';
 import { applyDecorators } from '@nestjs/common';
 import { IsIn } from 'class-validator';
 
@@ -34,11 +34,20 @@ export function ValueTypeOption(
   traits?: OptionTraits,
 ): PropertyDecorator {
   const aliases = Object.entries(ALIASES).flatMap(([alias, type]) => (members.includes(type) ? [alias] : []));
-  // A written null is the number 0, which no type has.
   const type: OptionType<string> = {
-    ...anyValueType,
     form: { kind: 'choice', members, aliases },
+    // A written null is the number 0, which no type has.
     zero: 'null',
+    read(yaml, context) {
+      const written = types.text.read(yaml, context);
+      try {
+        return anyValueType.read(yaml, context);
+      } catch {
+        throw new Error(
+          `'${written}' is not one of ${members.join(', ')}.${didYouMean(written, [...members, ...aliases])}`,
+        );
+      }
+    },
   };
   return applyDecorators(
     Option(type, description, traits),

@@ -8,6 +8,7 @@ import { interned, LARGEST_CACHED_SHAPE, Shape } from './shape';
 
 const BLANK = /^[ \t\r\n]*$/;
 const SHAPE_CACHE_SIZE = 509;
+const LONGEST_CACHED_KEY = 128;
 /** Recent shapes by signature: documents repeat the same few. */
 const recentShapes = new Array<Shape>(SHAPE_CACHE_SIZE).fill(Shape.empty);
 
@@ -143,7 +144,8 @@ class ScannedText implements TextOrigin {
 }
 
 function withNewShape(keys: string[], values: Json[], cacheSlot: number): JsonObject {
-  const isCached = keys.length <= LARGEST_CACHED_SHAPE;
+  const isCached =
+    keys.length <= LARGEST_CACHED_SHAPE && keys.every((key) => key.length <= LONGEST_CACHED_KEY);
   // A key that is a slice of the text would keep all of it alive in the cache.
   const object = JsonObject.fromEntries(
     keys.map((key, slot) => [isCached ? interned(key) : key, values[slot]!]),

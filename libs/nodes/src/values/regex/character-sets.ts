@@ -1,3 +1,5 @@
+import { toLower, toUpper } from '../letter-case';
+
 // A set is the source of a JavaScript pattern, under the `v` flag, that matches exactly one character.
 
 export const ANY = String.raw`[\s\S]`;
@@ -33,10 +35,10 @@ export function overlap(some: readonly string[], others: readonly string[]): boo
 /** Adds the other case of each letter, since JavaScript cannot ignore case in only a part of a pattern. */
 export function inAnyCase(set: string): string {
   casedLetters ??= everyCharacter()
-    .slice(0, 0xd800)
+    .slice(0, 0x10000)
     .replace(/\P{Changes_When_Casemapped}/gu, '');
-  const members = casedLetters.match(new RegExp(set, 'gv')) ?? [];
-  const otherCases = members.flatMap((letter) => [letter.toLowerCase(), letter.toUpperCase()]);
-  const added = otherCases.filter((letter) => letter.length === 1 && !/[ıſ]/.test(letter));
+  const members = new Set(casedLetters.match(new RegExp(set, 'gv')));
+  const otherCases = [...members].flatMap((letter) => [toLower(letter), toUpper(letter)]);
+  const added = otherCases.filter((letter) => !members.has(letter));
   return `[${set}${added.map(setOfCharacter).join('')}]`;
 }

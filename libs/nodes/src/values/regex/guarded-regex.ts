@@ -9,8 +9,11 @@ const HARMLESS_STEPS = 2 ** 21;
 const TIMEOUT_MS = 1000;
 /** All the slow searches of one run may hold up the host for this long. */
 const RUN_ALLOWANCE_MS = 2000;
-/** A search is slow once it takes longer than this, and this much again for each 1,000 characters. */
-const ORDINARY_MS = 0.5;
+/** A search is slow by what it takes beyond the sum of these. */
+const ORDINARY_MS = 0.02;
+const ORDINARY_MS_PER_CHARACTER = 0.001;
+/** A pattern from a message may be new each time, and V8 compiles it during its first search. */
+const COMPILE_MS = 5;
 
 const slowMsByRun = new WeakMap<Run, number>();
 let watchdog: { script: Script; context: Context } | undefined;
@@ -28,7 +31,7 @@ export class GuardedRegex {
    */
   constructor(
     readonly pattern: string,
-    origin: 'pipeline' | 'message',
+    private readonly origin: 'pipeline' | 'message',
   ) {
     try {
       if (pattern.length > LONGEST_PATTERN)
@@ -61,23 +64,21 @@ export class GuardedRegex {
   }
 
   private search(text: string, run: Run): RegExpExecArray | null | undefined {
-    this.harmlessLength ??= longestHarmlessText(this.fragment);
-    if (text.length <= this.harmlessLength) return this.regex.exec(text);
-
-    run.throwIfStopped();
     const slowMs = slowMsByRun.get(run) ?? 0;
     if (slowMs >= RUN_ALLOWANCE_MS)
       throw this.tooSlow(text, `${RUN_ALLOWANCE_MS / 1000} s for all searches of a run`);
-    let match: RegExpExecArray | null | undefined;
-    let tookMs = TIMEOUT_MS;
-    withTimeout(() => {
-      const start = performance.now();
-      match = this.regex.exec(text);
-      tookMs = performance.now() - start;
-    });
-    const ordinaryMs = match === undefined ? 0 : ORDINARY_MS * (1 + text.length / 1000);
-    slowMsByRun.set(run, Math.max(0, slowMs + tookMs - ordinaryMs));
-    return match;
+    this.harmlessLength ??= longestHarmlessText(this.fragment);
+    const isHarmless = text.length <= this.harmlessLength;
+    if (!isHarmless) run.throwIfStopped();
+
+    const search = isHarmless
+      ? timedSearch(this.regex, text)
+      : withTimeout(() => timedSearch(this.regex, text));
+    const compileMs = this.origin === 'message' ? COMPILE_MS : 0;
+    const excessMs = search ? Math.min(search.excessMs - compileMs, TIMEOUT_MS) : TIMEOUT_MS;
+    // Quick searches pay the excess back, so that the pauses of a busy machine do not add up.
+    if (slowMs > 0 || excessMs > 0) slowMsByRun.set(run, Math.max(0, slowMs + excessMs));
+    return search?.match;
   }
 
   private tooSlow(text: string, limit: string): DataError {
@@ -86,6 +87,15 @@ export class GuardedRegex {
       `The regular expression '${this.pattern}' reached the limit of ${limit} on ${describeJson(text)}`,
     );
   }
+}
+
+function timedSearch(regex: RegExp, text: string): { match: RegExpExecArray | null; excessMs: number } {
+  const start = performance.now();
+  const match = regex.exec(text);
+  return {
+    match,
+    excessMs: performance.now() - start - ORDINARY_MS - text.length * ORDINARY_MS_PER_CHARACTER,
+  };
 }
 
 function longestHarmlessText(fragment: Fragment): number {
@@ -97,15 +107,16 @@ function longestHarmlessText(fragment: Fragment): number {
   return longest;
 }
 
-/** Only a script's timeout can stop a search that is under way. */
-function withTimeout(work: () => void): void {
+/** Only a script's timeout can stop a search that is under way. Gives undefined if it did. */
+function withTimeout<T>(work: () => T): T | undefined {
   watchdog ??= { script: new Script('work()'), context: createContext() };
   const { script, context } = watchdog;
   context.work = work;
   try {
-    script.runInContext(context, { timeout: TIMEOUT_MS });
+    return script.runInContext(context, { timeout: TIMEOUT_MS }) as T;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    return undefined;
   } finally {
     context.work = undefined;
   }
