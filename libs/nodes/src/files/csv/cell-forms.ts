@@ -24,10 +24,10 @@ export type CellForm =
   /** `03/04/2026` */
   | 'either first';
 
-const MISSING = /^(?:|-+|\?|n\/?a|nan|null|none|#.+)$/i;
+const MISSING = /^(?:|-+|\?|n\/?a|nan|null|none|#[a-z].*[!?a])$/i;
 const NUMBER = {
-  '.': /^[+-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([,'’\s])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}|(?=\.))(?:\.\d+)?(?:e[+-]?\d+)?$/i,
-  ',': /^[+-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’\s])\d{3}(?:\1\d{3})*|(?=,))(?:,\d+)?(?:e[+-]?\d+)?$/i,
+  '.': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([,'’\s])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}|(?=\.))(?:\.\d+)?(?:e[+-]?\d+)?$/i,
+  ',': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’\s])\d{3}(?:\1\d{3})*|(?=,))(?:,\d+)?(?:e[+-]?\d+)?$/i,
 };
 const GROUP_MARKS = { '.': /[,'’\s]/g, ',': /[.'’\s]/g };
 const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d)/;
@@ -35,6 +35,7 @@ const LOCAL_DATE =
   /^(\d\d?)([./-])(\d\d?)\2(\d{4})(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s?([AP]M)?\s?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
 export function formOf(cell: string): CellForm {
+  if (MISSING.test(cell)) return 'missing';
   const [withPoint, withComma] = [NUMBER['.'].test(cell), NUMBER[','].test(cell)];
   if (withPoint && withComma) {
     return cell.includes('.') ? 'point or thousands' : cell.includes(',') ? 'comma or thousands' : 'whole';
@@ -44,7 +45,6 @@ export function formOf(cell: string): CellForm {
   if (ISO_DATE.test(cell)) return 'plain date';
   const date = LOCAL_DATE.exec(cell);
   if (date) return dateForm(Number(date[1]), Number(date[3]), date[2]!);
-  if (MISSING.test(cell)) return 'missing';
   return /^\d+,\d+,[\d,]+$/.test(cell) ? 'list' : 'text';
 }
 
@@ -67,7 +67,9 @@ export function kindOf(form: CellForm): CellKind {
 
 /** The number with a decimal point and no thousands marks, if the cell is one. */
 export function plainNumber(cell: string, mark: DecimalMark): string | undefined {
-  return NUMBER[mark].test(cell) ? cell.replace(GROUP_MARKS[mark], '').replace(',', '.') : undefined;
+  return NUMBER[mark].test(cell)
+    ? cell.replace(GROUP_MARKS[mark], '').replace(',', '.').replace('−', '-')
+    : undefined;
 }
 
 /** A date with the year last in ISO 8601, undefined for any other cell, and null if there is no such date. */

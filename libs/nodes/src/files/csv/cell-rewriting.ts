@@ -13,8 +13,8 @@ export interface NotationSettings {
 /** Gives a cell in the notation of a clean file, or null for a date that does not exist. */
 type Rewrite = (cell: string) => string | null;
 
-/** The start of a number with a comma or thousands marks, or of a date with the year last. */
-const LOCAL_NOTATION = /^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d{4}/;
+/** The start of a number with a comma, thousands marks or a typeset minus, or of a date with the year last. */
+const LOCAL_NOTATION = /^−|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d{4}/;
 const POINT_OR_THOUSANDS = /^[+-]?[1-9]\d{0,2}\.\d{3}$/;
 const OR_KEEP_TEXT = "or list the column in 'textColumns'";
 
@@ -88,7 +88,8 @@ export class CellRewriting {
     const advice = `Set 'decimalSeparator' to '.' or ',', ${OR_KEEP_TEXT}`;
     // Semicolons are what spreadsheets write where the comma is the decimal mark.
     const mark = file.decimalMark(column, this.delimiter !== ';', advice);
-    const isPair = this.delimiter === ',' && file.uses('.') && !column.first('point or thousands');
+    const isPair =
+      this.delimiter === ',' && file.uses('.') && !column.first('point or thousands', 'comma or thousands');
     // In a file of commas and decimal points, "1,2" is more likely two things than one number.
     return mark === ',' && isPair ? undefined : mark;
   }

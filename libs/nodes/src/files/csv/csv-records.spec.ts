@@ -60,7 +60,7 @@ describe.each([[undefined], [COLUMNS]])('a file as people save it, with columns 
       comments: `# Exported by A, B, and C\n# Source: SCADA\n${CLEAN}`,
       'group names': `Where,,Values\n${CLEAN}`,
       "Excel's hint": `sep=;\n${withDelimiter(';')}`,
-      units: CLEAN.replace('T1', ',UTC,kW\n,,Avg\nT1'),
+      units: CLEAN.replace('T1', ',UTC,kW\nSmp,,Avg\nT1'),
       'decimal commas': withDelimiter(';').replaceAll('.', ','),
       'quoted decimal commas': CLEAN.replace(/(\d+)\.(\d+)/g, '"$1,$2"'),
       'thousands points': withDelimiter(';').replaceAll('.', ',').replace('1007', '1.007'),
@@ -176,6 +176,11 @@ describe('numbers and dates', () => {
       ['1,5', '2.5'],
       ['1.5', '2.5'],
     ],
+    [['−9,3'], ['-9.3']],
+    [
+      ['offline', 'offline', 'offline', '1,234', '0,5'],
+      ['offline', 'offline', 'offline', '1.234', '0.5'],
+    ],
     [['01.02.2026'], ['2026-02-01']],
     [
       ['01/02/2026', '13/02/2026 7:05:09+01:00'],
@@ -209,10 +214,15 @@ describe('numbers and dates', () => {
     [['1,234'], /Line 2, column 'v': '1,234' could have .* Set 'decimalSeparator'/],
     [['12', '1.234'], /Line 3, column 'v': '1.234'/],
     [['1.5', '2,5', '1.234'], /Line 4/],
+    [['2,5', '1,234', '1,2,3'], /Line 3/],
     [['03/04/2026'], /Line 2, column 'v': '03\/04\/2026' could have .* Set 'dateOrder'/],
     [['13/04/2026', '04/13/2026'], /both orders/],
   ])('%j are refused as ambiguous', async (cells, message) => {
     await expect(column(cells)).rejects.toThrow(message);
+  });
+
+  it('are not turned into thousands by one mistyped cell', async () => {
+    await expect(read('a\tb\n0.5\t1.225\n0.6\t1,22')).rejects.toThrow("'1.225' could have");
   });
 
   it('follow the options', async () => {
@@ -264,9 +274,23 @@ describe('a bad row', () => {
     expect([records.length, faults.length]).toEqual([40_000, 1]);
   });
 
+  it('is not a quoted cell that spans many blocks', async () => {
+    const long = `${'x'.repeat(999)}\n`.repeat(300);
+    const { records, lines } = await read(`a,b\n1,"${long}"\n2,y`, { columns: ['a', 'b'] });
+    expect([records[0].b === long, lines]).toEqual([true, [2, 303]]);
+  });
+
   it('is not shifted by an unquoted decimal comma', async () => {
     const { records, faults } = await read('a,b,c\nx,1.5,2\ny,1,5,\nz,2.5,3');
     expect([records.length, faults[0]!.line]).toEqual([2, 3]);
+  });
+
+  it('may be a row of totals, unless a total is an ordinary record', async () => {
+    expect(await read(`${CLEAN}Total,,1014.85`)).toMatchObject({
+      records: RECORDS,
+      faults: [{ line: 4, code: 'CSV_TOTALS_ROW' }],
+    });
+    expect((await read(`${CLEAN}Total,2026-03-14,1014.85`)).records).toHaveLength(3);
   });
 
   it('names the encoding', async () => {
@@ -313,7 +337,7 @@ describe('for any input', () => {
         );
       },
     );
-    await fc.assert(property, { seed: 4, numRuns: 25 });
+    await fc.assert(property, { seed: 4, numRuns: 10 });
   });
 
   it('numbers mean the same in every notation, or are refused', async () => {

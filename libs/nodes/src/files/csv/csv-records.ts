@@ -75,7 +75,7 @@ class CsvReader {
   private recordOf(row: Row): FileRecord {
     const { line, cells } = row;
     const fault = this.table.faultOf(row);
-    if (fault) return this.faulty(row, row.isBroken ? 'CSV_UNPARSABLE_ROW' : 'CSV_RAGGED_ROW', fault);
+    if (fault) return this.faulty(row, fault.code, fault.reason);
     const { columns } = this.table;
     const { rewrites } = this.rewriting;
     const values = new Array<string>(columns.length);

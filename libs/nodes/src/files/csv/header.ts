@@ -5,11 +5,14 @@ import type { Row } from './row-splitter';
 
 const COMMENT = /^(?:#[\s#]|\/\/|```)/;
 const YEAR = /^(?:19|20)\d\d$/;
+/** Marks a cell as a remark on its column, whatever that column holds. */
+const ANNOTATION = /^(?:-|[[(].*[\])]|smp|avg|mean|std|min|max|tot|sum)$/i;
 const UNIT = new RegExp(
-  '^(?:-|[[(].*[\\])]|[^\\d]*[/°%][^\\d]*[23]?|[kmgµ]?(?:wh?|var?h?|a|hz|m|nm?|pa|bar|g|s)|hpa|rpm|deg(?:rees?)? ?[cf]?|' +
-    'volts?|h|utc|ts|rn|smp|avg|mean|std|min|max|tot|sum)$',
+  String.raw`^(?!#|n/a$)(?:\D{0,20}[/°%]\D{0,20}[23]?|[kmgµ]?(?:wh?|var?h?|a|hz|m|nm?|pa|bar|g|s)|` +
+    'hpa|rpm|deg(?:rees?)? ?[cf]?|volts?|h|utc|ts|rn)$',
   'i',
 );
+const TOTAL = /^(?:(?:grand |sub)?totals?|summe|sum|gesamt):?$/i;
 
 /** Names match whatever their letter case, padding and marks between words. */
 export const looseName = (name: string): string =>
@@ -86,13 +89,22 @@ export class TableSample {
     let balance = 0;
     for (const [position, cell] of cells.entries()) {
       if (cell === '') continue;
-      const isUnit = UNIT.test(cell) && !/^#|^n\/a$/i.test(cell);
+      const isAnnotation = ANNOTATION.test(cell);
       if (!isValue(this.kinds[position] ?? 'text')) {
-        if (!/^(?:-|[[(].*[\])])$/.test(cell)) return false;
+        if (!isAnnotation) return false;
       } else if (isValue(kindOf(formOf(cell)))) return false;
-      else balance += isUnit ? 1 : -1;
+      else balance += isAnnotation || UNIT.test(cell) ? 1 : -1;
     }
     return balance > 0 && cells.length > 1;
+  }
+
+  /** A row labelled as a total, with that label in place of a number or date, or without the records' date. */
+  isTotals({ cells }: Row): boolean {
+    if (!TOTAL.test(cells[0]!)) return false;
+    return (
+      isValue(this.kinds[0] ?? 'text') ||
+      this.kinds.some((kind, position) => kind === 'date' && !cells[position])
+    );
   }
 
   /** With no numbers or dates to go by, only a row that is mostly empty can be told from the header. */
@@ -122,11 +134,13 @@ export class TableSample {
     const values = cells.filter((cell, position) => cell && isValue(this.kinds[position] ?? 'text'));
     if (values.length > 1 && values.every((cell, i) => YEAR.test(cell) && cell !== values[i - 1]))
       return false;
-    let balance = 0;
+    let [fitting, unfitting] = [0, 0];
     for (const [position, expected] of this.kinds.entries()) {
       const kind = kindOf(formOf(cells[position] ?? ''));
-      if (isValue(expected) && kind !== 'missing') balance += kind === expected ? 1 : -0.99;
+      if (!isValue(expected) || kind === 'missing') continue;
+      if (kind === expected) fitting++;
+      else unfitting++;
     }
-    return balance > 0;
+    return fitting > 0 && fitting >= unfitting;
   }
 }

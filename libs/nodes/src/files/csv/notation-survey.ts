@@ -1,6 +1,10 @@
 import { DataError } from '@dataflow-host/pipeline';
 import { type CellForm, type CellKind, type DateOrder, type DecimalMark, formOf, kindOf } from './cell-forms';
 
+/** Fewer cells than this share say nothing about their column. */
+const STRAY_SHARE = 0.05;
+const MOST_MARKERS = 20;
+
 interface Sighting {
   readonly line: number;
   readonly cell: string;
@@ -10,28 +14,41 @@ interface Sighting {
 /** The spellings seen in one column. */
 export class ColumnSurvey {
   private readonly seen = new Map<CellForm, Sighting>();
+  /** A few words that repeat, such as `offline`, stand in for values and make no text column. */
+  private readonly markers = new Set<string>();
 
   constructor(readonly name: string) {}
 
   observe(cell: string, line: number): void {
     const form = formOf(cell);
+    if (form === 'text' && this.markers.size <= MOST_MARKERS) this.markers.add(cell);
     const sighting = this.seen.get(form);
     if (sighting) sighting.count++;
     else this.seen.set(form, { line, cell, count: 1 });
   }
 
-  /** What at least half of the filled cells are. */
+  /** What at least half of the filled cells are, where a word that repeats counts once. */
   get kind(): CellKind {
-    const counts = { missing: 0, text: 0, number: 0, date: 0 };
-    for (const [form, { count }] of this.seen) counts[kindOf(form)] += count;
-    const { text, number, date } = counts;
+    const { text, number, date } = this.counts();
     if (text + number + date === 0) return 'missing';
-    if (date >= text + number) return 'date';
-    return number >= text + date && !this.seen.has('list') ? 'number' : 'text';
+    const hasMarkers = this.markers.size <= MOST_MARKERS && number + date > text * STRAY_SHARE;
+    const words = hasMarkers ? this.markers.size : text;
+    if (date > 0 && date >= words + number) return 'date';
+    return number > 0 && number >= words + date ? 'number' : 'text';
+  }
+
+  get holdsLists(): boolean {
+    return (this.seen.get('list')?.count ?? 0) > this.counts().number * STRAY_SHARE;
   }
 
   first(...forms: CellForm[]): Sighting | undefined {
     return forms.map((form) => this.seen.get(form)).find(Boolean);
+  }
+
+  private counts(): Record<CellKind, number> {
+    const counts = { missing: 0, text: 0, number: 0, date: 0 };
+    for (const [form, { count }] of this.seen) counts[kindOf(form)] += count;
+    return counts;
   }
 }
 
@@ -55,11 +72,15 @@ export class NotationSurvey {
    */
   decimalMark(column: ColumnSurvey, isPointUsual: boolean, advice: string): DecimalMark | undefined {
     const own = marksIn(column);
-    if (own.length === 1) return own[0];
     const doubtful = column.first('comma or thousands', 'point or thousands');
-    if (!doubtful) return own.length > 0 ? ',' : undefined;
-    if (this.marks.size === 1) return [...this.marks][0];
-    if (this.marks.size === 0 && isPointUsual && !column.first('comma or thousands')) return '.';
+    if (!doubtful) return own.at(-1);
+    // One mistyped 1,22 must not turn 1.225 into thousands in a file that has decimal points.
+    const asThousands = column.first(own[0] === ',' ? 'point or thousands' : 'comma or thousands');
+    if (own.length === 1 && !(asThousands && this.marks.size > 1)) return own[0];
+    if (own.length === 0 && !column.holdsLists) {
+      if (this.marks.size === 1) return [...this.marks][0];
+      if (this.marks.size === 0 && isPointUsual && !column.first('comma or thousands')) return '.';
+    }
     throw ambiguous(column, doubtful, `could have a decimal mark or a thousands mark. ${advice}`);
   }
 
@@ -77,6 +98,7 @@ export class NotationSurvey {
 }
 
 function marksIn(column: ColumnSurvey): DecimalMark[] {
+  if (column.holdsLists) return [];
   const marks: DecimalMark[] = column.first('decimal point') ? ['.'] : [];
   return column.first('decimal comma') ? [...marks, ','] : marks;
 }

@@ -9,6 +9,9 @@ export interface Row {
   readonly isBroken?: boolean;
 }
 
+const SMALLEST_WINDOW = 128;
+const USUAL_WINDOW = 64 * 1024;
+
 export const BROKEN_ROW = 'has a quote that is not closed';
 
 export const isBlank = (row: Row): boolean => row.cells.every((cell) => cell === '');
@@ -22,7 +25,11 @@ export class RowSplitter {
   private line = 1;
   /** The start of a row whose quote is still open. */
   private pending = '';
-  private retryAtLength = 0;
+  /**
+   * How much text is parsed at once. It shrinks after an irregular row and doubles while a quote stays open,
+   * which keeps the work linear in both cases.
+   */
+  private window = USUAL_WINDOW;
 
   constructor(private readonly delimiter: string) {
     this.options = {
@@ -36,13 +43,16 @@ export class RowSplitter {
   split(block: string, isLast: boolean): Row[] {
     const rows: Row[] = [];
     let text = this.pending + block;
-    if (isLast || text.length >= this.retryAtLength) {
-      for (let before = Infinity; text !== '' && text.length < before;) {
-        before = text.length;
-        text = text.includes('"') ? this.takeQuoted(text, isLast, rows) : this.takePlain(text, rows);
-      }
-      // Waiting for twice the text keeps the work on a long cell linear.
-      this.retryAtLength = text.length * 2;
+    const isWaiting = this.pending !== '' && !isLast && text.length < this.window;
+    while (text !== '' && !isWaiting) {
+      const after = afterLines(text.slice(this.window), 1);
+      const piece = text.slice(0, text.length - after.length);
+      const isOpenEnded = after !== '' || !isLast;
+      const rest = piece.includes('"')
+        ? this.takeQuoted(piece, isOpenEnded, rows)
+        : this.takePlain(piece, rows);
+      text = text.slice(piece.length - rest.length);
+      if (after === '' && rest.length === piece.length) break;
     }
     this.pending = text;
     return rows;
@@ -55,22 +65,28 @@ export class RowSplitter {
       for (let i = 0; i < cells.length; i++) cells[i] = cells[i]!.trim();
       rows.push({ line: this.line++, cells });
     }
+    this.widen();
     return '';
   }
 
   /** Takes rows up to and including the first irregular one, and returns the text that is left. */
-  private takeQuoted(text: string, isLast: boolean, rows: Row[]): string {
+  private takeQuoted(text: string, isOpenEnded: boolean, rows: Row[]): string {
     const firstLine = this.line;
     const parsed = tryParse(text, this.options);
     if (!(parsed instanceof CsvError)) {
       this.add(parsed, rows);
+      this.widen();
       return '';
     }
     const regularRows = parsed.records as number;
     if (regularRows > 0) this.add(parse(text, { ...this.options, to: regularRows }), rows);
     const rest = afterLines(text, this.line - firstLine);
-    if (parsed.code === 'CSV_QUOTE_NOT_CLOSED' && !isLast && rest.length <= LONGEST_ROW) return rest;
+    if (parsed.code === 'CSV_QUOTE_NOT_CLOSED' && isOpenEnded && rest.length <= LONGEST_ROW) {
+      this.window = rest.length * 2;
+      return rest;
+    }
 
+    this.window = SMALLEST_WINDOW;
     const after = afterLines(rest, 1);
     const line = rest.slice(0, rest.length - after.length).trimEnd();
     // A quote within a cell, as in 5" disk, is an ordinary character.
@@ -78,6 +94,10 @@ export class RowSplitter {
     if (relaxed instanceof CsvError) rows.push({ line: this.line++, cells: [line], isBroken: true });
     else rows.push({ line: this.line++, cells: relaxed[0]!.map((cell) => cell.trim()) });
     return after;
+  }
+
+  private widen(): void {
+    this.window = Math.min(this.window * 2, USUAL_WINDOW);
   }
 
   private add(parsed: string[][], rows: Row[]): void {

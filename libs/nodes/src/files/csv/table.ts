@@ -1,4 +1,4 @@
-import { positionOf, usualWidth } from './header';
+import { positionOf, TableSample, usualWidth } from './header';
 import type { Layout } from './layout';
 import { BROKEN_ROW, type Row } from './row-splitter';
 
@@ -14,14 +14,16 @@ export class Table {
   private readonly width: number;
   /** Some programs end each row with a delimiter. */
   private readonly paddedWidth: number;
+  private readonly sample: TableSample;
 
   /** @param wanted The columns to keep. Without a header, their names in order. */
   constructor({ header, firstRows }: Layout, wanted: readonly string[] = []) {
+    this.sample = new TableSample(firstRows);
     const usual = usualWidth(firstRows);
     const names = header?.cells ?? (wanted.length > 0 ? wanted : new Array<string>(usual).fill(''));
     const regularRows = firstRows.filter(({ cells }) => cells.length === usual);
     const isUsed = (position: number): boolean =>
-      !header || names[position] !== '' || regularRows.filter(({ cells }) => cells[position]).length > 0;
+      !header || names[position] !== '' || regularRows.some(({ cells }) => cells[position]);
     const used = [...names.keys()].filter(isUsed);
     this.width = (used.at(-1) ?? -1) + 1;
     this.paddedWidth = Math.max(usual, names.length);
@@ -33,14 +35,18 @@ export class Table {
     }
   }
 
-  /** Why the row is no record. Completes "The row …". */
-  faultOf({ cells, isBroken }: Row): string | undefined {
-    if (isBroken) return BROKEN_ROW;
+  /** Why the row is no record, in words that complete "Line 2 …". */
+  faultOf(row: Row): { code: string; reason: string } | undefined {
+    const { cells } = row;
+    if (row.isBroken) return { code: 'CSV_UNPARSABLE_ROW', reason: BROKEN_ROW };
+    if (this.sample.isTotals(row))
+      return { code: 'CSV_TOTALS_ROW', reason: 'is a row of totals, not a record' };
     const { width } = this;
     if (cells.length === width) return undefined;
     const isPadded = cells.length > width && cells.length <= this.paddedWidth;
     if (isPadded && cells.slice(width).every((cell) => cell === '')) return undefined;
-    return `has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, but the table has ${width} columns`;
+    const count = cells.length === 1 ? '1 cell' : `${cells.length} cells`;
+    return { code: 'CSV_RAGGED_ROW', reason: `has ${count}, but the table has ${width} columns` };
   }
 }
 

@@ -48,6 +48,7 @@ export class FileReader {
       version: this.version,
       batchSize: options.batchSize,
       onConfirmed: (line) => {
+        node.reportOutage(undefined);
         this.remember({ line });
         return memory.saveIfDue();
       },
@@ -81,7 +82,8 @@ export class FileReader {
       await sender.confirmDownTo(0);
     }
     this.remember({ isDone: true, digest, problem: undefined });
-    node.logger.log(`Read ${this.file.name}${confirmed ? ` from line ${confirmed + 1} on` : ''}`);
+    if (this.progress.line === 0) node.logger.warn(`${this.file.name} has no records`);
+    else node.logger.log(`Read ${this.file.name}${confirmed ? ` from line ${confirmed + 1} on` : ''}`);
   }
 
   private records(): AsyncIterable<FileRecord[]> {

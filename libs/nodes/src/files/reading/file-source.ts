@@ -10,7 +10,7 @@ import type { ReadingOptions } from './reading.options';
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 5000;
 const ATTENTION_BACKOFF_MS = 60_000;
-/** `--once` gives up on a source after this many failures in a row. */
+/** `--once` gives up on a source after this many failures with no progress between them. */
 const ATTEMPTS_WHEN_ONCE = 4;
 
 /** The trigger behind FromDirectory and FromSftp. */
@@ -44,10 +44,12 @@ async function watch(shift: Shift): Promise<void> {
   const { host, node, options, stopped } = shift;
   const scanner = new FolderScanner(shift);
   for (let failures = 0; !stopped.aborted;) {
+    const readBefore = node.counts.input;
     const { unsettled, outage, needsAttention } = await scanAndSave(scanner, shift);
     if (stopped.aborted) break;
     node.reportOutage(outage);
-    failures = outage === undefined ? 0 : failures + 1;
+    if (outage === undefined || node.counts.input > readBefore) failures = 0;
+    if (outage !== undefined) failures++;
     if (host.isOnce && (needsAttention || failures >= ATTEMPTS_WHEN_ONCE))
       throw new Error(`${node.label}: ${outage}`);
     if (host.isOnce && failures === 0 && unsettled.size === 0) return;

@@ -48,15 +48,14 @@ export class RemoteFiles {
 
   async *read(path: string): AsyncGenerator<Buffer> {
     const action = `read '${path}'`;
+    const open: Request<Buffer> = (sftp, done) => sftp.open(path, 'r', done);
     // A handle belongs to the connection that opened it.
-    const session = this.session();
-    const handle = await session.request<Buffer>(
-      action,
-      (sftp, done) => sftp.open(path, 'r', done),
-      this.signal,
-    );
+    let session = this.session();
+    let handle = await session.request(action, open, this.signal);
     try {
       for (let position = 0, size = PACKET_BYTES; ;) {
+        // A slow reader can leave the connection idle for longer than either side keeps it.
+        if (session.ended) handle = await (session = this.session()).request(action, open, this.signal);
         const window = Buffer.allocUnsafe(size);
         const lengths = await this.inPackets<number>(
           session,
