@@ -38,11 +38,10 @@ export class LineAppender {
       // A crash may have left half a line, which must not swallow the next record.
       if (size > 0 && size !== this.endOfLastWrite && !(await endsLine(file, size)))
         chunks.unshift(LINE_FEED);
-      const bytes = Buffer.concat(chunks);
-      await writeWhole(file, size, bytes);
+      const written = await writeWhole(file, size, chunks);
       await file.datasync();
       if (size === 0) await flushFolder(folder);
-      this.endOfLastWrite = size + bytes.length;
+      this.endOfLastWrite = size + written;
     } finally {
       // All is flushed or has failed by now, so nothing need wait for this.
       file.close().catch(() => {});
@@ -54,12 +53,13 @@ async function endsLine(file: FileHandle, size: number): Promise<boolean> {
   return LINE_FEED.equals((await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer);
 }
 
-/** One write, which another process's lines cannot interrupt. On a full disk it leaves no part behind. */
-async function writeWhole(file: FileHandle, sizeBefore: number, bytes: Buffer): Promise<void> {
-  const { bytesWritten } = await file.write(bytes);
-  if (bytesWritten === bytes.length) return;
+/** On a full disk it leaves no part behind, which each further try would repeat. */
+async function writeWhole(file: FileHandle, sizeBefore: number, chunks: Buffer[]): Promise<number> {
+  const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const { bytesWritten } = await file.writev(chunks);
+  if (bytesWritten === length) return length;
   if ((await file.stat()).size === sizeBefore + bytesWritten) await file.truncate(sizeBefore);
-  throw new Error(`there is room for only ${bytesWritten} of ${bytes.length} bytes`);
+  throw new Error(`there is room for only ${bytesWritten} of ${length} bytes`);
 }
 
 async function flushFolder(folder: string): Promise<void> {
