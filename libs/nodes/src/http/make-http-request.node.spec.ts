@@ -260,6 +260,11 @@ describe('onHttpError: LogAndStop', () => {
     expect(await runPipeline(yaml, '{"key":1}')).toBe('{"key":1,"b":"x","c":"x"}');
   });
 
+  it('leaves a SelectByPath entry without a result', async () => {
+    const select = `{ type: SelectByPath@1, selectPath: [{ targetPath: $.copy, transformations: [${stop}] }] }`;
+    expect(await runPipeline(`transformations: [${select}]`, '{"key":1}')).toBe('{"key":1}');
+  });
+
   it('leaves a round without a result, unless it is in a body of its own', async () => {
     const loop = (body) =>
       runPipeline(
