@@ -49,6 +49,26 @@ describe.each(['in-process', 'RabbitMQ'])('on the %s hub', (hub) => {
     expect((await host.stop()).code).toBe(0);
   });
 
+  it('a reload lets the last old run reach a pipeline that goes, and moves a route', async () => {
+    const gate = await startGate();
+    const route = (path) => ({ type: 'FromHttpRequest@1', path });
+    const file = writeDataflow({
+      S: [onPoll(), gate.node, call('B')],
+      B: [onEvent, say('B')],
+      N: [route('/other'), say('N')],
+      O: [route('/moves'), say('O')],
+    });
+    const host = await startHost(['run', file], env);
+    await gate.reached();
+    writeDataflow({ S: [onPoll()], N: [route('/moves'), say('N')], O: [route('/other'), say('O')] }, file);
+    host.process.kill('SIGHUP');
+    await host.waitForLog(/"O".*Reloaded/);
+    expect(await host.status('/test/moves')).toBe(200);
+    gate.open();
+    await host.waitForLog('«B»');
+    expect(said((await host.stop()).stderr)).toEqual(['N', 'B']);
+  });
+
   it('SIGHUP reloads', async () => {
     const file = writeDataflow({ S: [onPoll({}, '00:00:00.05'), say('one')] });
     const host = await startHost(['run', file], env);

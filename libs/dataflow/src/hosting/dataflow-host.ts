@@ -39,6 +39,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     return this.current;
   }
 
+  /** In the order of their first appearance. */
   get pipelines(): HostedPipeline[] {
     return [...this.hosted.values()];
   }
@@ -128,27 +129,39 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   }
 
   private async apply(dataflows: readonly DataflowDefinition[]): Promise<void> {
-    const wanted = dataflows.flatMap((dataflow) =>
-      dataflow.pipelines.filter(({ compiled }) => compiled).map((definition) => ({ dataflow, definition })),
+    const wanted = new Map(
+      dataflows
+        .flatMap((dataflow) => dataflow.pipelines.map((definition) => ({ dataflow, definition })))
+        .filter(({ definition }) => definition.compiled)
+        .map((entry) => [keyOf(entry.definition), entry]),
     );
-    const wantedKeys = new Set(wanted.map(({ definition }) => keyOf(definition)));
-    const removed = this.pipelines.filter(({ definition }) => !wantedKeys.has(keyOf(definition)));
-    await stopPipelines(removed);
-    for (const { definition } of removed) this.hosted.delete(keyOf(definition));
+    const kept = new Set(this.hosted.keys());
+    const successorOf = ({ definition }: HostedPipeline) => wanted.get(keyOf(definition))?.definition;
+    const removed = this.pipelines.filter((pipeline) => !successorOf(pipeline));
+
+    // Ports and routes are given up before any is claimed, so that they can move between pipelines.
+    const changing = this.pipelines.filter(
+      (pipeline) => removed.includes(pipeline) || !pipeline.keepsTriggersFor(successorOf(pipeline)!),
+    );
+    await Promise.all(changing.map((pipeline) => pipeline.windDown()));
 
     this.current = dataflows;
-    const kept = new Set(this.hosted.keys());
-    for (const { dataflow, definition } of wanted) {
-      if (!kept.has(keyOf(definition)))
-        this.hosted.set(keyOf(definition), new HostedPipeline(dataflow, definition, this.hub, this.settings));
+    for (const [key, { dataflow, definition }] of wanted) {
+      if (!kept.has(key))
+        this.hosted.set(key, new HostedPipeline(dataflow, definition, this.hub, this.settings));
     }
     // Receivers first, so that the first message of a source finds them.
-    for (const { dataflow, definition } of wanted.toSorted(
-      (a, b) => +listens(b.definition) - +listens(a.definition),
-    )) {
-      const pipeline = this.hosted.get(keyOf(definition))!;
-      await (kept.has(keyOf(definition)) ? pipeline.update(dataflow, definition) : pipeline.start());
+    const inStartOrder = [...wanted].sort(([, a], [, b]) => +listens(b.definition) - +listens(a.definition));
+    for (const [key, { dataflow, definition }] of inStartOrder) {
+      const pipeline = this.hosted.get(key)!;
+      await (kept.has(key) ? pipeline.update(dataflow, definition) : pipeline.start());
     }
+    if (removed.length === 0) return;
+
+    // The last runs of the old nodes may still send to a pipeline that goes.
+    await Promise.all(this.pipelines.map((pipeline) => pipeline.earlierVersionsDone()));
+    await stopPipelines(removed);
+    for (const { definition } of removed) this.hosted.delete(keyOf(definition));
   }
 
   private async isIdle(): Promise<boolean> {

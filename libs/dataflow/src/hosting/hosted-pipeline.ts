@@ -27,6 +27,7 @@ export class HostedPipeline {
   /** Earlier versions whose last runs are still under way. */
   private readonly retiring = new Set<PipelineRunner>();
   private started: StartedTrigger[] = [];
+  private isWindingDown = false;
   private replays?: Subscription;
   private standstill?: PipelineStatus = { state: 'starting' };
 
@@ -97,11 +98,20 @@ export class HostedPipeline {
     return this.stopTriggers({ state: 'paused' });
   }
 
+  keepsTriggersFor(definition: PipelineDefinition): boolean {
+    return this.definition.fingerprints.triggers === definition.fingerprints.triggers;
+  }
+
+  /** Resolves when no earlier version has a run under way. */
+  async earlierVersionsDone(): Promise<void> {
+    await Promise.all([...this.retiring].map((runner) => runner.idle()));
+  }
+
   /** Goes on with a new definition. Unchanged triggers keep running, so that not even a request is refused. */
   async update(dataflow: DataflowDefinition, definition: PipelineDefinition): Promise<void> {
     const previous = this.runner;
     const before = previous.definition.fingerprints;
-    const keepsTriggers = before.triggers === definition.fingerprints.triggers;
+    const keepsTriggers = this.keepsTriggersFor(definition) && !this.isWindingDown;
     const keepsNodes = keepsTriggers && before.transformations === definition.fingerprints.transformations;
     const isPaused = this.standstill?.state === 'paused';
     if (!keepsTriggers) {
@@ -120,10 +130,11 @@ export class HostedPipeline {
     if (!keepsNodes) new Logger(definition.name).log('Reloaded');
   }
 
-  /** The first step of a shutdown: stops all that no run of this host can be waiting for. */
+  /** The first step of a stop: stops all that no run of this host can be waiting for. */
   async windDown(): Promise<void> {
     const { started } = this;
-    this.started = started.filter(({ source }) => source.windDown);
+    this.isWindingDown = true;
+    this.started = started.filter(({ source }) => source.windDown !== undefined);
     await Promise.all([
       this.replays?.close(),
       ...started.map(({ source }) => source.windDown?.() ?? source.close()),
@@ -132,7 +143,7 @@ export class HostedPipeline {
 
   async stop(): Promise<void> {
     await this.pause();
-    await Promise.all([this.runner, ...this.retiring].map((runner) => runner.idle()));
+    await Promise.all([this.runner.idle(), this.earlierVersionsDone()]);
     await this.compiled.close();
   }
 
@@ -142,13 +153,14 @@ export class HostedPipeline {
 
   private async stopTriggers(status: PipelineStatus): Promise<void> {
     this.standstill = status;
+    this.isWindingDown = false;
     await Promise.all([this.replays?.close(), ...this.started.splice(0).map(({ source }) => source.close())]);
   }
 
   private retire(runner: PipelineRunner, successor: CompiledPipeline): void {
     this.retiring.add(runner);
     // Earlier versions may share nodes with this one.
-    void Promise.all([...this.retiring].map((earlier) => earlier.idle()))
+    void this.earlierVersionsDone()
       .then(() => runner.compiled.close(successor))
       .catch((error) =>
         new Logger(this.definition.name).warn(`Could not close the previous version: ${messageOf(error)}`),

@@ -24,7 +24,7 @@ class GetPipelineConfigOptions extends TargetOptions {
   type: 'GetPipelineConfigByWellKnownName@1',
   summary:
     "Writes one of the DataFlow's configurations into the document. " +
-    'Secrets in it then go wherever the document goes, error records and traces included.',
+    'Secrets in it then go wherever the document goes, error records and other pipelines included.',
   options: GetPipelineConfigOptions,
 })
 export class GetPipelineConfigNode implements Transformation<GetPipelineConfigOptions> {
