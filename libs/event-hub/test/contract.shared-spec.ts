@@ -262,7 +262,7 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
 
     it('is replayed by another process to a running host, under the same id', async () => {
       const [, second] = await failEvents(2);
-      const handler = jest.fn(async (_message) => {});
+      const handler = jest.fn().mockResolvedValue(undefined);
       await consuming(hub.onEvent(pipeline, handler, MANY));
       const other = await hubs.open(options);
       expect(await other.setAside.replay(pipeline, { matches: ({ id }) => id === second!.id })).toBe(1);

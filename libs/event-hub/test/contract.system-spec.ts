@@ -1,8 +1,8 @@
-import { eventually, newVhost, startRabbitMq, type VhostOptions } from '../../../test/support';
+import { newVhost, startRabbitMq, type VhostOptions } from '../../../test/support';
 import { hubContract } from './contract.shared-spec';
 
 const on = (options: VhostOptions) => async () => ({
-  broker: { urls: [await eventually(() => newVhost(options))], instancePrefix: 'Plant-7' },
+  broker: { urls: [await newVhost(options)], instancePrefix: 'Plant-7' },
 });
 
 describe('one RabbitMQ hub keeps the contract', () => hubContract(on({})));

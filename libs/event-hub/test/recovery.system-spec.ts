@@ -35,8 +35,7 @@ beforeAll(async () => {
   broker = await startRabbitMq({ tls: true, config });
 });
 
-const newStage = async (defaultQueueType?: 'quorum') =>
-  stage(await eventually(() => broker.newVhost({ defaultQueueType })));
+const newStage = async (defaultQueueType?: 'quorum') => stage(await broker.newVhost({ defaultQueueType }));
 
 /** Two hubs that talk, and a check that they (still) do. */
 async function talking(url: string, pipeline = newPipeline()) {

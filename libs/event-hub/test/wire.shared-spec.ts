@@ -60,5 +60,4 @@ export async function stage(url: string) {
   return { url, pipeline, names, channel, publish, listen, subscribeToTopic, depth, takeOnly };
 }
 
-export const stageOnNewVhost = async (options?: VhostOptions) =>
-  stage(await eventually(() => newVhost(options)));
+export const stageOnNewVhost = async (options?: VhostOptions) => stage(await newVhost(options));

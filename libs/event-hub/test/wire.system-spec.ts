@@ -199,7 +199,7 @@ describe('command queues', () => {
   it("serves the DataFlow's older execute name only for its sole execute target", async () => {
     const { url, pipeline, names, publish, depth } = await stageOnNewVhost();
     const hub = await hubs.connect(url);
-    const handler = jest.fn(async (_request) => {});
+    const handler = jest.fn().mockResolvedValue(undefined);
     await (await consuming(hub.onExecute(pipeline, handler, MANY))).close();
     expect(await depth(names.olderExecute)).toBeUndefined();
 

@@ -96,7 +96,7 @@ export class BrokerSetAsideStore implements SetAsideStore {
   /** Merges the queues by time. */
   private async *entries(pipeline: PipelineAddress): AsyncGenerator<Entry> {
     const { names } = this.routesOf(pipeline);
-    const heads = new Map<AsyncGenerator<Browsed>, Entry>();
+    const heads = new Map<AsyncGenerator<Browsed, void>, Entry>();
     const advance = async (reader: AsyncGenerator<Browsed, void>, shelf: Shelf) => {
       const { value } = await reader.next();
       if (value) heads.set(reader, { ...value, shelf, message: describe(value.raw, shelf, names) });

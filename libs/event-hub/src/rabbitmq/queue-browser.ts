@@ -19,7 +19,7 @@ const RENEWAL_BATCH = 32;
  * Yields the messages that a queue holds now. Those that the caller does not acknowledge go back to their
  * places at the end, or when the process dies.
  */
-export async function* browse(bus: Bus, queue: string): AsyncGenerator<Browsed> {
+export async function* browse(bus: Bus, queue: string): AsyncGenerator<Browsed, void> {
   const channel = await bus.receiving.openNow();
   try {
     let raw = await channel.raw.get(queue);

@@ -85,7 +85,7 @@ export class MassTransitServer
     while (endpoint.state === 'starting') await once(endpoint, 'change');
   }
 
-  private adapt(type: string, handler: NestHandler<unknown, MassTransitContext, unknown>): MessageHandler {
+  private adapt(type: string, handler: NestHandler): MessageHandler {
     const responseType: unknown = handler.extras?.responseType;
     if (!handler.isEventHandler && typeof responseType !== 'string') {
       throw new Error(

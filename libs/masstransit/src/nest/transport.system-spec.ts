@@ -33,7 +33,7 @@ const queueDepth = async (name: string) =>
   (await sharedBroker().management.list('queues', url)).find((queue) => queue.name === name)?.messages;
 
 beforeAll(async () => {
-  url = await eventually(() => newVhost());
+  url = await newVhost();
   const strategy = new MassTransitServer({ urls: [url], queue: 'shop' });
   app = await NestFactory.createMicroservice(ShopModule, { strategy, logger: false });
   await app.listen();

@@ -50,7 +50,9 @@ export class Dispatcher {
       const input = this.source.bus.addressOf(this.options.queue, this.options.temporary ?? false);
       const headers = faultHeaders(error, input, route?.type);
       const outcome = await this.move(raw, '_error', headers, messageOf(error), channel);
-      if (context && route && outcome === 'settled') await this.reportFault(context, route.type, error);
+      if (context && route && !context.responses && outcome === 'settled')
+        await this.reportFault(context, route.type, error);
+      await context?.responses;
       return outcome;
     }
   }
@@ -89,7 +91,7 @@ export class Dispatcher {
     const { envelope, raw } = context;
     const address = envelope.faultAddress ?? envelope.responseAddress;
     try {
-      if (context.responses || (!address && !this.options.faultsTo)) return void (await context.responses);
+      if (!address && !this.options.faultsTo) return;
       // .NET drops a fault whose copy of the message it cannot read.
       const original = codeOf(error) === 'UNREADABLE' ? undefined : readEnvelope(this.redacted(raw)).message;
       const fault = faultMessage(error, envelope, type, original);
@@ -97,7 +99,6 @@ export class Dispatcher {
       const published = address ? undefined : this.options.faultsTo?.(faultTypeOf(type));
       if (published)
         await bus.publisher.send(published, bus.frame(fault, { conversationId: envelope.conversationId }));
-      await context.responses;
     } catch (cause) {
       logger.warn(`A fault was not delivered: ${messageOf(cause)}`);
     }
