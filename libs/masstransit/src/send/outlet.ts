@@ -100,14 +100,12 @@ export class Outlet {
   private write(channel: OpenChannel<ConfirmChannel>, send: Send): void {
     const { destination } = this;
     const { content, properties } = send.frame;
-    const options = {
-      ...properties,
-      persistent: destination.persistent,
-      mandatory: destination.whenUnrouted !== 'drop',
-      expiration: send.expiresAt && Math.max(1, Math.ceil(send.expiresAt - performance.now())),
-    };
+    // Set in place: a copy of the properties per message shows in profiles.
+    properties.persistent = destination.persistent;
+    properties.mandatory = destination.whenUnrouted !== 'drop';
+    properties.expiration = send.expiresAt && Math.max(1, Math.ceil(send.expiresAt - performance.now()));
     try {
-      publishConfirmed(channel.raw, destination, content, options, (error) =>
+      publishConfirmed(channel.raw, destination, content, properties, (error) =>
         this.onConfirm(channel, send, error),
       );
       send.state = 'written';
