@@ -125,7 +125,7 @@ describe('sending events', () => {
       await Promise.all(range(20).map((n) => hub.sendEvent(pipeline, message(n), AUTO)));
       await eventually(async () => expect(await depth(names.events)).toBe(20));
       // Lets the sender try the topic in vain.
-      await new Promise((resolve) => setTimeout(resolve, 1200));
+      await new Promise((resolve) => setTimeout(resolve, 2200));
       const received = await subscribeToTopic();
       await waitFor(() => hubs.log.some((line) => line.startsWith('Passed 20 ')));
       await eventually(() => expect(received.map(valueOf)).toEqual(range(20)));

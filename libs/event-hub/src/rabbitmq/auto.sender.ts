@@ -62,6 +62,7 @@ export class AutoSender {
     }
     this.watching = this.cameBack = this.queueHasConsumers = false;
     this.oldest = undefined;
+    this.backlog = 0;
   }
 
   /** Tells whether there is reason to go on watching. */
@@ -72,10 +73,13 @@ export class AutoSender {
     const gainedConsumers = consumerCount > 0 && !this.queueHasConsumers;
     this.queueHasConsumers = consumerCount > 0;
     if (this.queueHasConsumers || messageCount < this.backlog) this.oldest = undefined;
+    const waitedBefore = this.backlog > 0;
     this.backlog = messageCount;
 
     if (this.queueHasConsumers) return !(gainedConsumers && (await this.isBound()));
     if (messageCount === 0) return false;
+    // Its pipeline may be starting right now, and would find the oldest event taken.
+    if (!waitedBefore) return true;
     if (this.oldest) {
       if (!(await this.bus.publisher.send(this.routes.tryTopic, this.oldest, this.closed))) return true;
     } else if (await this.isBound()) {
@@ -83,11 +87,11 @@ export class AutoSender {
     }
     const delivered = this.oldest;
     this.oldest = undefined;
-    const { count, refused, looped } = await passOn(this.bus, this.routes, delivered);
+    const { count, left, refused, looped } = await passOn(this.bus, this.routes, delivered);
     if (count > 0 && !looped)
       logger.log(`Passed ${count} waiting event(s) from ${names.events} to the topic`);
     this.oldest = refused;
-    this.backlog -= count;
+    this.backlog = left;
     return !looped;
   }
 

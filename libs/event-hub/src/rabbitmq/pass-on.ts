@@ -5,6 +5,8 @@ const PASSED_ON_HEADER = 'DataFlow-Passed-On';
 
 export interface PassedOn {
   readonly count: number;
+  /** How many still wait. The queue's own count lags while the oldest is on its way back. */
+  readonly left: number;
   /** The oldest event that still waits, because the topic has no subscriber. */
   readonly refused?: Frame;
   /** An event came round again, so someone has bound the queue itself to the topic. */
@@ -20,11 +22,13 @@ export function passOn(bus: Bus, routes: Routes, delivered?: Frame): Promise<Pas
   return bus.receiving.use(async (channel) => {
     const { raw } = channel;
     let count = 0;
-    const done = async (outcome?: Omit<PassedOn, 'count'>) => {
+    let left = 0;
+    const done = async (outcome?: Pick<PassedOn, 'refused' | 'looped'>) => {
       await channel.flushAcks(queue);
-      return { count, ...outcome };
+      return { count, left, ...outcome };
     };
     for (let message; (message = await raw.get(queue)); count++) {
+      left = message.fields.messageCount + 1;
       if (message.properties.headers?.[PASSED_ON_HEADER]) return done({ looped: true });
       const copy = copyOf(message);
       const headers = { ...(copy.properties.headers as object), [PASSED_ON_HEADER]: true };
@@ -32,6 +36,7 @@ export function passOn(bus: Bus, routes: Routes, delivered?: Frame): Promise<Pas
       const alreadySent = count === 0 && delivered && fingerprint(delivered) === fingerprint(frame);
       if (alreadySent || (await bus.publisher.send(routes.tryTopic, frame, channel))) {
         raw.ack(message);
+        left--;
       } else if (deliveryCount(message) < 2) {
         // The end of the channel puts it back.
         return done({ refused: frame });

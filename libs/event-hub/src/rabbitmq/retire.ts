@@ -6,12 +6,15 @@ import {
   durableEndpoint,
   inspectQueue,
   journalQueueOf,
+  pause,
   ReplyCode,
 } from '@dataflow-host/masstransit';
 import type { RetireReport } from '../event-hub';
 import { shelvesOf } from './broker-set-aside.store';
 import { passOn } from './pass-on';
 import type { Routes } from './routes';
+
+const BETWEEN_CHECKS_MS = 250;
 
 /** Undoes what hosting a pipeline left on the broker, except where messages would be lost. */
 export async function retire(bus: Bus, routes: Routes): Promise<RetireReport> {
@@ -21,7 +24,7 @@ export async function retire(bus: Bus, routes: Routes): Promise<RetireReport> {
     if (events) await raw.unbindQueue(names.events, names.topic, names.routingKey);
     await raw.deleteExchange(names.boundMarker);
   });
-  const passedOn = events?.consumerCount === 0 ? (await passOn(bus, routes)).count : 0;
+  const { count: passedOn = 0, left = 0 } = events?.consumerCount === 0 ? await passOn(bus, routes) : {};
 
   const temporary = [names.commands, names.execute, names.olderExecute];
   const consumed = [names.events, names.ticks, names.replay, ...temporary];
@@ -32,7 +35,10 @@ export async function retire(bus: Bus, routes: Routes): Promise<RetireReport> {
     ...consumed.map(journalQueueOf),
     ...shelvesOf(names).map((shelf) => shelf.queue),
   ]) {
-    const outcome = await deleteIfIdle(bus, queue, temporary.includes(queue));
+    const outcome =
+      queue === names.events && left > 0
+        ? holding(left)
+        : await deleteIfIdle(bus, queue, temporary.includes(queue));
     if (outcome === 'deleted') deleted.push(queue);
     else if (outcome !== 'missing') kept.push({ queue, reason: outcome.keptBecause });
   }
@@ -40,6 +46,8 @@ export async function retire(bus: Bus, routes: Routes): Promise<RetireReport> {
 }
 
 type Outcome = 'deleted' | 'missing' | { keptBecause: string };
+
+const holding = (count: number): Outcome => ({ keptBecause: `it holds ${count} message(s)` });
 
 async function deleteIfIdle(bus: Bus, queue: string, temporary: boolean): Promise<Outcome> {
   try {
@@ -58,7 +66,7 @@ async function deleteIfIdle(bus: Bus, queue: string, temporary: boolean): Promis
 async function obstacleTo(bus: Bus, queue: string): Promise<Outcome | undefined> {
   const found = await inspectQueue(bus.receiving, queue);
   if (!found) return 'missing';
-  if (found.messageCount > 0) return { keptBecause: `it holds ${found.messageCount} message(s)` };
+  if (found.messageCount > 0) return holding(found.messageCount);
   if (found.consumerCount > 0) return { keptBecause: `it has ${found.consumerCount} consumer(s)` };
   return undefined;
 }
@@ -67,6 +75,8 @@ async function obstacleTo(bus: Bus, queue: string): Promise<Outcome | undefined>
 async function deleteEndpoint(bus: Bus, queue: string): Promise<Outcome> {
   // Asking a quorum queue to go only if it is empty would close the whole connection.
   const conditions = (await isClassic(bus, queue)) ? { ifEmpty: true, ifUnused: true } : {};
+  // A message that someone is looking at is not counted, so the second check keeps its distance from the first.
+  await pause(BETWEEN_CHECKS_MS);
   let outcome: Outcome | undefined;
   try {
     await bus.receiving.use(({ raw }) => raw.deleteExchange(queue));
