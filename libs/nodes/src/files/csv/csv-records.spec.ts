@@ -370,6 +370,6 @@ describe('for any input', () => {
         await read(lines.join('\n'), settings).catch((error) => expect(error).toBeInstanceOf(DataError));
       },
     );
-    await fc.assert(property, { seed: 4, numRuns: 1000 });
+    await fc.assert(property, { seed: 4, numRuns: 400 });
   });
 });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import {
   existsSync,
   mkdirSync,
@@ -8,6 +9,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { RunInterruptedError } from '@dataflow-host/pipeline';
 import { loadPipeline, newRun, runPipeline } from '../../../../../test/engine/run-pipeline';
@@ -18,7 +20,15 @@ import {
   readOnce,
   startTrigger,
 } from '../../../../../test/files/file-trigger';
-import { type Sftp, startSftp, waitFor } from '../../../../../test/support';
+import {
+  LOOPBACK,
+  runCli,
+  type Sftp,
+  startProxy,
+  startSftp,
+  tempFolder,
+  waitFor,
+} from '../../../../../test/support';
 
 const OTHER_KEY = `SHA256:${'A'.repeat(43)}`;
 let sftp: Sftp;
@@ -116,16 +126,38 @@ describe('FromSftp', () => {
     await trigger.close();
   });
 
-  it('stops without waiting for a silent server', async () => {
-    sftp.proxy.freeze();
-    await waitFor(() => sftp.proxy.connections === 0 || (sftp.proxy.cut(), false));
+  it('stops without waiting for a silent server, and hangs up', async () => {
+    const silent = createServer().listen(0, LOOPBACK);
+    await once(silent, 'listening');
+    const connection = once(silent, 'connection');
+    const { port } = silent.address() as AddressInfo;
     const trigger = await startTrigger(fromSftp(), {
-      configurations: configurations({ timeoutSeconds: 3600 }),
+      configurations: configurations({ port, timeoutSeconds: 3600 }),
     });
-    await waitFor(() => sftp.proxy.connections === 1);
+    const [socket] = await connection;
+    socket.on('error', () => {}).resume();
     await trigger.close();
-    sftp.proxy.thaw();
-    await waitFor(() => sftp.proxy.connections === 0);
+    await waitFor(() => socket.destroyed);
+    silent.close();
+  });
+
+  it('runs in the built program, which reads each file once', async () => {
+    writeFileSync(local('a.csv'), 'n;v\n1;0,5');
+    const definition = {
+      triggers: [fromSftp({ settleSeconds: 0.2 })],
+      transformations: [{ type: 'ToFile@1', file: 'out.jsonl' }],
+    };
+    const dataflow = {
+      tenantId: 'test',
+      rtId: '67e132d6477e78e980bbb700',
+      name: 'Readings',
+      configurations: JSON.parse(configurations()),
+      pipelines: [{ name: 'Ingest', rtId: '67e132d6477e78e980bbb711', definition }],
+    };
+    const home = tempFolder({ 'dataflow.yaml': JSON.stringify(dataflow) });
+    const args = ['run', '--once', join(home, 'dataflow.yaml'), '--state-dir', join(home, 'state')];
+    expect([await runCli(args), await runCli(args)]).toMatchObject([{ code: 0 }, { code: 0 }]);
+    expect(readFileSync(join(home, 'out.jsonl'), 'utf8')).toBe('{"n":"1","v":"0.5"}\n');
   });
 
   it('ends --once on a wrong host key', async () => {
@@ -257,11 +289,11 @@ describe('the nodes', () => {
   });
 
   it('share one connection among many runs', async () => {
-    await waitFor(() => sftp.proxy.connections === 0);
+    const proxy = await startProxy(sftp.port);
     const yaml = yamlFor(upload({ remoteDirectory: `${folder}/new`, path: '$', fileNamePath: '$' }), list());
-    const pipeline = await loadPipeline(yaml, { configurations: configurations() });
+    const pipeline = await loadPipeline(yaml, { configurations: configurations({ port: proxy.port }) });
     await Promise.all(oneTo(40).map((number) => pipeline.execute(`${number}`, newRun())));
-    expect([readdirSync(local('new')).length, sftp.proxy.connections]).toEqual([40, 1]);
+    expect([readdirSync(local('new')).length, proxy.connections]).toEqual([40, 1]);
     await pipeline.close();
   });
 });
