@@ -24,7 +24,7 @@ function importRule(libs) {
 }
 
 export default defineConfig(
-  { ignores: ['dist', 'test/interop/peer'] },
+  { ignores: ['**/dist', 'test/interop/peer'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { files: ['**/*.{js,mjs,cjs}'], rules: { 'no-undef': 'off' } },
