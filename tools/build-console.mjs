@@ -11,6 +11,7 @@ export function buildConsole() {
     loader: { '.html': 'copy' },
     bundle: true,
     minify: true,
+    metafile: true,
     format: 'esm',
     target: ['chrome123', 'firefox120', 'safari17.5'],
     logLevel: 'warning',

@@ -1,8 +1,11 @@
-import 'reflect-metadata';
 import { setFlagsFromString } from 'node:v8';
-import { runCommandLine } from './cli/program';
+import { programForPlugins } from './plugins/plugin-program';
 
 // V8 would let the heap grow to four times what is in use, with batches that were flushed long ago.
 setFlagsFromString('--heap-growing-percent=50');
 
+// From Node.js 22 on. It serves only what is loaded afterwards, so the program is imported late.
+(process.getBuiltinModule('module') as { enableCompileCache?: () => void }).enableCompileCache?.();
+
+const { runCommandLine } = programForPlugins() ?? (await import('./cli/program'));
 void runCommandLine(process.argv);

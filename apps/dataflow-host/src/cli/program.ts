@@ -1,10 +1,13 @@
+import 'reflect-metadata';
 import { UsageError } from '@dataflow-host/dataflow';
 import { LoadError, messageOf } from '@dataflow-host/pipeline';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../../package.json';
+import { withPluginFlag } from '../plugins/plugin-flag';
 import { callCommand } from './commands/call.command';
 import { errorsCommand } from './commands/errors.command';
 import { execCommand } from './commands/exec.command';
+import { initCommand } from './commands/init.command';
 import { retireCommand } from './commands/retire.command';
 import { runCommand } from './commands/run.command';
 import { schemaCommand } from './commands/schema.command';
@@ -13,6 +16,7 @@ import { validateCommand } from './commands/validate.command';
 import { ExitCode, flushOutput } from './output';
 
 const COMMANDS = [
+  initCommand,
   runCommand,
   execCommand,
   callCommand,
@@ -23,13 +27,24 @@ const COMMANDS = [
   schemaCommand,
 ];
 
+const USE_NODES = ['run', 'exec', 'call', 'validate', 'test', 'schema'];
+
+const FIRST_STEPS = `
+To begin:
+  dataflow-host init demo
+  dataflow-host run demo
+
+'dataflow-host <command> --help' lists the flags of a command.`;
+
 export function createProgram(): Command {
   const program = new Command('dataflow-host')
     .description(description)
-    .version(version, '-v, --version')
+    .version(version, '-v, --version', 'print the version')
+    .addHelpText('after', FIRST_STEPS)
     .showHelpAfterError("Run with '--help' for usage.")
     .exitOverride();
   for (const addTo of COMMANDS) addTo(program);
+  for (const command of program.commands) if (USE_NODES.includes(command.name())) withPluginFlag(command);
   return program;
 }
 

@@ -1,0 +1,30 @@
+import { type HostOptions, secrets } from '@dataflow-host/dataflow';
+
+export const DATAFLOW_OPTIONS = Symbol('DataflowOptions');
+
+/** The flags of `dataflow-host run`, with the same defaults. No `DATAFLOW_*` variable is read. */
+export interface DataflowOptions extends Omit<HostOptions, 'broker' | 'once' | 'triggerTypes'> {
+  /** `amqp://` or `amqps://` URLs, tried in turn. Without one, pipelines talk in-process. */
+  readonly broker?: string | readonly string[];
+  /** PEM text of a private certificate authority, for `amqps`. */
+  readonly brokerCa?: string;
+  /** OctoMesh's prefix of all broker names. */
+  readonly instancePrefix?: string;
+  /** What HTTP triggers without `allowAnonymous` ask for. They are closed until it is set. */
+  readonly token?: string;
+}
+
+export function hostOptions(options: DataflowOptions): HostOptions {
+  const { broker, brokerCa: ca, instancePrefix = 'default', token, ...settings } = options;
+  if (!Array.isArray(settings.paths) || settings.paths.length === 0)
+    throw new Error("DataflowModule needs 'paths': a list of DataFlow files, or folders that hold them");
+  if (token) secrets.add(token);
+  if (broker === undefined) return settings;
+
+  const urls = [broker].flat();
+  // A URL may hold a password, so it is not repeated.
+  if (urls.length === 0 || !urls.every((url) => /^amqps?:\/\/[^#]+$/.test(url) && URL.canParse(url)))
+    throw new Error("DataflowModule's 'broker' must be a URL like amqp://user:password@host:5672/vhost");
+  for (const url of urls) secrets.addFromUrl(url);
+  return { ...settings, broker: { urls, ca, instancePrefix } };
+}

@@ -1,0 +1,21 @@
+import { HostingModule } from '@dataflow-host/dataflow';
+import { NodesModule, WebRoutes } from '@dataflow-host/nodes';
+import { ConfigurableModuleBuilder, Global, Module } from '@nestjs/common';
+import { DATAFLOW_OPTIONS, type DataflowOptions, hostOptions } from './dataflow-options';
+import { Dataflows } from './dataflows.service';
+import { EmbeddedRoutes } from './embedded-routes';
+
+const { ConfigurableModuleClass } = new ConfigurableModuleBuilder<DataflowOptions>({
+  optionsInjectionToken: DATAFLOW_OPTIONS,
+})
+  .setClassMethodName('forRoot')
+  .build();
+
+/** Hosts DataFlows within a Nest app, with the built-in nodes and every `@PipelineNode` provider of the app. */
+@Global()
+@Module({
+  imports: [NodesModule, HostingModule.forRootAsync({ inject: [DATAFLOW_OPTIONS], useFactory: hostOptions })],
+  providers: [Dataflows, { provide: WebRoutes, useClass: EmbeddedRoutes }],
+  exports: [Dataflows, WebRoutes, DATAFLOW_OPTIONS],
+})
+export class DataflowModule extends ConfigurableModuleClass {}

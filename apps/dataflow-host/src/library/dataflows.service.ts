@@ -1,0 +1,77 @@
+import {
+  DataflowHost,
+  EVENT_TRIGGER,
+  findPipeline,
+  HOST_SETTINGS,
+  type HostSettings,
+  listens,
+  type PipelineDefinition,
+} from '@dataflow-host/dataflow';
+import { EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
+import { didYouMean } from '@dataflow-host/pipeline';
+import { Inject, Injectable } from '@nestjs/common';
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** An app's way to the DataFlows that it hosts. A pipeline is named by its name or its rtId. */
+@Injectable()
+export class Dataflows {
+  constructor(
+    private readonly host: DataflowHost,
+    private readonly hub: EventHub,
+    @Inject(HOST_SETTINGS) private readonly settings: HostSettings,
+  ) {}
+
+  /** For the app's readiness probe. Undefined if the broker is connected and all pipelines have started. */
+  get whyNotReady(): string | undefined {
+    return this.host.whyNotReady;
+  }
+
+  /** Runs a pipeline as a command, and gives its final document. Rejects if the run fails. */
+  async call<Result = unknown>(
+    pipeline: string,
+    input: unknown,
+    timeoutMs = DEFAULT_TIMEOUT_MS,
+  ): Promise<Result> {
+    const reply = await this.hub.sendCommand(this.find(pipeline).address, messageWith(input), timeoutMs);
+    if (!reply.success) throw new Error(`${pipeline} failed: ${reply.errorMessage}`);
+    return JSON.parse(reply.result ?? 'null') as Result;
+  }
+
+  /** Sends an event. Resolves when the broker has it or, in-process, when it is handled or set aside. */
+  async send(pipeline: string, input: unknown, timeoutMs = DEFAULT_TIMEOUT_MS): Promise<void> {
+    const { address, events: style = this.settings.events } = this.find(pipeline);
+    if (style === 'none') throw new Error(`${pipeline} takes no events ('events: none')`);
+    await this.hub.sendEvent(address, messageWith(input), { style, signal: AbortSignal.timeout(timeoutMs) });
+  }
+
+  /** Swaps the pipelines whose files changed. If the files do not load, that is logged and all stays as it is. */
+  reload(): Promise<void> {
+    return this.host.reload();
+  }
+
+  private find(name: string): PipelineDefinition {
+    const { dataflows } = this.host;
+    const [found, rival] = dataflows.flatMap((dataflow) => findPipeline(dataflow, name) ?? []);
+    if (rival) throw new Error(`Several pipelines are named '${name}'. Use the rtId.`);
+    if (!found) {
+      const names = dataflows.flatMap(({ pipelines }) => pipelines.map((pipeline) => pipeline.name));
+      throw new Error(`No pipeline '${name}' is loaded.${didYouMean(name, names)}`);
+    }
+    if (!listens(found)) throw new Error(`${name} has no ${EVENT_TRIGGER} trigger`);
+    if (!found.compiled && !this.settings.broker)
+      throw new Error(`${name} does not run here, so reaching it needs a broker`);
+    return found;
+  }
+}
+
+function messageWith(input: unknown): PipelineMessage {
+  return {
+    value: JSON.stringify(input ?? {}),
+    // The app is no pipeline, but the contract needs a sender.
+    senderRtId: '0'.repeat(24),
+    transactionStarted: new Date().toISOString(),
+    externalReceived: null,
+    hops: 0,
+  };
+}

@@ -1,0 +1,52 @@
+// The package's public face. What is named here must keep working in later releases.
+import 'reflect-metadata';
+
+// Embedding
+export type { DataflowOptions } from './dataflow-options';
+export { DataflowModule } from './dataflow.module';
+export { Dataflows } from './dataflows.service';
+export { LoadError } from '@dataflow-host/pipeline';
+
+// Nodes and their options
+export {
+  compileWriter,
+  type DataContext,
+  DataError,
+  type NodeDefinition,
+  NodeOptions,
+  type NodeScope,
+  Option,
+  outlastOutage,
+  type Path,
+  PathOptions,
+  PathTargetOptions,
+  PipelineNode,
+  type Run,
+  type Step,
+  TargetOptions,
+  type TargetPath,
+  type Transformation,
+  types,
+} from '@dataflow-host/pipeline';
+export {
+  type RunningSource,
+  type RunRequest,
+  type Source,
+  sourceOf,
+  type Trigger,
+  type TriggerHost,
+} from '@dataflow-host/dataflow';
+export { HandBackError } from '@dataflow-host/event-hub';
+
+// Documents
+export {
+  describeJson,
+  fromPlain,
+  type Json,
+  JsonArray,
+  JsonNumber,
+  JsonObject,
+  parseJson,
+  stringifyJson,
+  toPlain,
+} from '@dataflow-host/pipeline';

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { addPlugin } from '../cli/application';
+import { commaList, flag } from '../cli/flag';
+
+/** Lets a command's pipelines use the nodes of plugins. */
+export function withPluginFlag(command: Command): Command {
+  return command
+    .addOption(
+      flag('--plugin <module>', 'a file or package with nodes of your own; may be repeated').argParser(
+        commaList,
+      ),
+    )
+    .hook('preAction', async () => {
+      for (const name of command.opts<{ plugin?: string[] }>().plugin ?? []) {
+        const { loadPlugin } = await import('./load-plugin');
+        addPlugin(await loadPlugin(name));
+      }
+    });
+}

@@ -1,0 +1,17 @@
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+
+/** The file that `name` stands for in the code of the file `from`, if there is one. */
+export function resolveFrom(from: string, name: string): string | undefined {
+  try {
+    return createRequire(from).resolve(name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A plugin is a file, a folder or an installed package, as seen from the working folder. */
+export function resolvePlugin(name: string): string | undefined {
+  const here = resolve('package.json');
+  return resolveFrom(here, resolve(name)) ?? resolveFrom(here, name);
+}
