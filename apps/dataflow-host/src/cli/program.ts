@@ -16,7 +16,6 @@ import { validateCommand } from './commands/validate.command';
 import { ExitCode, flushOutput } from './output';
 
 const COMMANDS = [
-  initCommand,
   runCommand,
   execCommand,
   callCommand,
@@ -25,6 +24,7 @@ const COMMANDS = [
   errorsCommand,
   retireCommand,
   schemaCommand,
+  initCommand,
 ];
 
 const USE_NODES = ['run', 'exec', 'call', 'validate', 'test', 'schema'];
