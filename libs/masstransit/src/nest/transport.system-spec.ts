@@ -14,6 +14,7 @@ class ShopController {
   onPlaced(@Payload() order: any, @Ctx() context: MassTransitContext) {
     if (order.id < 0) throw new RpcException('no such order');
     placed.push({ ...order, ...context.getEnvelope().headers });
+    if (order.notYet && placed.length === 1) throw new RpcException({ code: 'HANDED_BACK' });
   }
 
   @MessagePattern('Shop:GetPrice', { responseType: 'Shop:Price' })
@@ -58,6 +59,11 @@ it('delivers an event that is published by type, or sent to the queue', async ()
 it('delivers a published event to the consumers of its base types', async () => {
   client.emit({ type: 'Shop:RushOrder', baseTypes: ['Shop:OrderPlaced'] }, { id: 3 });
   await eventually(() => expect(placed).toEqual([{ id: 3 }]));
+});
+
+it('delivers again what a handler hands back', async () => {
+  client.emit('Shop:OrderPlaced', { notYet: true });
+  await eventually(() => expect(placed).toEqual([{ notYet: true }, { notYet: true }]));
 });
 
 it('answers a request', async () => {
