@@ -82,7 +82,7 @@ it.each(QUEUE_TYPES)(
         cwd: PROJECT_ROOT,
       });
       await waitFor(() => {
-        for (const [, value] of host.stdout.matchAll(/handled (.*)/g)) handled.add(value!);
+        for (const [, value] of host.stdout.matchAll(/handled (\d)/g)) handled.add(value!);
         return !host.running || (handled.size === 5 && host.stdout.includes('set aside'));
       });
     } while (!host.running && crashes < 8);
