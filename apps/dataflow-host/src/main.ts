@@ -7,5 +7,5 @@ setFlagsFromString('--heap-growing-percent=50');
 // From Node.js 22 on. It serves only what is loaded afterwards, so the program is imported late.
 (process.getBuiltinModule('module') as { enableCompileCache?: () => void }).enableCompileCache?.();
 
-const { runCommandLine } = programForPlugins() ?? (await import('./cli/program'));
+const { runCommandLine } = (await programForPlugins()) ?? (await import('./cli/program'));
 void runCommandLine(process.argv);

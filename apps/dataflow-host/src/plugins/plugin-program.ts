@@ -3,16 +3,17 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { version } from '../../../../package.json';
 import type * as Program from '../cli/program';
-import { resolveFrom, resolvePlugin } from './resolve-plugin';
 
 /**
  * The stock bundle has Nest and the host's classes inlined, while a plugin imports them. So with a plugin
  * the command line comes from the library build that the plugin imports. Where there is none, the stock
  * bundle goes on and reports it.
  */
-export function programForPlugins(): typeof Program | undefined {
+export async function programForPlugins(): Promise<typeof Program | undefined> {
   const plugin = firstPlugin();
-  const file = plugin && resolvePlugin(plugin);
+  if (!plugin) return undefined;
+  const { resolveFrom, resolvePlugin } = await import('./resolve-plugin');
+  const file = resolvePlugin(plugin);
   const manifest = file && resolveFrom(file, 'dataflow-host/package.json');
   if (!manifest) return undefined;
   const load = createRequire(manifest);

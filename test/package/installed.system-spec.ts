@@ -1,0 +1,151 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Child, freePort, LOOPBACK, newVhost, PROJECT_ROOT, run, runCli, tempFolder } from '../support';
+import { env, install, pack, tsc, versionOf } from './install';
+
+/** The major version of Nest in the user's app. The checkout's own tests cover 11. */
+const NEST = process.env.TEST_NEST ?? '12';
+const PLUGIN = ['--plugin', 'plugin/plugin.mjs'];
+
+let cwd: string;
+const installed = (...path: string[]) => join(cwd, 'node_modules/dataflow-host', ...path);
+const node = (...args: string[]) => run(process.execPath, args, { cwd, env });
+const bin = () => join(cwd, 'node_modules/.bin/dataflow-host');
+const cli = (...args: string[]) => run(bin(), args, { cwd, env });
+
+/** Starts a server, and gives its `fetch` once `readyPath` answers. */
+async function serve(command: string, args: string[], readyPath: string, variables = {}) {
+  const port = String(await freePort());
+  const child = new Child(command, args, {
+    cwd,
+    env: { ...env, ...variables, PORT: port, DATAFLOW_PORT: port },
+  });
+  const get = (path: string, init?: RequestInit) => fetch(`http://${LOOPBACK}:${port}${path}`, init);
+  await child.waitFor(async () => (await get(readyPath)).ok);
+  return { child, get };
+}
+
+beforeAll(async () => {
+  cwd = tempFolder({ 'package.json': '{}' });
+  const nest = ['common', 'core', 'platform-express', 'platform-fastify'].map(
+    (name) => `@nestjs/${name}@${NEST}`,
+  );
+  await install(cwd, await pack(), ...nest, '@types/node@20');
+  for (const name of ['embedded', 'masstransit', 'plugin'])
+    cpSync(join(PROJECT_ROOT, 'examples', name), join(cwd, name), { recursive: true });
+  await Promise.all([tsc(cwd, '-p', 'embedded'), tsc(cwd, '-p', 'masstransit')]);
+}, 600_000);
+
+describe('the package', () => {
+  it('holds no sources or tests, and the licences of what is bundled', () => {
+    const files = readdirSync(installed(), { recursive: true, encoding: 'utf8' });
+    expect(files.filter((file) => /^(apps|libs|test|tools)|spec\.|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
+    expect(files).toContain('LICENSE');
+    const notices = readFileSync(installed('dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+    for (const name of ['@nestjs/core', 'fastify', 'preact'])
+      expect(notices).toMatch(new RegExp(`^${name} \\d.*\n\n[^=]*Copyright`, 'm'));
+  });
+
+  it("uses the app's Nest", async () => {
+    const copies = await run('npm', ['ls', '--all', '--parseable', '@nestjs/common', '@nestjs/core'], {
+      cwd,
+      env,
+    });
+    expect(copies.trim().split('\n')).toHaveLength(2);
+    expect(versionOf(cwd, '@nestjs/microservices')).toMatch(new RegExp(`^${NEST}\\.`));
+  });
+
+  it('takes a new user from init to the console', async () => {
+    expect(await cli('--version')).toBe(`${versionOf(cwd, 'dataflow-host')}\n`);
+    await run('npx', ['--no', 'dataflow-host', 'init', 'demo'], { cwd, env });
+    expect(await cli('test', 'demo')).toContain('2 passed, 0 failed');
+    const { child, get } = await serve(bin(), ['run', 'demo'], '/healthz/ready');
+    await child.waitFor(() => child.stderr.includes('1500'));
+    expect(await (await get('/')).text()).toContain('app.js');
+    expect((await get('/app.js')).status).toBe(200);
+    expect((await child.stop()).code).toBe(0);
+  });
+
+  it('gives ES modules and CommonJS the same classes', async () => {
+    const script = `
+      import { createRequire } from 'node:module';
+      for (const name of ['dataflow-host', 'dataflow-host/masstransit']) {
+        const [imported, required] = [await import(name), createRequire(import.meta.url)(name)];
+        console.log(Object.keys(required).filter((key) => imported[key] && imported[key] === required[key]).join());
+      }`;
+    expect((await node('--input-type=module', '-e', script)).trim().split('\n')).toEqual([
+      'DataError,DataflowModule,Dataflows,HandBackError,JsonArray,JsonNumber,JsonObject,LoadError,NodeOptions,Option,' +
+        'PathOptions,PathTargetOptions,PipelineNode,TargetOptions,compileWriter,describeJson,fromPlain,outlastOutage,' +
+        'parseJson,sourceOf,stringifyJson,toPlain,types',
+      'MassTransitClient,MassTransitContext,MassTransitServer,RequestFaultError,RequestTimeoutError,TooLargeError,TransportError',
+    ]);
+  });
+
+  // The examples are compiled with nodenext.
+  it.each([
+    ['node16', 'node16'],
+    ['bundler', 'esnext'],
+    ['node10', 'commonjs'],
+  ])('has declarations for moduleResolution %s', async (resolution, module) => {
+    const source = `
+      import { DataflowModule, type Json } from 'dataflow-host';
+      import { MassTransitClient } from 'dataflow-host/masstransit';
+      // @ts-expect-error: paths is a list
+      DataflowModule.forRoot({ paths: 'a' });
+      // @ts-expect-error: numbers are JsonNumber
+      export const json: Json = 1;
+      // @ts-expect-error: urls is needed
+      new MassTransitClient({});`;
+    const files = resolution === 'node16' ? ['typed.cts', 'typed.mts'] : ['typed.ts'];
+    for (const file of files) writeFileSync(join(cwd, file), source);
+    const flags = `--noEmit --strict --skipLibCheck --lib es2023 --target es2023 --module ${module} --moduleResolution ${resolution}`;
+    expect(await tsc(cwd, ...flags.split(' '), ...files)).toBe('');
+  });
+});
+
+describe('the plugin example', () => {
+  it('passes its tests', async () => {
+    expect(await cli('test', 'plugin', ...PLUGIN)).toContain('2 passed, 0 failed');
+  });
+
+  it('runs on a broker, with all endpoints', async () => {
+    const args = ['run', 'plugin', ...PLUGIN, '--broker', await newVhost()];
+    const { child, get } = await serve(bin(), args, '/healthz/ready');
+    await child.waitFor(() => child.stderr.includes('**4711'));
+    expect(await (await get('/health')).json()).toMatchObject({ status: 'ok' });
+    expect(await (await get('/metrics')).text()).toContain('Mask@1');
+    expect(await (await get('/')).text()).toContain('app.js');
+    expect((await get('/nothing')).status).toBe(404);
+    expect((await child.stop()).code).toBe(0);
+  });
+
+  it('loads into a host that is installed elsewhere', async () => {
+    expect(await runCli(['validate', 'plugin', ...PLUGIN], { cwd })).toMatchObject({ code: 0, stderr: '' });
+  });
+});
+
+describe('the embedded example', () => {
+  const onExpress = `
+    require('@nestjs/core').NestFactory.create(require('./embedded/dist/app.module').AppModule)
+      .then((app) => app.enableShutdownHooks().listen(process.env.PORT, '${LOOPBACK}'))`;
+
+  it.each([
+    ['Fastify, on a broker', ['embedded/dist/main.js'], async () => ({ BROKER_URL: await newVhost() })],
+    ['Express, in-process', ['-e', onExpress], async () => ({})],
+  ])('answers on %s', async (_, args, variables) => {
+    const { child, get } = await serve(process.execPath, args, '/quotes/M8', await variables());
+    expect(await (await get('/quotes/M8')).json()).toEqual({ price: { cents: 18 } });
+    const headers = { 'content-type': 'application/json' };
+    const answer = await get('/shop/quote', { method: 'POST', headers, body: '{"article":"M10"}' });
+    expect(await answer.json()).toEqual({ price: { cents: 45 } });
+    await child.stop();
+  });
+});
+
+it('runs the transport example', async () => {
+  const output = await run(process.execPath, ['masstransit/dist/main.mjs'], {
+    cwd,
+    env: { ...env, BROKER_URL: await newVhost() },
+  });
+  expect(output).toBe("Price: { cents: 60 }\nPlaced: { article: 'M8', quantity: 3 }\n");
+});
