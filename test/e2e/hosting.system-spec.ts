@@ -100,6 +100,16 @@ describe.each(['in-process', 'RabbitMQ'])('a DataFlow on the %s hub', (hub) => {
     expect(counters(stdout)).toEqual({ S: '1 1 0 0', A: '2 2 0 0', B: '1 1 0 0' });
   });
 
+  it('lets thousands of events come back to a sender that waits for their confirms', async () => {
+    const items = Array.from({ length: 2500 }, () => ({ step: 'back' }));
+    const { stdout } = await once({
+      S: [onPoll({ step: 'out', items }), send('A')],
+      A: { concurrency: 1, nodes: [onEvent, when('$.step', 'out', each(send('B', { path: '$.key' })))] },
+      B: [onEvent, send('A')],
+    });
+    expect(counters(stdout)).toEqual({ S: '1 1 0 0', A: '2501 2501 0 0', B: '2500 2500 0 0' });
+  });
+
   it('keeps events in order at concurrency 1, even while they wait for replies', async () => {
     const items = Array.from({ length: 200 }, (_, n) => ({ n }));
     const { stderr } = await once({

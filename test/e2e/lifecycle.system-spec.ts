@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { LOOPBACK, newVhost, runCli, startHost, waitFor } from '../support';
+import { eventually, LOOPBACK, newVhost, runCli, startHost, waitFor } from '../support';
 import { call, onEvent, onPoll, said, say, send, writeDataflow } from './dataflow-files';
 
 /** A web server that answers when the test says so, to hold a run at a known point. */
@@ -108,4 +108,23 @@ it('hands a message back when its run outlasts the shutdown timeout', async () =
   writeDataflow({ A: [onEvent, say('{$.n}')] }, file);
   expect(said((await runCli(['run', file, '--once'], { env })).stderr)).toEqual(['7']);
   expect((await runCli(['errors', 'list', file], { env })).stdout).toBe('No message is set aside\n');
+});
+
+it('shows in /health that events wait for a topic without a subscriber, until one comes', async () => {
+  const env = { DATAFLOW_BROKER_URL: await newVhost() };
+  const file = writeDataflow({
+    S: [onPoll(), send('A')],
+    A: { events: 'topic', nodes: [onEvent, say('A')] },
+  });
+  const sender = await startHost(['run', file, '--only', 'S'], env);
+  const health = async () => (await (await sender.fetch('/health')).json()).details.S;
+  await eventually(async () =>
+    expect(await health()).toMatchObject({
+      state: 'outage',
+      reason: 'Events for A wait: nobody was listening',
+    }),
+  );
+  const receiver = await startHost(['run', file, '--only', 'A'], env);
+  await receiver.waitForLog('«A»');
+  await eventually(async () => expect((await health()).state).toBe('running'));
 });

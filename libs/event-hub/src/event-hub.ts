@@ -39,12 +39,6 @@ export interface HubStatus {
   readonly kind: 'rabbitmq' | 'in-process';
   readonly state: 'connected' | 'connecting' | 'blocked' | 'closed';
   readonly reason?: string;
-  /** Destinations whose sends are being tried again, such as a `topic` pipeline with no subscriber. */
-  readonly outages?: readonly {
-    readonly destination: string;
-    readonly reason: string;
-    readonly waiting: number;
-  }[];
 }
 
 /** The hub's own figures for a pipeline, across all replicas. */
@@ -94,6 +88,9 @@ export abstract class EventHub {
     message: PipelineMessage,
     options: { style: EventStyle; signal?: AbortSignal },
   ): Promise<void>;
+
+  /** Why events for `target` are waiting in this process to be sent, such as a topic without a subscriber. */
+  abstract outageOf(target: PipelineAddress): string | undefined;
 
   /** Looks after events that an earlier run left waiting for an `auto` target, without waiting for a first send. */
   abstract prepareTarget(target: PipelineAddress, style: EventStyle): void;

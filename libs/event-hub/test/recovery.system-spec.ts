@@ -141,9 +141,7 @@ describe('recovers from', () => {
     await broker.management.request('PUT', `policies${new URL(url).pathname}/full`, policy);
     const hub = await hubs.connect(url);
     const sends = Promise.all(range(10).map((n) => hub.sendEvent(pipeline, message(n), QUEUE)));
-    await eventually(() =>
-      expect(hub.status.outages).toMatchObject([{ reason: 'the broker refused the message' }]),
-    );
+    await eventually(() => expect(hub.outageOf(pipeline)).toBe('the broker refused the message'));
     const values = await collect(hub, pipeline);
     await sends;
     await eventually(() => expect(values.sort()).toEqual(range(10)));

@@ -159,13 +159,11 @@ describe('sending events', () => {
     const { url, pipeline, names, subscribeToTopic, depth } = await stageOnNewVhost();
     const hub = await hubs.connect(url);
     const sends = range(3).map((n) => hub.sendEvent(pipeline, message(n), { style: 'topic' }));
-    await eventually(() =>
-      expect(hub.status.outages).toMatchObject([{ reason: 'nobody was listening', waiting: 3 }]),
-    );
+    await eventually(() => expect(hub.outageOf(pipeline)).toBe('nobody was listening'));
     const received = await subscribeToTopic();
     await Promise.all(sends);
     await eventually(() => expect(received.map(valueOf).sort()).toEqual(range(3)));
-    expect(hub.status.outages).toEqual([]);
+    expect(hub.outageOf(pipeline)).toBeUndefined();
     expect(await depth(names.events)).toBeUndefined();
   });
 });

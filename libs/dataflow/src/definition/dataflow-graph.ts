@@ -16,19 +16,26 @@ export interface Edge {
 
 /** Every way that data passes between the pipelines, as far as it shows from here. */
 export function edgesOf(dataflow: DataflowDefinition): Edge[] {
-  return dataflow.pipelines.flatMap((from) => {
-    const sends = (from.compiled?.links ?? []).flatMap(
-      ({ targetRtId, isAwaited, isUnconditional, place }) => {
-        const kind: Edge['kind'] = !targetRtId ? 'broadcast' : isAwaited ? 'command' : 'event';
-        const targets = targetRtId
-          ? [findPipeline(dataflow, targetRtId) ?? []].flat()
-          : broadcastTargets(dataflow, from);
-        return targets.map((to): Edge => ({ kind, from, to, isUnconditional, place }));
-      },
-    );
-    const to = from.errorPipelineRtId && findPipeline(dataflow, from.errorPipelineRtId);
-    return to ? [...sends, { kind: 'error', from, to, isUnconditional: false, place: from.place }] : sends;
+  return dataflow.pipelines.flatMap((from) => edgesFrom(dataflow, from));
+}
+
+export function edgesFrom(dataflow: DataflowDefinition, from: PipelineDefinition): Edge[] {
+  const sends = (from.compiled?.links ?? []).flatMap(({ targetRtId, isAwaited, isUnconditional, place }) => {
+    const kind: Edge['kind'] = !targetRtId ? 'broadcast' : isAwaited ? 'command' : 'event';
+    const targets = targetRtId
+      ? [findPipeline(dataflow, targetRtId) ?? []].flat()
+      : broadcastTargets(dataflow, from);
+    return targets.map((to): Edge => ({ kind, from, to, isUnconditional, place }));
   });
+  const to = from.errorPipelineRtId && findPipeline(dataflow, from.errorPipelineRtId);
+  return to ? [...sends, { kind: 'error', from, to, isUnconditional: false, place: from.place }] : sends;
+}
+
+/** Whether what a pipeline sends can lead to another run of itself. */
+export function liesOnCycle(dataflow: DataflowDefinition, pipeline: PipelineDefinition): boolean {
+  const reached = new Set(edgesFrom(dataflow, pipeline).map(({ to }) => to));
+  for (const next of reached) for (const { to } of edgesFrom(dataflow, next)) reached.add(to);
+  return reached.has(pipeline);
 }
 
 /** Some cycles, if there are any: at most one for each pipeline, the shortest that it is found to close. */

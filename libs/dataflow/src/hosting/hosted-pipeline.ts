@@ -70,6 +70,8 @@ export class HostedPipeline {
     if (starting) return { state: 'starting', reason: starting.reason };
     const down = this.compiled.allNodes.find(({ outage }) => outage !== undefined);
     if (down) return { state: 'outage', reason: `${down.label}: ${down.outage}` };
+    const { outage } = this.runner;
+    if (outage) return { state: 'outage', reason: outage };
     const standby = sourceIn('standing-by');
     return standby ? { state: 'standing-by', reason: standby.reason } : { state: 'running' };
   }

@@ -13,6 +13,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
+import { liesOnCycle } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 import { countRefusal, RunMonitor } from '../monitoring/run-monitor';
 import { secrets } from '../monitoring/secrets';
@@ -55,7 +56,7 @@ export class PipelineRunner {
     readonly compiled: CompiledPipeline,
     private readonly surroundings: RunnerSurroundings,
   ) {
-    const { hub, settings, slots, counters } = surroundings;
+    const { hub, settings, counters } = surroundings;
     secrets.addFromDataflow(dataflow);
     const { signal } = this.interruption;
     const sender = new PipelineSender(dataflow, definition, hub, settings, signal);
@@ -65,7 +66,7 @@ export class PipelineRunner {
       pipelineName: definition.name,
       pipelineRtId: definition.address.pipelineRtId,
       maxHops: settings.maxHops,
-      commandSlots: slots.commands,
+      confirmsCanNeedSlot: () => hub.status.kind === 'in-process' && liesOnCycle(dataflow, definition),
     };
     const takesErrors = dataflow.pipelines.some(
       ({ errorPipelineRtId }) => errorPipelineRtId === definition.address.pipelineRtId,
@@ -80,6 +81,10 @@ export class PipelineRunner {
     return this.requests;
   }
 
+  get outage(): string | undefined {
+    return this.sending.sender.outage;
+  }
+
   /** See `TriggerHost.run`. */
   async run(request: RunRequest): Promise<Json | undefined> {
     const input = this.documentOf(request);
@@ -89,7 +94,7 @@ export class PipelineRunner {
     if (turn) await turn;
 
     const monitor = new RunMonitor(this.surroundings.counters, this.dataflow, this.definition, request);
-    const outside = new RunOutside(this.sending, request, monitor.traceParent);
+    const outside = new RunOutside(this.sending, request, monitor.traceParent, slots);
     const run = this.begin(request, outside, monitor);
     let output: Json | undefined;
     let failure: unknown;
@@ -130,7 +135,7 @@ export class PipelineRunner {
     if (kind === 'run')
       return void (await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId }));
     const batch = parseJson(value, Infinity) as JsonObject;
-    const outside = new RunOutside(this.sending, { input: batch, onFailure: 'source' }, undefined);
+    const outside = new RunOutside(this.sending, { input: batch, onFailure: 'source' });
     await this.errorRoute.send((batch.get('records') as JsonArray).items, (text) => outside.message(text));
   }
 

@@ -3,6 +3,7 @@ import {
   type CommandReply,
   CommandTimeoutError,
   type EventHub,
+  type EventStyle,
   type PipelineMessage,
 } from '@dataflow-host/event-hub';
 import { DataError, type Json, messageOf, parseJson } from '@dataflow-host/pipeline';
@@ -11,12 +12,14 @@ import {
   type DataflowDefinition,
   type PipelineDefinition,
 } from '../definition/dataflow-definition';
+import { edgesFrom } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 
 /** Sends from one pipeline to the others of its DataFlow. No other target can be named. */
 export class PipelineSender {
   private readonly targets: ReadonlyMap<string, PipelineDefinition>;
   private readonly everyone: readonly PipelineDefinition[];
+  private readonly eventTargets: readonly PipelineDefinition[];
 
   /** @param signal Ends the wait for a destination that is down. */
   constructor(
@@ -28,7 +31,18 @@ export class PipelineSender {
   ) {
     this.targets = new Map(dataflow.pipelines.map((pipeline) => [pipeline.address.pipelineRtId, pipeline]));
     this.everyone = broadcastTargets(dataflow, sender);
+    this.eventTargets = edgesFrom(dataflow, sender).flatMap(({ kind, to }) => (kind === 'command' ? [] : to));
+    for (const target of this.eventTargets) hub.prepareTarget(target.address, this.styleOf(target));
     setMaxListeners(0, signal);
+  }
+
+  /** Why events are waiting to be sent, if any are. */
+  get outage(): string | undefined {
+    for (const { name, address } of this.eventTargets) {
+      const reason = this.hub.outageOf(address);
+      if (reason) return `Events for ${name} wait: ${reason}`;
+    }
+    return undefined;
   }
 
   sendEvent(targetRtId: string | undefined, message: PipelineMessage): Promise<void> {
@@ -59,12 +73,13 @@ export class PipelineSender {
     }
   }
 
-  private sendTo({ address, events, name }: PipelineDefinition, message: PipelineMessage): Promise<void> {
+  private sendTo(target: PipelineDefinition, message: PipelineMessage): Promise<void> {
+    return this.hub.sendEvent(target.address, message, { style: this.styleOf(target), signal: this.signal });
+  }
+
+  private styleOf({ events, name }: PipelineDefinition): EventStyle {
     if (events === 'none') throw new DataError('UNKNOWN_TARGET', `The pipeline ${name} takes no events`);
-    return this.hub.sendEvent(address, message, {
-      style: events ?? this.settings.events,
-      signal: this.signal,
-    });
+    return events ?? this.settings.events;
   }
 
   private target(rtId: string): PipelineDefinition {

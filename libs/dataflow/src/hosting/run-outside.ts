@@ -9,20 +9,23 @@ export interface Sending {
   readonly pipelineName: string;
   readonly pipelineRtId: string;
   readonly maxHops: number;
-  readonly commandSlots: Slots;
+  /** Whether the confirm of an event can depend on another run of the same pipeline. */
+  readonly confirmsCanNeedSlot: () => boolean;
 }
 
 /** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
 export class RunOutside implements Outside {
   private readonly startedAt = Date.now();
   private transactionStarted?: string;
-  private callsUnderWay = 0;
+  private waits = 0;
   private endWaiting?: () => void;
 
   constructor(
     readonly sending: Sending,
     private readonly request: RunRequest,
-    readonly traceParent: string | undefined,
+    readonly traceParent?: string,
+    /** The limit of which the run holds a slot. */
+    private readonly slots?: Slots,
   ) {}
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
@@ -32,22 +35,16 @@ export class RunOutside implements Outside {
 
   async call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined> {
     this.checkHops();
-    const { sender, pipelineRtId, commandSlots } = this.sending;
+    const { sender, pipelineRtId } = this.sending;
     const { command, message } = this.request;
     const awaitedBy = [...(message?.awaitedBy ?? []), pipelineRtId];
-    // A command gives up its slot while it waits: the call may come back to this pipeline, from any host.
-    if (command && this.callsUnderWay++ === 0) {
-      commandSlots.release();
-      this.endWaiting = command.beginWaiting();
-    }
-    try {
-      return await sender.call(targetRtId, this.message(stringifyJson(payload), awaitedBy), timeoutMs);
-    } finally {
-      if (command && --this.callsUnderWay === 0) {
-        commandSlots.reclaim();
-        this.endWaiting?.();
-      }
-    }
+    const send = () => sender.call(targetRtId, this.message(stringifyJson(payload), awaitedBy), timeoutMs);
+    // The call may come back to this pipeline, from any host, as another command.
+    return command ? this.withoutSlot(send) : send();
+  }
+
+  awaitConfirms(confirms: Promise<unknown>): Promise<unknown> {
+    return this.sending.confirmsCanNeedSlot() ? this.withoutSlot(() => confirms) : confirms;
   }
 
   fetch(url: URL, init: RequestInit): Promise<Response> {
@@ -69,6 +66,21 @@ export class RunOutside implements Outside {
       awaitedBy,
       traceParent: this.traceParent,
     };
+  }
+
+  private async withoutSlot<T>(wait: () => Promise<T>): Promise<T> {
+    if (this.waits++ === 0) {
+      this.slots?.release();
+      this.endWaiting = this.request.command?.beginWaiting();
+    }
+    try {
+      return await wait();
+    } finally {
+      if (--this.waits === 0) {
+        this.slots?.reclaim();
+        this.endWaiting?.();
+      }
+    }
   }
 
   private checkHops(): void {

@@ -74,6 +74,8 @@ export class InProcessEventHub extends EventHub {
   }
 
   /** No event outlives its sender here. */
+  outageOf(): undefined {}
+
   prepareTarget(): void {}
 
   async sendCommand(

@@ -78,7 +78,7 @@ export class RabbitMqEventHub extends EventHub {
   }
 
   get status(): HubStatus {
-    return { kind: 'rabbitmq', ...this.bus.status, outages: this.bus.publisher.outages };
+    return { kind: 'rabbitmq', ...this.bus.status };
   }
 
   async sendEvent(
@@ -94,6 +94,11 @@ export class RabbitMqEventHub extends EventHub {
     } catch (error) {
       translate(error);
     }
+  }
+
+  outageOf(target: PipelineAddress): string | undefined {
+    const { topic, tryTopic, eventQueue } = this.routesOf(target);
+    return [topic, tryTopic, eventQueue].map((to) => this.bus.publisher.outageOf(to)).find(Boolean);
   }
 
   prepareTarget(target: PipelineAddress, style: EventStyle): void {

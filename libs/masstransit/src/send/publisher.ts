@@ -6,12 +6,6 @@ import type { Destination } from './destination';
 import { Outlet } from './outlet';
 import { OutletWatchdog, TICK_MS } from './outlet.watchdog';
 
-export interface Outage {
-  readonly destination: string;
-  readonly reason: string;
-  readonly waiting: number;
-}
-
 /** What may pile up for a destination that is away, counting each send's bookkeeping too. */
 const BACKLOG_BYTES = 64 * 2 ** 20;
 const BYTES_PER_SEND = 2048;
@@ -70,12 +64,9 @@ export class Publisher {
     return this.connection.reason ?? this.entries.get(destination.key)?.outlet.problem;
   }
 
-  get outages(): Outage[] {
-    return [...this.busy].flatMap(({ outlet: { destination, problem, pending } }) => {
-      if (!problem || pending.size === 0) return [];
-      const name = [destination.exchange, destination.routingKey].filter(Boolean).join(' ');
-      return { destination: name, reason: problem, waiting: pending.size };
-    });
+  /** The problem with a destination, while sends wait for it. */
+  outageOf(destination: Destination): string | undefined {
+    return this.entries.get(destination.key)?.outlet.pending.size ? this.problemWith(destination) : undefined;
   }
 
   /** Closes the connection first, so that nothing is sent after its rejection. */

@@ -16,6 +16,8 @@ export interface Outside {
   /** Resolves with the target's final document, or undefined if it has none. */
   call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined>;
   fetch(url: URL, init: RequestInit): Promise<Response>;
+  /** Wraps a wait for confirms in the middle of a run, during which the host may let another one start. */
+  awaitConfirms?(confirms: Promise<unknown>): Promise<unknown>;
 }
 
 export interface NodeVisit {
@@ -56,7 +58,7 @@ export class Run {
   knownId?: string;
 
   private readonly timeoutMs: number;
-  private pending: Promise<void>[] = [];
+  private pending: Promise<unknown>[] = [];
   private sendFailure?: Error;
   private stopReason?: Error;
   private controller?: AbortController;
@@ -110,13 +112,14 @@ export class Run {
   defer(send: Promise<void>): Promise<void> | undefined {
     this.pending.push(send.catch((error: Error) => void (this.sendFailure ??= error)));
     if (this.pending.length < MOST_PENDING) return undefined;
-    return Promise.all(this.pending.splice(0, MOST_PENDING / 2)).then(() => this.throwIfSendFailed());
+    const older = Promise.all(this.pending.splice(0, MOST_PENDING / 2));
+    this.pending.unshift(older);
+    return this.waitFor(older);
   }
 
   /** Waits for the sends so far and throws if one failed. For a node that is about to destroy their source. */
-  async confirmSends(): Promise<void> {
-    await Promise.all(this.pending);
-    this.throwIfSendFailed();
+  confirmSends(): Promise<void> {
+    return this.waitFor(Promise.all(this.pending));
   }
 
   /** Ends the run: waits for all deferred sends and throws if one failed. Synchronous if there are none. */
@@ -126,6 +129,11 @@ export class Run {
     if (pending.length === 0) return this.throwIfSendFailed();
     this.pending = [];
     return (pending.length === 1 ? pending[0]! : Promise.all(pending)).then(() => this.throwIfSendFailed());
+  }
+
+  private async waitFor(confirms: Promise<unknown>): Promise<void> {
+    await (this.outside.awaitConfirms?.(confirms) ?? confirms);
+    this.throwIfSendFailed();
   }
 
   private throwIfSendFailed(): void {
