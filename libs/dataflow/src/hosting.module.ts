@@ -1,14 +1,10 @@
 import { createEventHub, EventHub } from '@dataflow-host/event-hub';
-import { PipelineModule } from '@dataflow-host/pipeline';
 import { ConfigurableModuleBuilder, Module } from '@nestjs/common';
-import { DataflowLoader } from './definition/dataflow-loader';
-import { DataflowSource, FileDataflowSource } from './definition/dataflow-source';
+import { DataflowSource } from './definition/dataflow-source';
+import { FileDataflowSource } from './definition/file-dataflow-source';
 import { DEFAULT_SETTINGS, HOST_SETTINGS, type HostSettings } from './host-settings';
 import { DataflowHost } from './hosting/dataflow-host';
-
-/** Loads and compiles files, and starts nothing. */
-@Module({ imports: [PipelineModule], providers: [DataflowLoader], exports: [DataflowLoader, PipelineModule] })
-export class LoaderModule {}
+import { LoaderModule } from './loader.module';
 
 export type HostOptions = Pick<HostSettings, 'paths'> & Partial<HostSettings>;
 

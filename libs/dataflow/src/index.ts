@@ -12,4 +12,6 @@ export * from './hosting/dataflow-host';
 export * from './hosting/hosted-pipeline';
 export * from './hosting/pipeline-counters';
 export * from './hosting/trigger';
+export * from './loader.module';
 export * from './monitoring';
+export * from './usage.error';

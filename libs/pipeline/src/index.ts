@@ -31,6 +31,7 @@ export * from './run/record-ledger';
 export * from './run/rounds';
 export * from './run/run';
 export * from './run/write';
+export { didYouMean } from './suggestions';
 export * from './yaml/parse-yaml';
 export * from './yaml/problems';
 export * from './yaml/yaml-tree';

@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
 import { type Json, messageOf, Run } from '@dataflow-host/pipeline';
+import { abbreviate } from '../cli/json-changes';
 import { printable } from '../cli/output';
-import { abbreviate } from '../cli/trace';
 import { compareErrorRecords, compareJson, compareMessages, compareRequests, trimmedTo } from './compare';
 import { StandIns } from './stand-ins';
 import type { Expectation } from './test-file';

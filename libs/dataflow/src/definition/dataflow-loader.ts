@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { didYouMean, PipelineCompiler, Problems, type Yaml } from '@dataflow-host/pipeline';
 import { Injectable } from '@nestjs/common';
+import { UsageError } from '../usage.error';
 import { assembleDataflow, isNamed } from './assemble-dataflow';
 import { checkDataflows } from './check-dataflow';
 import type { DataflowDefinition } from './dataflow-definition';
@@ -18,12 +19,6 @@ export interface LoadResult {
   readonly paths: readonly string[];
   readonly fileCount: number;
   readonly problems: Problems;
-}
-
-/** A choice of files, pipelines or settings that cannot be met. */
-export class UsageError extends Error {
-  override readonly name = 'UsageError';
-  readonly code = 'BAD_USAGE';
 }
 
 @Injectable()

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { DataError } from '../errors';
 import type { OptionsClass } from '../options/option.decorator';
 import { placeOf, readOptions } from '../options/read-options';
-import { didYouMean, type Place, type Problems } from '../yaml/problems';
+import { didYouMean } from '../suggestions';
+import type { Place, Problems } from '../yaml/problems';
 import type { Yaml } from '../yaml/yaml-tree';
 import type { NodeInfo } from './node-info';
 

@@ -3,7 +3,7 @@ import { messageOf } from '../errors';
 import { rawYaml } from '../options/composite-types';
 import { Option } from '../options/option.decorator';
 import { describeYaml, readOptions } from '../options/read-options';
-import { closest } from '../yaml/problems';
+import { closest } from '../suggestions';
 import { memberOf, textOf, type Yaml } from '../yaml/yaml-tree';
 import { CompiledPipeline, type CompiledTrigger } from './compiled-pipeline';
 import { whyNotHere } from './dotnet-only-types';

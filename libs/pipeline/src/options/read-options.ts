@@ -1,6 +1,7 @@
 import { getMetadataStorage, validateSync } from 'class-validator';
 import { messageOf } from '../errors';
-import { closest, type Place } from '../yaml/problems';
+import { closest } from '../suggestions';
+import type { Place } from '../yaml/problems';
 import { isNull, type Yaml, type YamlMap } from '../yaml/yaml-tree';
 import type { OptionType, ReadContext } from './option-type';
 import { type OptionsClass, optionsOf } from './option.decorator';

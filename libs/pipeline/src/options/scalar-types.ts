@@ -1,6 +1,6 @@
 import { Path } from '../path/path';
 import { TargetPath } from '../path/target-path';
-import { didYouMean } from '../yaml/problems';
+import { didYouMean } from '../suggestions';
 import type { Yaml } from '../yaml/yaml-tree';
 import type { OptionForm, OptionType } from './option-type';
 import { describeYaml } from './read-options';

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { stringifyJson } from '../document/stringify-json';
+import { didYouMean } from '../suggestions';
 import { parseEmbeddedYaml, parseYaml } from './parse-yaml';
-import { didYouMean, formatProblem, Problems } from './problems';
+import { formatProblem, Problems } from './problems';
 import { memberOf, yamlToJson } from './yaml-tree';
 
 function read(text, scalars: 'typed' | 'text' = 'typed') {

@@ -101,7 +101,7 @@ async function withOwnHost(
   }
 }
 
-function messageOf(value: string): PipelineMessage {
+function fromShell(value: string): PipelineMessage {
   return {
     value,
     senderRtId: SHELL_RT_ID,
@@ -117,7 +117,7 @@ async function sendCommand(
   value: string,
   flags: CallFlags,
 ): Promise<void> {
-  const reply = await hub.sendCommand(address, messageOf(value), flags.timeout * 1000);
+  const reply = await hub.sendCommand(address, fromShell(value), flags.timeout * 1000);
   if (!reply.success) throw new Error(`Target pipeline failed: ${reply.errorMessage}`);
   print(reply.result ?? 'null');
 }
@@ -129,7 +129,7 @@ function sendEvent(
   flags: CallFlags,
 ): Promise<void> {
   const style = events === undefined || events === 'none' ? flags.events : events;
-  return hub.sendEvent(address, messageOf(value), {
+  return hub.sendEvent(address, fromShell(value), {
     style,
     signal: AbortSignal.timeout(flags.timeout * 1000),
   });

@@ -13,10 +13,11 @@ import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
 import { createApplication } from '../application';
 import { flag } from '../flag';
+import { abbreviate } from '../json-changes';
 import { print } from '../output';
 import { readInput } from '../read-text';
 import { type LimitFlags, withLimitFlags } from '../settings';
-import { abbreviate, describeVisit } from '../trace';
+import { describeVisit } from '../trace';
 
 interface ExecFlags extends LimitFlags {
   input?: string;
