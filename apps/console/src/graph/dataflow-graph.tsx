@@ -11,6 +11,7 @@ const NARROW_PX = 700;
 /** Below this a fitted graph cannot be read, so it scrolls instead. */
 const LEAST_FITTED_SCALE = 0.7;
 const ZOOM_STEP = 1.25;
+const MARGIN_PX = 24;
 
 interface GraphProps {
   dataflow: DataflowView;
@@ -33,7 +34,10 @@ export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) 
     const card = view?.querySelector('[aria-current=true]')?.getBoundingClientRect();
     if (!view || !card) return;
     const { left, right, top, bottom } = view.getBoundingClientRect();
-    const beyond = (start: number, end: number) => (start < 0 ? start - 24 : end > 0 ? end + 24 : 0);
+    const beyond = (start: number, end: number) => {
+      if (start < 0) return start - MARGIN_PX;
+      return end > 0 ? end + MARGIN_PX : 0;
+    };
     // Not scrollIntoView, which would move the page too.
     view.scrollBy(beyond(card.left - left, card.right - right), beyond(card.top - top, card.bottom - bottom));
   }, [selected, layout, scale]);

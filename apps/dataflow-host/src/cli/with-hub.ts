@@ -7,13 +7,11 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export async function withHub<T>(options: HubOptions, use: (hub: EventHub) => Promise<T>): Promise<T> {
   const hub = await createEventHub(options);
   try {
-    for (
-      const deadline = Date.now() + CONNECT_TIMEOUT_MS;
-      hub.status.state === 'connecting';
-      await sleep(5)
-    ) {
+    const deadline = Date.now() + CONNECT_TIMEOUT_MS;
+    while (hub.status.state === 'connecting') {
       if (Date.now() > deadline)
         throw new Error(`Cannot reach the broker: ${hub.status.reason ?? 'it does not answer'}`);
+      await sleep(5);
     }
     return await use(hub);
   } finally {

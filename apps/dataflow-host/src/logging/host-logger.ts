@@ -69,11 +69,8 @@ class HostLogger implements LoggerService {
 
   private write(level: Level, entry: unknown, rest: unknown[]): void {
     const context = rest.at(-1) as string;
-    if (!this.pino.isLevelEnabled(level)) return;
-    if (NEST_CONTEXTS.has(context)) return;
-    const { message, ...fields } = (
-      entry instanceof Error ? { message: entry.message } : isFields(entry) ? entry : { message: entry }
-    ) as Record<string, unknown>;
+    if (!this.pino.isLevelEnabled(level) || NEST_CONTEXTS.has(context)) return;
+    const { message, ...fields } = fieldsOf(entry);
     this.pino[level](
       { context, ...(Run.active && logFieldsOf(Run.active)), ...masked(fields) },
       '%s',
@@ -82,17 +79,15 @@ class HostLogger implements LoggerService {
   }
 }
 
-function isFields(entry: unknown): entry is object {
-  return typeof entry === 'object' && entry !== null;
+function fieldsOf(entry: unknown): { message?: unknown } {
+  if (entry instanceof Error) return { message: entry.message };
+  return typeof entry === 'object' && entry !== null ? entry : { message: entry };
 }
 
 function masked(fields: object): object {
-  const json = JSON.stringify(fields, (key, value: unknown) =>
-    typeof value === 'string' && !ID_FIELDS.has(key)
-      ? secrets.mask(value)
-      : typeof value === 'bigint'
-        ? `${value}`
-        : value,
-  );
+  const json = JSON.stringify(fields, (key, value: unknown) => {
+    if (typeof value === 'bigint') return `${value}`;
+    return typeof value === 'string' && !ID_FIELDS.has(key) ? secrets.mask(value) : value;
+  });
   return JSON.parse(json) as object;
 }

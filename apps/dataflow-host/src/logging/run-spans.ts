@@ -47,18 +47,13 @@ function beginSpan(tracer: Tracer, { dataflow, pipeline, request, traceParent }:
     'dataflow.pipeline.id': pipeline.address.pipelineRtId,
     'messaging.message.id': request.message?.messageId,
   };
-  const kind =
-    request.onFailure === 'caller'
-      ? SpanKind.SERVER
-      : request.message
-        ? SpanKind.CONSUMER
-        : SpanKind.INTERNAL;
+
   // Whole milliseconds, the SDK's default, would let a run start after its first node.
   const clockOffset = Date.now() - performance.now();
   const now = (): number => clockOffset + performance.now();
   const span = tracer.startSpan(
     `run ${pipeline.name}`,
-    { kind, attributes, startTime: now() },
+    { kind: spanKindOf(request), attributes, startTime: now() },
     parent ? trace.setSpanContext(ROOT_CONTEXT, { ...parent, isRemote: true }) : ROOT_CONTEXT,
   );
   const within = trace.setSpan(ROOT_CONTEXT, span);
@@ -78,6 +73,11 @@ function beginSpan(tracer: Tracer, { dataflow, pipeline, request, traceParent }:
       end(span, failure, now());
     },
   };
+}
+
+function spanKindOf({ onFailure, message }: TracedRun['request']): SpanKind {
+  if (onFailure === 'caller') return SpanKind.SERVER;
+  return message ? SpanKind.CONSUMER : SpanKind.INTERNAL;
 }
 
 function end(span: Span, failure: unknown, time: number): void {

@@ -16,7 +16,7 @@ const listOf = <T extends object>(optionsClass: OptionsClass<T>): OptionType<T[]
   readsNull: true,
 });
 
-export class ReplyStub {
+class ReplyStub {
   @Option(types.text, 'The awaited pipeline: a name or an rtId. Without it, any.')
   from?: string;
 

@@ -1,4 +1,4 @@
-import type { Place } from '@dataflow-host/pipeline';
+import type { Link, Place } from '@dataflow-host/pipeline';
 import {
   broadcastTargets,
   type DataflowDefinition,
@@ -20,13 +20,7 @@ export function edgesOf(dataflow: DataflowDefinition): Edge[] {
 }
 
 export function edgesFrom(dataflow: DataflowDefinition, from: PipelineDefinition): Edge[] {
-  const sends = (from.compiled?.links ?? []).flatMap(({ targetRtId, isAwaited, isUnconditional, place }) => {
-    const kind: Edge['kind'] = !targetRtId ? 'broadcast' : isAwaited ? 'command' : 'event';
-    const targets = targetRtId
-      ? [findPipeline(dataflow, targetRtId) ?? []].flat()
-      : broadcastTargets(dataflow, from);
-    return targets.map((to): Edge => ({ kind, from, to, isUnconditional, place }));
-  });
+  const sends = (from.compiled?.links ?? []).flatMap((link) => edgesOfLink(dataflow, from, link));
   const to = from.errorPipelineRtId && findPipeline(dataflow, from.errorPipelineRtId);
   return to ? [...sends, { kind: 'error', from, to, isUnconditional: false, place: from.place }] : sends;
 }
@@ -36,6 +30,20 @@ export function liesOnCycle(dataflow: DataflowDefinition, pipeline: PipelineDefi
   const reached = new Set(edgesFrom(dataflow, pipeline).map(({ to }) => to));
   for (const next of reached) for (const { to } of edgesFrom(dataflow, next)) reached.add(to);
   return reached.has(pipeline);
+}
+
+function edgesOfLink(dataflow: DataflowDefinition, from: PipelineDefinition, link: Link): Edge[] {
+  const { targetRtId, isAwaited, isUnconditional, place } = link;
+  const edge = (kind: Edge['kind'], to: PipelineDefinition): Edge => ({
+    kind,
+    from,
+    to,
+    isUnconditional,
+    place,
+  });
+  if (!targetRtId) return broadcastTargets(dataflow, from).map((to) => edge('broadcast', to));
+  const target = findPipeline(dataflow, targetRtId);
+  return target ? [edge(isAwaited ? 'command' : 'event', target)] : [];
 }
 
 /** Some cycles, if there are any: at most one for each pipeline, the shortest that it is found to close. */

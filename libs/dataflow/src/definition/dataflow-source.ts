@@ -1,4 +1,3 @@
-import { watch } from 'node:fs';
 import type { DataflowDefinition } from './dataflow-definition';
 
 /** Where the host gets its DataFlows. They may change while it runs. */

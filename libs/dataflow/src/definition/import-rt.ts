@@ -71,11 +71,9 @@ class ImportRtModel {
   }
 
   private pipeline(entity: Entity): PipelineDraft {
-    const { adapterRtId, problems } = this.context;
+    const { problems } = this.context;
     const place = placeOf(entity, 'rtId');
-    const isOurs =
-      !adapterRtId || entity.targets('System.Communication/Executes').includes(adapterRtId.toLowerCase());
-    const placement = !this.isEnabled(entity) ? 'disabled' : isOurs ? 'here' : 'elsewhere';
+    const placement = this.placementOf(entity);
     const definition = entity.attribute('System.Communication/PipelineDefinition');
     if (!definition && placement === 'here')
       problems.error(place, 'The pipeline has no System.Communication/PipelineDefinition');
@@ -93,6 +91,14 @@ class ImportRtModel {
         .filter((trigger) => trigger.targets('System.Communication/Triggers').includes(entity.rtId))
         .flatMap((trigger) => this.schedule(trigger) ?? []),
     };
+  }
+
+  private placementOf(pipeline: Entity): PipelineDraft['placement'] {
+    if (!this.isEnabled(pipeline)) return 'disabled';
+    const adapter = this.context.adapterRtId?.toLowerCase();
+    return !adapter || pipeline.targets('System.Communication/Executes').includes(adapter)
+      ? 'here'
+      : 'elsewhere';
   }
 
   private parse(definition: Yaml): Yaml | undefined {

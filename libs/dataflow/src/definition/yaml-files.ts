@@ -74,9 +74,10 @@ export class YamlFiles {
       .filter((name) => !name.startsWith('.') && name !== 'node_modules')
       .sort()
       .map((name) => join(folder, name))
-      .flatMap((path) =>
-        isFolder(path) ? this.yamlFilesIn(path, visited) : /\.ya?ml$/i.test(path) ? [path] : [],
-      );
+      .flatMap((path) => {
+        if (isFolder(path)) return this.yamlFilesIn(path, visited);
+        return /\.ya?ml$/i.test(path) ? [path] : [];
+      });
   }
 
   private readKnownKind(file: string): Yaml | undefined {

@@ -50,8 +50,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     const { state, reason } = this.hub.status;
     if (state !== 'connected') return `the broker connection is ${state}${reason ? `: ${reason}` : ''}`;
     for (const { definition, status } of this.hosted.values()) {
-      if (status.state !== 'starting' && status.state !== 'failed') continue;
-      return `the pipeline ${definition.name} ${status.state === 'failed' ? 'failed' : 'is starting'}${status.reason ? `: ${status.reason}` : ''}`;
+      const detail = status.reason ? `: ${status.reason}` : '';
+      if (status.state === 'starting') return `the pipeline ${definition.name} is starting${detail}`;
+      if (status.state === 'failed') return `the pipeline ${definition.name} failed${detail}`;
     }
     return undefined;
   }
@@ -97,17 +98,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
       triggers.map(async ({ source }) => source.drained),
     );
     const outcomes = await Promise.allSettled(sources);
-    // A message on its way from the broker shows in no figure, so one quiet look is not enough.
-    const looksNeeded = this.hub.status.kind === 'rabbitmq' ? 4 : 1;
-    for (
-      let quietLooks = 0, lastRuns = this.endedRuns();
-      this.phase === 'running';
-      await sleep(SETTLE_POLL_MS)
-    ) {
-      const isQuiet = (await this.isIdle()) && lastRuns === (lastRuns = this.endedRuns());
-      quietLooks = isQuiet ? quietLooks + 1 : 0;
-      if (quietLooks === looksNeeded) break;
-    }
+    await this.quiet();
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 
@@ -162,6 +153,21 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     await Promise.all(this.pipelines.map((pipeline) => pipeline.earlierVersionsDone()));
     await stopPipelines(removed);
     for (const { definition } of removed) this.hosted.delete(keyOf(definition));
+  }
+
+  private async quiet(): Promise<void> {
+    // A message on its way from the broker shows in no figure, so one quiet look is not enough.
+    const looksNeeded = this.hub.status.kind === 'rabbitmq' ? 4 : 1;
+    let quietLooks = 0;
+    let runsBefore = this.endedRuns();
+    while (this.phase === 'running') {
+      const isIdle = await this.isIdle();
+      const runs = this.endedRuns();
+      quietLooks = isIdle && runs === runsBefore ? quietLooks + 1 : 0;
+      if (quietLooks === looksNeeded) return;
+      runsBefore = runs;
+      await sleep(SETTLE_POLL_MS);
+    }
   }
 
   private async isIdle(): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { type EventHub, MessageTooLargeError, type PipelineMessage } from '@dataflow-host/event-hub';
+import { type EventHub, MessageTooLargeError } from '@dataflow-host/event-hub';
 import {
   type Json,
   JsonArray,
@@ -8,7 +8,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
-import type { PipelineSender } from './pipeline-sender';
+import type { RunOutside } from './run-outside';
 
 const BATCH_SIZE = 1000;
 
@@ -18,7 +18,7 @@ export class ErrorRoute {
 
   constructor(
     private readonly pipeline: PipelineDefinition,
-    private readonly sender: PipelineSender,
+
     private readonly hub: EventHub,
     private readonly signal: AbortSignal,
   ) {
@@ -29,10 +29,10 @@ export class ErrorRoute {
     return this.pipeline.errorPipelineRtId !== undefined;
   }
 
-  /** @param envelop Makes the event for a batch. */
-  async send(records: readonly Json[], envelop: (value: string) => PipelineMessage): Promise<void> {
+  /** @param from The run that the records come from. */
+  async send(records: readonly Json[], from: RunOutside): Promise<void> {
     for (let start = 0; start < records.length; start += BATCH_SIZE) {
-      await this.sendBatch(records.slice(start, start + BATCH_SIZE), envelop);
+      await this.sendBatch(records.slice(start, start + BATCH_SIZE), from);
     }
   }
 
@@ -45,22 +45,19 @@ export class ErrorRoute {
     );
   }
 
-  private async sendBatch(
-    records: readonly Json[],
-    envelop: (value: string) => PipelineMessage,
-  ): Promise<void> {
+  private async sendBatch(records: readonly Json[], from: RunOutside): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
     const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records) }));
     try {
-      if (errorPipelineRtId) return await this.sender.sendEvent(errorPipelineRtId, envelop(value));
+      if (errorPipelineRtId) return await from.sender.sendEvent(errorPipelineRtId, from.message(value));
       const reason = summaryOf(records);
       await this.hub.setAside.add(address, { kind: 'records', value, reason }, this.signal);
       this.logger.warn(`Set aside, as the pipeline has no errorPipeline: ${reason}`);
     } catch (error) {
       if (!(error instanceof MessageTooLargeError) || records.length === 1) throw error;
       const half = records.length >> 1;
-      await this.sendBatch(records.slice(0, half), envelop);
-      await this.sendBatch(records.slice(half), envelop);
+      await this.sendBatch(records.slice(0, half), from);
+      await this.sendBatch(records.slice(half), from);
     }
   }
 }

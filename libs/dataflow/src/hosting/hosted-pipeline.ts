@@ -120,12 +120,9 @@ export class HostedPipeline {
       await this.stopTriggers({ state: isPaused ? 'paused' : 'starting' });
       this.surroundings = this.surroundingsFor(definition);
     }
-    const fresh = definition.compiled!;
-    const compiled = keepsNodes
-      ? previous.compiled
-      : keepsTriggers
-        ? fresh.withTriggersOf(previous.compiled)
-        : fresh;
+    let compiled = definition.compiled!;
+    if (keepsNodes) compiled = previous.compiled;
+    else if (keepsTriggers) compiled = compiled.withTriggersOf(previous.compiled);
     this.runner = new PipelineRunner(dataflow, definition, compiled, this.surroundings);
     this.retire(previous, compiled);
     if (!isPaused) await this.start();

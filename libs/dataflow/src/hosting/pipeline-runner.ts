@@ -13,7 +13,6 @@ import {
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
-import { liesOnCycle } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 import { countRefusal, RunMonitor } from '../monitoring/run-monitor';
 import { secrets } from '../monitoring/secrets';
@@ -22,7 +21,7 @@ import { ErrorRoute } from './error-route';
 import type { PipelineCounters } from './pipeline-counters';
 import { PipelineSender } from './pipeline-sender';
 import { RunFailures } from './run-failures';
-import { RunOutside, type Sending } from './run-outside';
+import { RunOutside } from './run-outside';
 import type { Slots } from './slots';
 import type { RunRequest } from './trigger';
 
@@ -42,13 +41,13 @@ export interface RunnerSurroundings {
 export class PipelineRunner {
   private readonly logger: Logger;
   private readonly interruption = new AbortController();
-  private readonly sending: Sending;
+  private readonly sender: PipelineSender;
   private readonly errorRoute: ErrorRoute;
   private readonly failures: RunFailures;
   private readonly maxDepth: number;
   private readonly runs = new Set<Run>();
   private requests = 0;
-  private onIdle: (() => void)[] = [];
+  private readonly onIdle: (() => void)[] = [];
 
   constructor(
     readonly dataflow: DataflowDefinition,
@@ -59,20 +58,14 @@ export class PipelineRunner {
     const { hub, settings, counters } = surroundings;
     secrets.addFromDataflow(dataflow);
     const { signal } = this.interruption;
-    const sender = new PipelineSender(dataflow, definition, hub, settings, signal);
+    this.sender = new PipelineSender(dataflow, definition, hub, settings, signal);
     this.logger = new Logger(definition.name);
-    this.sending = {
-      sender,
-      pipelineName: definition.name,
-      pipelineRtId: definition.address.pipelineRtId,
-      maxHops: settings.maxHops,
-      confirmsCanNeedSlot: () => hub.status.kind === 'in-process' && liesOnCycle(dataflow, definition),
-    };
+
     const takesErrors = dataflow.pipelines.some(
-      ({ errorPipelineRtId }) => errorPipelineRtId === definition.address.pipelineRtId,
+      ({ errorPipelineRtId }) => errorPipelineRtId === this.sender.rtId,
     );
     this.maxDepth = settings.maxDepth + (takesErrors ? ERROR_BATCH_DEPTH : 0);
-    this.errorRoute = new ErrorRoute(definition, sender, hub, signal);
+    this.errorRoute = new ErrorRoute(definition, hub, signal);
     this.failures = new RunFailures(definition, this.errorRoute, counters);
   }
 
@@ -82,7 +75,7 @@ export class PipelineRunner {
   }
 
   get outage(): string | undefined {
-    return this.sending.sender.outage;
+    return this.sender.outage;
   }
 
   /** See `TriggerHost.run`. */
@@ -94,7 +87,7 @@ export class PipelineRunner {
     if (turn) await turn;
 
     const monitor = new RunMonitor(this.surroundings.counters, this.dataflow, this.definition, request);
-    const outside = new RunOutside(this.sending, request, monitor.traceParent, slots);
+    const outside = new RunOutside(this.sender, request, monitor.traceParent, slots);
     const run = this.begin(request, outside, monitor);
     let output: Json | undefined;
     let failure: unknown;
@@ -132,11 +125,13 @@ export class PipelineRunner {
   }
 
   async replay({ kind, value, messageId }: ReplayedDocument): Promise<void> {
-    if (kind === 'run')
-      return void (await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId }));
+    if (kind === 'run') {
+      await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId });
+      return;
+    }
     const batch = parseJson(value, Infinity) as JsonObject;
-    const outside = new RunOutside(this.sending, { input: batch, onFailure: 'source' });
-    await this.errorRoute.send((batch.get('records') as JsonArray).items, (text) => outside.message(text));
+    const records = (batch.get('records') as JsonArray).items;
+    await this.errorRoute.send(records, new RunOutside(this.sender, { input: batch, onFailure: 'source' }));
   }
 
   /** Ends every run at its next wait, and leaves its data at the source. */
@@ -150,9 +145,9 @@ export class PipelineRunner {
   }
 
   private documentOf({ input, onFailure }: RunRequest): Json {
-    if (input === null || typeof input !== 'object' || input.constructor !== Object) return input as Json;
+    if (!isText(input)) return input;
     const { counters } = this.surroundings;
-    const { text } = input as { text: string | null };
+    const { text } = input;
     try {
       return parseDocument(text, this.maxDepth);
     } catch (error) {
@@ -168,7 +163,7 @@ export class PipelineRunner {
     const { events, commands } = this.surroundings.slots;
     if (command) return commands;
     // An event keeps its slot while it waits for a reply, so what that reply waits for must not need one.
-    return message?.awaitedBy?.includes(this.sending.pipelineRtId) ? undefined : events;
+    return message?.awaitedBy?.includes(this.sender.rtId) ? undefined : events;
   }
 
   private begin(request: RunRequest, outside: RunOutside, { observer }: RunMonitor): Run {
@@ -199,4 +194,9 @@ export class PipelineRunner {
       cause instanceof HandBackError
     );
   }
+}
+
+/** No value of a document is a plain object. */
+function isText(input: RunRequest['input']): input is Exclude<RunRequest['input'], Json> {
+  return input?.constructor === Object;
 }

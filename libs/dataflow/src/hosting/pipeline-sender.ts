@@ -12,26 +12,30 @@ import {
   type DataflowDefinition,
   type PipelineDefinition,
 } from '../definition/dataflow-definition';
-import { edgesFrom } from '../definition/dataflow-graph';
+import { edgesFrom, liesOnCycle } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 
 /** Sends from one pipeline to the others of its DataFlow. No other target can be named. */
 export class PipelineSender {
+  readonly rtId: string;
   private readonly targets: ReadonlyMap<string, PipelineDefinition>;
   private readonly everyone: readonly PipelineDefinition[];
   private readonly eventTargets: readonly PipelineDefinition[];
 
   /** @param signal Ends the wait for a destination that is down. */
   constructor(
-    dataflow: DataflowDefinition,
-    sender: PipelineDefinition,
+    private readonly dataflow: DataflowDefinition,
+    readonly pipeline: PipelineDefinition,
     private readonly hub: EventHub,
     private readonly settings: HostSettings,
     private readonly signal: AbortSignal,
   ) {
+    this.rtId = pipeline.address.pipelineRtId;
     this.targets = new Map(dataflow.pipelines.map((pipeline) => [pipeline.address.pipelineRtId, pipeline]));
-    this.everyone = broadcastTargets(dataflow, sender);
-    this.eventTargets = edgesFrom(dataflow, sender).flatMap(({ kind, to }) => (kind === 'command' ? [] : to));
+    this.everyone = broadcastTargets(dataflow, pipeline);
+    this.eventTargets = edgesFrom(dataflow, pipeline).flatMap(({ kind, to }) =>
+      kind === 'command' ? [] : to,
+    );
     for (const target of this.eventTargets) hub.prepareTarget(target.address, this.styleOf(target));
     setMaxListeners(0, signal);
   }
@@ -43,6 +47,21 @@ export class PipelineSender {
       if (reason) return `Events for ${name} wait: ${reason}`;
     }
     return undefined;
+  }
+
+  /** In one process an event is confirmed once it is handled, which may take another run of this pipeline. */
+  get confirmsCanNeedSlot(): boolean {
+    return this.hub.status.kind === 'in-process' && liesOnCycle(this.dataflow, this.pipeline);
+  }
+
+  /** @param hops Those of the message that caused the run. */
+  checkHops(hops = 0): void {
+    const { maxHops } = this.settings;
+    if (hops < maxHops) return;
+    throw new DataError(
+      'TOO_MANY_HOPS',
+      `The data has passed the limit of ${maxHops} hops between pipelines (--max-hops). They may form a cycle.`,
+    );
   }
 
   sendEvent(targetRtId: string | undefined, message: PipelineMessage): Promise<void> {

@@ -35,18 +35,11 @@ export class RunFailures {
     const whole = rejectionOfRun(input, failure);
     const isSetAside = onFailure !== 'caller' && !this.errorRoute.hasPipeline && !run.isDryRun;
     if (isSetAside) this.counters.runsSetAside++;
-    const fate =
-      onFailure === 'caller'
-        ? 'the caller is told'
-        : run.isDryRun
-          ? 'it was a dry run'
-          : isSetAside
-            ? 'its input is set aside'
-            : 'its input goes to the error pipeline';
+
     const isLeftToSource = onFailure === 'source' && isSetAside;
     // The hub logs what it sets aside, though without the ids of the run.
     this.logger[isLeftToSource ? 'debug' : 'error']({
-      message: `A run failed and ${fate}. ${messageOf(failure)}`,
+      message: `A run failed and ${describeFate(ending, isSetAside)}. ${messageOf(failure)}`,
       ...logFieldsOf(run),
     });
     if (onFailure === 'caller' || isLeftToSource) {
@@ -71,7 +64,13 @@ export class RunFailures {
     if (run.isDryRun) return;
     const runKey = request.key ?? request.message?.messageId ?? run.id;
     const records = errorRecords(this.definition, rejections, runKey);
-    await this.errorRoute.send(records, (value) => outside.message(value));
+    await this.errorRoute.send(records, outside);
     monitor.noteErrors(run, rejections, this.errorRoute.hasPipeline ? 'error-pipeline' : 'set-aside');
   }
+}
+
+function describeFate({ request, run }: EndingRun, isSetAside: boolean): string {
+  if (request.onFailure === 'caller') return 'the caller is told';
+  if (run.isDryRun) return 'it was a dry run';
+  return isSetAside ? 'its input is set aside' : 'its input goes to the error pipeline';
 }

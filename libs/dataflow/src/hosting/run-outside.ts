@@ -1,17 +1,8 @@
 import type { PipelineMessage } from '@dataflow-host/event-hub';
-import { DataError, type Json, type Outside, stringifyJson } from '@dataflow-host/pipeline';
+import { type Json, type Outside, stringifyJson } from '@dataflow-host/pipeline';
 import type { PipelineSender } from './pipeline-sender';
 import type { Slots } from './slots';
 import type { RunRequest } from './trigger';
-
-export interface Sending {
-  readonly sender: PipelineSender;
-  readonly pipelineName: string;
-  readonly pipelineRtId: string;
-  readonly maxHops: number;
-  /** Whether the confirm of an event can depend on another run of the same pipeline. */
-  readonly confirmsCanNeedSlot: () => boolean;
-}
 
 /** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
 export class RunOutside implements Outside {
@@ -21,7 +12,8 @@ export class RunOutside implements Outside {
   private endWaiting?: () => void;
 
   constructor(
-    readonly sending: Sending,
+    readonly sender: PipelineSender,
+
     private readonly request: RunRequest,
     readonly traceParent?: string,
     /** The limit of which the run holds a slot. */
@@ -29,22 +21,22 @@ export class RunOutside implements Outside {
   ) {}
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
-    this.checkHops();
-    return this.sending.sender.sendEvent(targetRtId, this.message(stringifyJson(payload)));
+    this.sender.checkHops(this.request.message?.hops);
+    return this.sender.sendEvent(targetRtId, this.message(stringifyJson(payload)));
   }
 
   async call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined> {
-    this.checkHops();
-    const { sender, pipelineRtId } = this.sending;
+    this.sender.checkHops(this.request.message?.hops);
+    const { sender } = this;
     const { command, message } = this.request;
-    const awaitedBy = [...(message?.awaitedBy ?? []), pipelineRtId];
+    const awaitedBy = [...(message?.awaitedBy ?? []), sender.rtId];
     const send = () => sender.call(targetRtId, this.message(stringifyJson(payload), awaitedBy), timeoutMs);
     // The call may come back to this pipeline, from any host, as another command.
     return command ? this.withoutSlot(send) : send();
   }
 
   awaitConfirms(confirms: Promise<unknown>): Promise<unknown> {
-    return this.sending.confirmsCanNeedSlot() ? this.withoutSlot(() => confirms) : confirms;
+    return this.sender.confirmsCanNeedSlot ? this.withoutSlot(() => confirms) : confirms;
   }
 
   fetch(url: URL, init: RequestInit): Promise<Response> {
@@ -58,7 +50,7 @@ export class RunOutside implements Outside {
     const cause = this.request.message;
     return {
       value,
-      senderRtId: this.sending.pipelineRtId,
+      senderRtId: this.sender.rtId,
       transactionStarted:
         cause?.transactionStarted ?? (this.transactionStarted ??= new Date(this.startedAt).toISOString()),
       externalReceived: cause?.externalReceived ?? null,
@@ -81,14 +73,5 @@ export class RunOutside implements Outside {
         this.endWaiting?.();
       }
     }
-  }
-
-  private checkHops(): void {
-    const { maxHops } = this.sending;
-    if ((this.request.message?.hops ?? 0) < maxHops) return;
-    throw new DataError(
-      'TOO_MANY_HOPS',
-      `The data has passed the limit of ${maxHops} hops between pipelines (--max-hops). They may form a cycle.`,
-    );
   }
 }

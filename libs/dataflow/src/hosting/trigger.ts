@@ -85,17 +85,17 @@ export interface TriggerHost {
 export function sourceOf(parts: readonly (Subscription | Lease)[], drained?: Promise<void>): RunningSource {
   const inState = (state: string): Subscription | Lease | undefined =>
     parts.find((part) => part.state === state);
+  const laggard = (): Subscription | Lease | undefined => inState('starting') ?? inState('standing-by');
+  // It may fail before the host has started all pipelines and asks.
+  drained?.catch(() => {});
   return {
     get state() {
-      return inState('starting') ? 'starting' : inState('standing-by') ? 'standing-by' : 'running';
+      return (laggard()?.state ?? 'running') as RunningSource['state'];
     },
     get reason() {
-      const part = inState('starting') ?? inState('standing-by');
-      return (
-        part &&
-        ((part as Subscription).reason ??
-          (part.state === 'standing-by' ? 'another replica does this work' : undefined))
-      );
+      const part = laggard();
+      const usual = part?.state === 'standing-by' ? 'another replica does this work' : undefined;
+      return (part as Subscription | undefined)?.reason ?? usual;
     },
     drained,
     close: async () => void (await Promise.all(parts.map((part) => part.close()))),

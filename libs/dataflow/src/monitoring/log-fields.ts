@@ -7,8 +7,8 @@ export function logFieldsOf(run: Run): object {
   const { outside } = run;
   const hosted = outside instanceof RunOutside ? outside : undefined;
   return {
-    pipeline: hosted?.sending.pipelineName,
-    pipelineRtId: hosted?.sending.pipelineRtId,
+    pipeline: hosted?.sender.pipeline.name,
+    pipelineRtId: hosted?.sender.rtId,
     runId: run.id,
     ...traceIdsOf(hosted?.traceParent),
     dryRun: run.isDryRun || undefined,

@@ -14,8 +14,9 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
+import { groupBy } from '../shared/group-by';
 import { roundToInteger, valuePath, writerFor } from '../values';
-import { groupBy, itemsAt } from './items';
+import { itemsAt } from './items';
 
 const GROUP = new Shape(['key', 'items']);
 

@@ -14,8 +14,8 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
+import { groupBy } from '../shared/group-by';
 import { keyText, needingDocument, notSet, PerMatchOptions } from '../values';
-import { groupBy } from './items';
 
 const NO_MATCH_HANDLINGS = ['Ignore', 'Fail'] as const;
 

@@ -8,10 +8,15 @@ export function parseIsoDate(text: string): DateTime | undefined {
   const match = ISO.exec(text);
   if (!match) return undefined;
   const [, year, month, day, hour = 0, minute = 0, second = 0, fraction, zone] = match;
-  const ticks = fraction ? Number(fraction.slice(0, 7).padEnd(7, '0')) : 0;
+  const ticks = fraction ? ticksOf(fraction) : 0;
   const date = DateTime.of(+year!, +month!, +day!, +hour, +minute, +second, ticks);
   if (!date || !zone) return date;
   return zone === 'Z' ? DateTime.at(date.seconds, ticks, 'Z') : movedToUtc(date, zone);
+}
+
+/** The digits after a second's point, cut off at a tick. */
+export function ticksOf(fraction: string): number {
+  return Number(fraction.slice(0, 7).padEnd(7, '0'));
 }
 
 const MONTH_NAME = `(?<month>${MONTH_NAMES.map((name) => `${name}|${name.slice(0, 3)}`).join('|')})`;
@@ -49,7 +54,8 @@ function dateOf(parts: Partial<Record<string, string>>): DateTime | undefined {
   return date && zone ? movedToUtc(date, zone) : date;
 }
 
-function monthNumber(month: string): number {
+/** From 1, by its number or the start of its English name. 0 for any other word. */
+export function monthNumber(month: string): number {
   if (/^\d/.test(month)) return Number(month);
   return MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(month.toLowerCase())) + 1;
 }

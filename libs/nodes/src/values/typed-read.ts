@@ -23,7 +23,7 @@ export function requireAs<T>(codec: Codec<T>, context: DataContext, path: Path):
 }
 
 /** As `readAs`, for a value that was found at `path`. */
-export function valueAs<T>(codec: Codec<T>, value: Json | undefined, path: Path): T | undefined {
+function valueAs<T>(codec: Codec<T>, value: Json | undefined, path: Path): T | undefined {
   if (value === undefined || value === null) return undefined;
   const typed = codec.fromJson(value);
   if (typed === undefined) throw wrongType(path, value, codec.expected);

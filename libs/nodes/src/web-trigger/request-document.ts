@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { type Json, JsonArray, JsonObject } from '@dataflow-host/pipeline';
+import { groupBy } from '../shared/group-by';
 
 export type Member = readonly [string, Json];
 
@@ -29,10 +30,11 @@ export function requestDocument(request: IncomingMessage, path: string, body: re
 
 /** A name that is given several times has an array of its values. */
 export function grouped(members: readonly Member[]): JsonObject {
-  const byName = new Map<string, Json[]>();
-  for (const [name, value] of members) if (!byName.get(name)?.push(value)) byName.set(name, [value]);
   return JsonObject.fromEntries(
-    [...byName].map(([name, values]) => [name, values.length === 1 ? values[0]! : JsonArray.of(values)]),
+    [...groupBy(members, ([name]) => name)].map(([name, group]) => {
+      const values = group.map(([, value]) => value);
+      return [name, values.length === 1 ? values[0]! : JsonArray.of(values)];
+    }),
   );
 }
 

@@ -33,7 +33,8 @@ class JsonWriter {
       if (compactText !== undefined) this.text(compactText);
       else if (value instanceof JsonObject) this.object(value);
       else this.array(value.items);
-    } else this.text(value === null ? 'null' : value ? 'true' : 'false');
+    } else if (value === null) this.text('null');
+    else this.text(value ? 'true' : 'false');
   }
 
   /** Returns all the output so far. */

@@ -38,7 +38,8 @@ export function formOf(cell: string): CellForm {
   if (MISSING.test(cell)) return 'missing';
   const [withPoint, withComma] = [NUMBER['.'].test(cell), NUMBER[','].test(cell)];
   if (withPoint && withComma) {
-    return cell.includes('.') ? 'point or thousands' : cell.includes(',') ? 'comma or thousands' : 'whole';
+    if (cell.includes('.')) return 'point or thousands';
+    return cell.includes(',') ? 'comma or thousands' : 'whole';
   }
   if (withPoint) return cell.includes('.') ? 'decimal point' : 'whole';
   if (withComma) return cell.includes(',') ? 'decimal comma' : 'whole';

@@ -1,4 +1,4 @@
-import { DateTime, MONTH_NAMES, movedToUtc, parseLenientDate } from '../../values';
+import { DateTime, monthNumber, movedToUtc, parseLenientDate, ticksOf } from '../../values';
 
 /** Quoted text, an escape, a fraction that may be absent, a run of one letter, or a character. */
 const TOKEN = /(['"])(.*?)\1|\\(.)|\.F+|([yMdHhmsfFtz])\4*|./gs;
@@ -76,18 +76,22 @@ function dateOf(fields: Fields): DateTime | undefined {
     half,
     zone,
   } = fields;
-  const century = year.length > 2 ? 0 : +year > LAST_SHORT_YEAR ? 1900 : 2000;
-  const named = MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(month.toLowerCase())) + 1;
+
   const hourOfDay = half && +hour <= 12 ? (+hour % 12) + (half.toUpperCase() === 'P' ? 12 : 0) : +hour;
-  const ticks = Number(fraction.slice(0, 7).padEnd(7, '0'));
+
   const date = DateTime.of(
-    century + +year,
-    named || Number(month) || 0,
+    fullYear(year),
+    monthNumber(month),
     +day,
     hourOfDay,
     +minute,
     +second,
-    ticks,
+    ticksOf(fraction),
   );
   return date && zone ? movedToUtc(date, zone) : date;
+}
+
+function fullYear(year: string): number {
+  if (year.length > 2) return +year;
+  return +year + (+year > LAST_SHORT_YEAR ? 1900 : 2000);
 }

@@ -22,7 +22,6 @@ export function fileSource(
   return (host) => {
     let finish: (watching: Promise<void>) => void;
     const drained = host.isOnce ? new Promise<void>((resolve) => (finish = resolve)) : undefined;
-    drained?.catch(() => {});
 
     const lease = host.exclusively(async (stopped, state) => {
       const watching = FileMemory.load(state).then(
