@@ -59,7 +59,7 @@ export class HostedPipeline {
   }
 
   get unfinishedRuns(): number {
-    return this.runner.unfinished;
+    return this.runners.reduce((sum, { unfinished }) => sum + unfinished, 0);
   }
 
   get status(): PipelineStatus {
@@ -147,7 +147,11 @@ export class HostedPipeline {
   }
 
   interrupt(reason: string): void {
-    for (const runner of [this.runner, ...this.retiring]) runner.interrupt(reason);
+    for (const runner of this.runners) runner.interrupt(reason);
+  }
+
+  private get runners(): PipelineRunner[] {
+    return [this.runner, ...this.retiring];
   }
 
   private async stopTriggers(status: PipelineStatus): Promise<void> {
