@@ -59,7 +59,7 @@ it('is alive and not ready while the broker refuses it, and keeps the password t
   expect(await host.status('/healthz/live')).toBe(200);
   expect((await ask(host, '/healthz/ready')).json).toEqual({
     status: 'error',
-    reason: expect.stringContaining('broker'),
+    reason: expect.stringMatching(/^waiting for the broker: (cannot connect|not connected yet)/),
   });
   expect(await report(host)).toMatchObject({ status: 'error', error: { broker: { state: 'connecting' } } });
   expect((await ask(host, '/api/pipelines/B/set-aside')).status).toBe(503);

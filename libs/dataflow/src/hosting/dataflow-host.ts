@@ -48,7 +48,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   get whyNotReady(): string | undefined {
     if (this.phase !== 'running') return `the host is ${this.phase}`;
     const { state, reason } = this.hub.status;
-    if (state !== 'connected') return `the broker connection is ${state}${reason ? `: ${reason}` : ''}`;
+    if (state !== 'connected') return `waiting for the broker: ${reason ?? 'the connection is closed'}`;
     for (const { definition, status } of this.hosted.values()) {
       const detail = status.reason ? `: ${status.reason}` : '';
       if (status.state === 'starting') return `the pipeline ${definition.name} is starting${detail}`;
@@ -147,6 +147,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
       const pipeline = this.hosted.get(key)!;
       await (kept.has(key) ? pipeline.update(dataflow, definition) : pipeline.start());
     }
+
     if (removed.length === 0) return;
 
     // The last runs of the old nodes may still send to a pipeline that goes.

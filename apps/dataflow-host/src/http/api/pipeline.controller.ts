@@ -110,7 +110,9 @@ export class PipelineController {
   private async withStore<Result>(use: (store: SetAsideStore) => Promise<Result>): Promise<Result> {
     const { status, setAside } = this.observed.hub;
     if (status.state !== 'connected')
-      throw new ServiceUnavailableException(`The broker connection is ${status.state}`);
+      throw new ServiceUnavailableException(
+        describeFailure(`The broker is not available: ${status.reason ?? 'the connection is closed'}`),
+      );
     return use(setAside).catch((error) => {
       throw new ServiceUnavailableException(describeFailure(error));
     });
