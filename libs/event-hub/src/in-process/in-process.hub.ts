@@ -73,9 +73,9 @@ export class InProcessEventHub extends EventHub {
     await this.events.run(key, deliver, signal);
   }
 
-  /** No event outlives its sender here. */
   outageOf(): undefined {}
 
+  /** No event outlives its sender here. */
   prepareTarget(): void {}
 
   async sendCommand(
