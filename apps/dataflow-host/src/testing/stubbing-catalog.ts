@@ -7,11 +7,9 @@ import {
   type Step,
   TargetOptions,
   TargetPath,
+  type Writer,
 } from '@dataflow-host/pipeline';
 import type { StandIns } from './stand-ins';
-
-/** These read from their server even in a dry run. */
-const REACHES_SERVER = /^Sftp/;
 
 /** The same nodes, each of which gives way to a stub if the running test has one for it. */
 export function stubbingCatalog(entries: ReadonlyMap<string, CatalogEntry>): Map<string, CatalogEntry> {
@@ -30,16 +28,17 @@ export function stubbingCatalog(entries: ReadonlyMap<string, CatalogEntry>): Map
 }
 
 function stubbable(step: Step, options: NodeOptions, node: NodeInfo): Step {
-  const hasResult = options instanceof TargetOptions;
+  const write: Writer =
+    options instanceof TargetOptions
+      ? compileWriter(options)
+      : (context, result) => context.set(TargetPath.root, result);
   return (context) => {
     const standIns = context.run.outside as StandIns;
     const stub = standIns.stubFor(node);
-    if (!stub) {
-      if (!REACHES_SERVER.test(node.type)) return step(context);
-      if (hasResult) throw standIns.lacking(`${node.label} would read from a server. Stub it under 'nodes'.`);
-    } else if (stub.error !== undefined) throw new DataError('NODE_FAILED', stub.error);
-    else if (stub.result === undefined) return;
-    else if (hasResult) compileWriter(options)(context, stub.result);
-    else context.set(TargetPath.root, stub.result);
+    if (!stub && node.definition.readsFromServer)
+      throw standIns.lacking(`${node.label} would read from a server. Stub it under 'nodes'.`);
+    if (!stub) return step(context);
+    if (stub.error !== undefined) throw new DataError('NODE_FAILED', stub.error);
+    if (stub.result !== undefined) write(context, stub.result);
   };
 }

@@ -3,8 +3,6 @@ import type { DataflowDefinition } from '../definition/dataflow-definition';
 import { secretsIn, secretsWithin } from './find-secrets';
 import { SecretMask } from './secret-mask';
 
-const CONFIGURATION_READER = 'GetPipelineConfigByWellKnownName@1';
-
 /** Part of a text, with its secrets masked. */
 export interface Excerpt {
   readonly text: string;
@@ -31,7 +29,7 @@ class Secrets {
     const found = [...dataflow.configurations.values()].flatMap((yaml) => secretsIn(yaml));
     this.all.add(found);
     const nodes = dataflow.pipelines.flatMap(({ compiled }) => compiled?.allNodes ?? []);
-    if (nodes.some(({ type }) => type === CONFIGURATION_READER)) this.inDocuments.add(found);
+    if (nodes.some(({ definition }) => definition.revealsConfigurations)) this.inDocuments.add(found);
   }
 
   mask(text: string): string;

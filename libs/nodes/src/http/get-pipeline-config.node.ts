@@ -26,6 +26,7 @@ class GetPipelineConfigOptions extends TargetOptions {
     "Writes one of the DataFlow's configurations into the document. " +
     'Secrets in it then go wherever the document goes, error records and other pipelines included.',
   options: GetPipelineConfigOptions,
+  revealsConfigurations: true,
 })
 export class GetPipelineConfigNode implements Transformation<GetPipelineConfigOptions> {
   compile(options: GetPipelineConfigOptions, scope: NodeScope<GetPipelineConfigOptions>): Step {

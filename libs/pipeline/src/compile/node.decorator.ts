@@ -22,6 +22,10 @@ export interface NodeDefinition {
   readonly countsRecords?: boolean;
   /** Its `transformations` run every time, so a send among them is unconditional. */
   readonly alwaysRunsBody?: boolean;
+  /** Even a dry run reads from a server, and not through `run.outside`. So a pipeline test must stub the node. */
+  readonly readsFromServer?: boolean;
+  /** It writes configurations into the document, so their secrets are masked in what HTTP callers get. */
+  readonly revealsConfigurations?: boolean;
 }
 
 export interface NodeProvider<Options extends NodeOptions, Compiled> {

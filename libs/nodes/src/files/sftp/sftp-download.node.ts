@@ -56,6 +56,7 @@ class SftpDownloadOptions extends TargetOptions {
   type: 'SftpDownload@1',
   summary: 'Reads a file on an SFTP server into the document, as text.',
   options: SftpDownloadOptions,
+  readsFromServer: true,
 })
 export class SftpDownloadNode implements Transformation<SftpDownloadOptions> {
   constructor(private readonly servers: SftpServers) {}

@@ -41,6 +41,7 @@ class SftpListOptions extends TargetOptions {
     'Lists the files in a directory of an SFTP server, sorted by name. ' +
     'Each is `{name, fullPath, length, lastWriteTimeUtc, source}`.',
   options: SftpListOptions,
+  readsFromServer: true,
 })
 export class SftpListNode implements Transformation<SftpListOptions> {
   constructor(private readonly servers: SftpServers) {}
