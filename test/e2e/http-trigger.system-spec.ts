@@ -125,7 +125,10 @@ describe('a request', () => {
 it('refuses to start two triggers on one route', async () => {
   const file = writeDataflow({ A: [onHttp('/in')], B: [onHttp('/IN/')] });
   const { code, stderr } = await runCli(['run', file, '--port', '0', '--state-dir', tempFolder()]);
-  expect([code, stderr]).toEqual([1, expect.stringContaining('POST /test/in is already the route of A')]);
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringContaining('The route POST /test/in is a duplicate: A has it'),
+  ]);
 });
 
 it('needs no server for exec or for run --once', async () => {

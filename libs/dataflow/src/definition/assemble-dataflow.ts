@@ -34,7 +34,8 @@ export function assembleDataflow(
     ];
     const compile =
       placement === 'here' && yaml
-        ? (problems: Problems) => compiler.compile(yaml, { name, baseDir, configurations, problems })
+        ? (problems: Problems) =>
+            compiler.compile(yaml, { name, tenantId: draft.tenantId, baseDir, configurations, problems })
         : undefined;
     return {
       name,

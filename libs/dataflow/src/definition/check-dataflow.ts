@@ -1,4 +1,4 @@
-import { didYouMean, type Problems } from '@dataflow-host/pipeline';
+import { didYouMean, type Place, type Problems } from '@dataflow-host/pipeline';
 import {
   type DataflowDefinition,
   EVENT_TRIGGER,
@@ -8,14 +8,14 @@ import {
 } from './dataflow-definition';
 import { cyclesAmong, type Edge, edgesOf } from './dataflow-graph';
 
-/** Checks what no single pipeline shows: ids, targets and cycles. */
+/** Checks what no single pipeline shows: ids, targets, cycles, routes and ports. */
 export function checkDataflows(dataflows: readonly DataflowDefinition[], problems: Problems): void {
-  const claim = idRegister(problems);
+  const register = idRegister(problems);
   for (const dataflow of dataflows) {
-    if (dataflow.rtId) claim(`The DataFlow id ${dataflow.rtId}`, dataflow.tenantId, dataflow);
+    if (dataflow.rtId) register(`The DataFlow id ${dataflow.rtId}`, dataflow.tenantId, dataflow);
     for (const pipeline of dataflow.pipelines) {
       // An event queue is named by tenant and pipeline alone, so two DataFlows cannot share an id either.
-      claim(`The pipeline id ${pipeline.address.pipelineRtId}`, dataflow.tenantId, pipeline);
+      register(`The pipeline id ${pipeline.address.pipelineRtId}`, dataflow.tenantId, pipeline);
       checkPipeline(dataflow, pipeline, problems);
     }
     checkNames(dataflow, problems);
@@ -23,6 +23,7 @@ export function checkDataflows(dataflows: readonly DataflowDefinition[], problem
     for (const edge of edges) checkEdge(edge, problems);
     checkCycles(edges, problems);
   }
+  checkClaims(dataflows, problems);
 }
 
 /** Without a broker, nothing reaches a pipeline that does not run here. */
@@ -43,12 +44,26 @@ function idRegister(problems: Problems) {
     const key = `${tenantId.toLowerCase()} ${subject}`;
     const first = owners.get(key);
     if (!first) owners.set(key, owner);
-    else
-      problems.error(
-        owner.place,
-        `${subject} is a duplicate: ${first.name} has it at ${first.place.file}:${first.place.line}`,
-      );
+    else problems.error(owner.place, duplicate(subject, first));
   };
+}
+
+function checkClaims(dataflows: readonly DataflowDefinition[], problems: Problems): void {
+  const owners = new Map<string, { address?: string; name: string; place: Place }[]>();
+  for (const { name, compiled } of dataflows.flatMap(({ pipelines }) => pipelines)) {
+    for (const { claims, place } of compiled?.allNodes ?? []) {
+      for (const { subject, address } of claims) {
+        const earlier = owners.get(subject) ?? [];
+        const rival = earlier.find((owner) => !address || !owner.address || owner.address === address);
+        if (rival) problems.error(place, duplicate(subject, rival));
+        else owners.set(subject, [...earlier, { address, name, place }]);
+      }
+    }
+  }
+}
+
+function duplicate(subject: string, { name, place }: { name: string; place: Place }): string {
+  return `${subject} is a duplicate: ${name} has it at ${place.file}:${place.line}`;
 }
 
 function checkNames({ pipelines }: DataflowDefinition, problems: Problems): void {

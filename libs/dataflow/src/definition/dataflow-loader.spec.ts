@@ -219,3 +219,38 @@ it('a file with any piece changed gives a DataFlow or problems, and never a cras
     { seed: 3, numRuns: 400 },
   );
 });
+
+describe('routes and ports', () => {
+  const trigger = (options) => `definition: { triggers: [{ ${options} }] }`;
+  const route = (path, method = 'Post') =>
+    trigger(`type: FromHttpRequest@1, method: ${method}, path: ${path}`);
+  const receivers = (...settings) =>
+    dataflow(...settings.map((_, i) => trigger(`type: FromSdcRpc@1, configuration: c${i}`))) +
+    `configurations: { ${settings.map((setting, i) => `c${i}: { rpcId: x, ${setting} }`).join()} }`;
+
+  it('refuses a second use of a route, however it is spelled', async () => {
+    const { said } = await load(dataflow(route('/in'), route('/in', 'Get'), route('IN/')));
+    expect(said()).toEqual([
+      expect.stringMatching(
+        /^d.yaml:5:\d+: error: The route POST \/t\/in is a duplicate: P1 has it at d.yaml:3$/,
+      ),
+    ]);
+  });
+
+  it('lets another tenant, or a pipeline that runs elsewhere, have the same route', async () => {
+    const one = dataflow(route('/in'));
+    expect((await load({ 'a.yaml': one, 'b.yaml': `tenantId: other\n${one}` })).said()).toEqual([]);
+    expect((await load(dataflow(route('/in'), route('/in')), { only: ['P2'] })).said()).toEqual([]);
+  });
+
+  it.each([
+    ['port: 1', 'port: 1', 1],
+    ['port: 1', 'port: 1, bind: 0.0.0.0', 1],
+    ['port: 1, bind: "::"', 'port: 1', 1],
+    ['port: 1', 'port: 1, bind: 127.0.0.2', 0],
+    ['port: 1', 'port: 2', 0],
+  ])('finds of the receivers { %s } and { %s } %d in the way', async (first, second, count) => {
+    const { said } = await load(receivers(first, second));
+    expect(said()).toEqual(Array(count).fill(expect.stringContaining('The port 1 is a duplicate: P1')));
+  });
+});

@@ -17,6 +17,7 @@ import { RpcReceiver } from './rpc-receiver';
 
 /** With the size limit, this bounds the memory for bodies whatever the pipeline's concurrency. */
 const MOST_BATCHES_IN_HAND = 8;
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
 class FromSdcRpcOptions extends NodeOptions {
   @Option(
@@ -53,7 +54,8 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
   compile(options: FromSdcRpcOptions, scope: NodeScope<FromSdcRpcOptions>): Source {
     const configuration = scope.configuration(options.configuration, ReceiverConfiguration);
     checkAtLoad(() => {
-      const { certFile, keyFile } = configuration();
+      const { port, bind, certFile, keyFile } = configuration();
+      scope.claim({ subject: `The port ${port}`, address: EVERY_ADDRESS.includes(bind) ? undefined : bind });
       if (!certFile !== !keyFile) throw new Error('TLS needs both certFile and keyFile');
     });
     const { node } = scope;

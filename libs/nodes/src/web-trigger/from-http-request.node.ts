@@ -35,6 +35,11 @@ export class FromHttpRequestNode implements Trigger<FromHttpRequestOptions> {
     const { routes } = this;
     const path = options.path.replace(/^\/?/, '/');
     if (path !== options.path) scope.noteForDotnet("A .NET adapter needs the path to start with '/'", 'path');
+    const endpoint = {
+      method: options.method.toUpperCase(),
+      path: routePath(`/${scope.tenantId ?? ''}${path}`),
+    };
+    scope.claim({ subject: `The route ${endpoint.method} ${endpoint.path}` });
     let route: WebRoute | undefined;
     // A paused pipeline keeps its route, so that callers are told to come back and not that it is gone.
     scope.onClose(() => route && routes?.remove(route));
@@ -48,8 +53,7 @@ export class FromHttpRequestNode implements Trigger<FromHttpRequestOptions> {
       }
       const inHand = new Set<Promise<unknown>>();
       const opened: WebRoute = {
-        method: options.method.toUpperCase(),
-        path: routePath(`/${host.address.tenantId}${path}`),
+        ...endpoint,
         pipelineName: scope.pipelineName,
         allowAnonymous: options.allowAnonymous,
         run(input, traceParent) {

@@ -3,11 +3,20 @@ import { noRecords } from '../run/record-ledger';
 import type { Place } from '../yaml/problems';
 import type { NodeDefinition } from './node.decorator';
 
+/** Something that only one node of a host can have. */
+export interface Claim {
+  /** Such as `The port 20000`. */
+  readonly subject: string;
+  /** Claims for different addresses do not collide. Without one, it holds for all. */
+  readonly address?: string;
+}
+
 /** One use of a node in a pipeline: what it is, and how it has fared. */
 export class NodeInfo {
   readonly type: string;
   readonly counts = noRecords();
   readonly children: NodeInfo[] = [];
+  readonly claims: Claim[] = [];
   readonly logger: Logger;
   /** What releases the node's files and connections. */
   readonly closers: (() => Promise<void> | void)[] = [];

@@ -5,11 +5,13 @@ import { placeOf, readOptions } from '../options/read-options';
 import { didYouMean } from '../suggestions';
 import type { Place, Problems } from '../yaml/problems';
 import type { Yaml } from '../yaml/yaml-tree';
-import type { NodeInfo } from './node-info';
+import type { Claim, NodeInfo } from './node-info';
 
 /** What a pipeline is compiled within. */
 export interface PipelineSetting {
   readonly name: string;
+  /** Absent for a pipeline that stands outside any DataFlow. */
+  readonly tenantId?: string;
   /** What relative file paths start from. */
   readonly baseDir: string;
   /** By name. Absent for a pipeline that stands outside any DataFlow. */
@@ -39,6 +41,10 @@ export class NodeScope<Options extends object = object> {
 
   get pipelineName(): string {
     return this.setting.name;
+  }
+
+  get tenantId(): string | undefined {
+    return this.setting.tenantId;
   }
 
   get isInDataflow(): boolean {
@@ -92,6 +98,11 @@ export class NodeScope<Options extends object = object> {
       isUnconditional: this.isUnconditional,
       place: this.placeOf(where),
     });
+  }
+
+  /** Declares a route or a port, so that a second use of it is refused at load. */
+  claim(claim: Claim): void {
+    this.node.claims.push(claim);
   }
 
   /** `close` is called when the pipeline has stopped and its last run has ended. */
