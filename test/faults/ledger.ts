@@ -56,9 +56,10 @@ export async function startLedger(): Promise<Ledger> {
 }
 
 /** Compares the messages that should have run with those that did. */
-export function audit<Id>(expected: Id[], ran: Id[]): { lost: Id[]; duplicates: number } {
-  const distinct = new Set(ran);
-  return { lost: expected.filter((id) => !distinct.has(id)), duplicates: ran.length - distinct.size };
+export function audit<Id>(expected: Id[], ran: Id[]): { lost: Id[]; duplicates: Id[] } {
+  const seen = new Set<Id>();
+  const duplicates = ran.filter((id) => seen.has(id) || !seen.add(id));
+  return { lost: expected.filter((id) => !seen.has(id)), duplicates };
 }
 
-export const FLAWLESS = { lost: [], duplicates: 0 };
+export const FLAWLESS = { lost: [], duplicates: [] };

@@ -2,7 +2,7 @@ import { idOf, onEvent, writeDataflow } from '../e2e/dataflow-files';
 import { startPeer } from '../interop/peer';
 import { eventually, newVhost, sharedBroker, waitFor } from '../support';
 import { cli, eventQueueOf, FLOW, setAsideReasons, startReplica } from './hosts';
-import { audit, FLAWLESS, startLedger } from './ledger';
+import { audit, startLedger } from './ledger';
 import { gatewayPipelines, Traffic } from './traffic';
 
 // These tests follow the steps in docs/moving-a-pipeline.md.
@@ -78,9 +78,11 @@ async function startStage(style) {
         }
       }
       expect(traffic.violations).toEqual([]);
-      await eventually(() =>
-        expect(audit(expected, [...runs.adapter(), ...runs.host()].map(nameOf))).toEqual(FLAWLESS),
-      );
+      const books = () => audit(expected, [...runs.adapter(), ...runs.host()].map(nameOf));
+      await eventually(() => expect(books().lost).toEqual([]));
+      const placesOf = (name) =>
+        Object.entries(runs).flatMap(([side, list]) => list().flatMap((run) => (nameOf(run) === name ? side : [])));
+      expect(books().duplicates.map((name) => `${name} ran on ${placesOf(name)}`)).toEqual([]);
       expect(await setAsideReasons(moved, broker)).toEqual([]);
     },
   };

@@ -16,7 +16,7 @@ export interface StormPlan {
   lanes: number;
   /** Dealt in shuffled rounds. The traffic lasts for at least one whole round. */
   faults: Fault[];
-  onFault?(name: string): void;
+  onRecovered?(fault: string, seconds: number): void;
 }
 
 export interface StormReport {
@@ -59,9 +59,10 @@ export async function runStorm(plan: StormPlan): Promise<StormReport> {
       if (round.length === 0) round = dice.shuffled(plan.faults);
       const fault = round.pop()!;
       await sleep(dice.below(1000));
-      plan.onFault?.(fault.name);
       await fault.strike(fleet, dice);
+      const mendedAt = performance.now();
       await recovery(fleet, traffic, ledger);
+      plan.onRecovered?.(fault.name, (performance.now() - mendedAt) / 1000);
     }
   } finally {
     await traffic.stop();
@@ -73,11 +74,11 @@ export async function runStorm(plan: StormPlan): Promise<StormReport> {
   const setAside = await setAsideReasons(dataflowFor('nobody', ledger), fleet.vhostUrl);
   return {
     faults,
-    events: { confirmed: traffic.confirmed.length, lost: events.lost.length, duplicates: events.duplicates },
+    events: { confirmed: traffic.confirmed.length, lost: events.lost.length, duplicates: events.duplicates.length },
     commands: {
       answered: traffic.answered.length,
       failed: traffic.failed.length,
-      duplicates: commands.duplicates,
+      duplicates: commands.duplicates.length,
     },
     setAside: setAside.length,
     violations: [

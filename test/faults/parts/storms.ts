@@ -26,7 +26,7 @@ const stormPart = (name: string, title: string, startNodes: () => Promise<Rabbit
       commands: 10_000 * scale,
       lanes: 10,
       faults: FAULTS,
-      onFault: (fault) => console.error(`${new Date().toISOString()} ${fault}`),
+      onRecovered: (fault, seconds) => console.error(`${fault}: all at work again after ${seconds.toFixed(1)} s`),
     });
     const figures = {
       Faults: faults,
