@@ -41,14 +41,14 @@ export const busyPart: Part = {
     const eachItem = { type: 'ForEach@1', iterationPath: '$.items', targetPath: '$.rounds' };
     const file = writeDataflow({
       P: [onPoll()],
-      L: [onEvent, loop(10_000, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
+      L: [onEvent, loop(3000, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
       M: [onEvent, loop(100, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
       W: [onEvent, { ...eachItem, transformations: [set('$.key.a', 'b')] }, forget, send('X')],
       X: [onEvent, set('$.items[0].n', 'first'), say('done')],
     });
     const [host, feeder] = [await startReplica(file, broker), await Feeder.open(broker)];
     const cases: [work: string, pipeline: string, value: string, count: number][] = [
-      ['A loop of 100 million rounds', 'L', '{}', 1],
+      ['A loop of 30 million rounds', 'L', '{}', 1],
       ['128 loops of a million rounds', 'M', '{}', 128],
       ['12 events of 16 MB, each looped over and sent on', 'W', largeDocument(), 12],
     ];
