@@ -66,14 +66,38 @@ describe('runRounds', () => {
     expect(seen).toEqual([0, 2]);
   });
 
-  it('lets other work run once its time slice is used up', async () => {
-    const run = newRun();
-    run.lastPauseAt = -Infinity;
-    const seen = [];
-    setImmediate(() => seen.push('other'));
-    await runRounds(run, 100, 1, (index) => void seen.push(index));
-    expect(seen.indexOf('other')).toBe(16);
-    expect(seen.filter((entry) => entry !== 'other')).toEqual(upTo(100));
+  describe('with rounds of a sixteenth of a millisecond', () => {
+    let now;
+    beforeEach(() => {
+      now = performance.now();
+      jest.spyOn(performance, 'now').mockImplementation(() => now);
+    });
+    afterEach(() => jest.restoreAllMocks());
+
+    /** Runs that many loops at once, and gives the longest time that other work had to wait. */
+    async function longestWait(loops) {
+      const seen = upTo(loops).map(() => []);
+      let isOver = false;
+      const round = (list) => (index) => {
+        list.push(index);
+        now += 1 / 16;
+      };
+      const all = Promise.all(seen.map((list) => runRounds(newRun(), 2000, 1, round(list))));
+      void all.then(() => (isOver = true));
+      expect(seen[0].length).toBeLessThan(2000);
+      let longest = 0;
+      while (!isOver) {
+        const before = now;
+        await new Promise(setImmediate);
+        longest = Math.max(longest, now - before);
+      }
+      for (const list of seen) expect(list).toEqual(upTo(2000));
+      return longest;
+    }
+
+    it.each([1, 64])('lets other work run after one time slice, with %i loop(s) under way', async (loops) => {
+      expect(await longestWait(loops)).toBeLessThan(30);
+    });
   });
 
   it('ends an endless loop at the deadline of its run', async () => {

@@ -1,10 +1,11 @@
 import { DataPipelineException } from '../errors';
 import { ListStop } from './list-stop';
 import type { Run } from './run';
+import { isSliceOver, resumeInLaterSlice } from './time-slice';
 
 const ROUNDS_PER_CLOCK_CHECK = 16;
-/** How long a loop may keep heartbeats, probes and other runs waiting. */
-const TIME_SLICE_MS = 25;
+/** What a run may use even when the slice is over, so that a short loop does not line up behind long ones. */
+const OWN_TIME_MS = 1;
 
 /**
  * Calls `round` for each index, in order, with at most `parallelism` rounds waiting at once. Stays
@@ -61,9 +62,10 @@ class Rounds {
   private checkClock(): void {
     const { run } = this;
     run.throwIfStopped();
-    if (performance.now() - run.lastPauseAt <= TIME_SLICE_MS) return;
+    const now = performance.now();
+    if (now - run.lastPauseAt <= OWN_TIME_MS || !isSliceOver(now)) return;
     this.isPaused = true;
-    setImmediate(() => {
+    resumeInLaterSlice(() => {
       run.lastPauseAt = performance.now();
       this.isPaused = false;
       this.advance();
