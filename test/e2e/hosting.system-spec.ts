@@ -132,6 +132,13 @@ describe.each(['in-process', 'RabbitMQ'])('a DataFlow on the %s hub', (hub) => {
     expect((await cli('errors', 'list', file)).stdout).toMatch(/^B .* limit of 64 hops/m);
   });
 
+  it('names the hop limit briefly at the end of a cycle of calls', async () => {
+    const file = writeDataflow({ S: [onPoll(), call('A')], A: [onEvent, call('A')] });
+    await cli('run', file, '--once');
+    const { reason } = JSON.parse((await cli('errors', 'list', file, '--json')).stdout);
+    expect(reason.slice(0, 600)).toMatch(/Target pipeline failed: … .* limit of 64 hops/);
+  });
+
   it('gives a failed run to the error pipeline, and sets aside what that one fails on', async () => {
     const file = writeDataflow({
       S: [onPoll({ n: 'x' }), send('A')],

@@ -15,6 +15,16 @@ import {
 import { edgesFrom, liesOnCycle } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 
+const TARGET_FAILED = 'Target pipeline failed: ';
+const MOST_LINKS = 4;
+
+/** Each call of a chain adds a link in front. Logs and answers cut long text, so the middle makes room for the cause. */
+function targetFailure(errorMessage: string): string {
+  const links = errorMessage.split(TARGET_FAILED);
+  if (links.length > MOST_LINKS) links.splice(1, links.length - MOST_LINKS + 1, '… ');
+  return TARGET_FAILED + links.join(TARGET_FAILED);
+}
+
 /** Sends from one pipeline to the others of its DataFlow. No other target can be named. */
 export class PipelineSender {
   readonly rtId: string;
@@ -81,7 +91,7 @@ export class PipelineSender {
         `Timeout calling pipeline ${target.name} (${targetRtId}). ${error.message}`,
       );
     }
-    if (!reply.success) throw new DataError('TARGET_FAILED', `Target pipeline failed: ${reply.errorMessage}`);
+    if (!reply.success) throw new DataError('TARGET_FAILED', targetFailure(reply.errorMessage));
     try {
       return reply.result?.trim() ? parseJson(reply.result, this.settings.maxDepth) : undefined;
     } catch (error) {
