@@ -6,7 +6,10 @@ import { audit, startLedger } from './ledger';
 import { gatewayPipelines, Traffic } from './traffic';
 
 it("fails over between amqps hosts of Debian's RabbitMQ 3, with a private CA and a login from files", async () => {
-  const [broker, ledger] = [await startRabbitMq({ installation: 'rabbitmq-3', tls: true }), await startLedger()];
+  const [broker, ledger] = [
+    await startRabbitMq({ installation: 'rabbitmq-3', tls: true }),
+    await startLedger(),
+  ];
   const { protocol, hostname } = new URL(broker.tls.url);
   const { username, password, pathname } = new URL(await broker.newVhost({ restrictedUser: true }));
   const proxies = [await startProxy(broker.tls.port), await startProxy(broker.tls.port)];

@@ -19,7 +19,12 @@ export function post(host: Host, path: string, body: string, timeoutMs: number):
 }
 
 /** Runs the pipelines in `only`, one letter each, or else all. */
-export function startReplica(file: string, broker: string, only = '', env?: NodeJS.ProcessEnv): Promise<Host> {
+export function startReplica(
+  file: string,
+  broker: string,
+  only = '',
+  env?: NodeJS.ProcessEnv,
+): Promise<Host> {
   return startHost(['run', file, '--broker', broker], { DATAFLOW_ONLY: [...only].join(), ...env });
 }
 

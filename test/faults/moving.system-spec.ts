@@ -24,14 +24,16 @@ async function startStage(style) {
 
   const traffic = new Traffic(gateway, 1);
   const loads = [];
-  function resumeDotnetSender() {
-    for (const kind of [style, 'command']) {
-      const from = `${kind}-${loads.length}`;
-      const plan = { to: idOf('M'), kind, value: JSON.stringify({ from }), numbered: true, inFlight: 2 };
-      const load = dotnetSender.load({ ...plan, pauseMs: 20, timeoutSeconds: 2 });
-      loads.push(load.then((result) => ({ from, kind, ...result })));
-    }
+  function startLoad(peer, kind) {
+    const from = `${kind}-${loads.length}`;
+    const plan = { to: idOf('M'), kind, value: JSON.stringify({ from }), numbered: true, inFlight: 2 };
+    const load = peer.load({ ...plan, pauseMs: 20, timeoutSeconds: 2 });
+    loads.push(load.then((result) => ({ from, kind, ...result })));
   }
+  // A call that finds nobody closes the channel of its .NET process, which then repeats unconfirmed events.
+  // So the calls come from another process than the events.
+  startLoad(adapter, 'command');
+  const resumeDotnetSender = () => startLoad(dotnetSender, style);
   resumeDotnetSender();
 
   const runs = {
@@ -48,7 +50,7 @@ async function startStage(style) {
     startHost: () => startReplica(moved, broker),
     retire: () => cli(broker, 'retire', moved, 'M'),
     resumeDotnetSender,
-    pauseDotnetSender: () => dotnetSender.stopLoad().then(() => Promise.all(loads)),
+    pauseDotnetSender: () => dotnetSender.stopLoad().then(() => loads.at(-1)),
     setHostSenders(events) {
       writeSenders(events, senders);
       gateway.process.kill('SIGHUP');
@@ -63,13 +65,15 @@ async function startStage(style) {
         const fresh = runs[side]().slice(before);
         const ofHost = (numbers) => fresh.some(({ from, n }) => !from && numbers.includes(n));
         const ofDotnet = (kind) => fresh.some(({ from }) => from?.startsWith(kind));
-        return ofHost(traffic.confirmed) && ofHost(traffic.answered) && ofDotnet(style) && ofDotnet('command');
+        return (
+          ofHost(traffic.confirmed) && ofHost(traffic.answered) && ofDotnet(style) && ofDotnet('command')
+        );
       });
     },
 
     /** A command that the adapter drops as it stops, or that .NET sends while nobody listens, times out. */
     async expectEachRanOnce() {
-      await Promise.all([traffic.stop(), dotnetSender.stopLoad()]);
+      await Promise.all([traffic.stop(), dotnetSender.stopLoad(), adapter.stopLoad()]);
       const expected = [...traffic.confirmed, ...traffic.answered].map((n) => nameOf({ n }));
       for (const { from, kind, sent, failures } of await Promise.all(loads)) {
         if (kind !== 'command') expect(failures).toEqual([]);
@@ -81,7 +85,9 @@ async function startStage(style) {
       const books = () => audit(expected, [...runs.adapter(), ...runs.host()].map(nameOf));
       await eventually(() => expect(books().lost).toEqual([]));
       const placesOf = (name) =>
-        Object.entries(runs).flatMap(([side, list]) => list().flatMap((run) => (nameOf(run) === name ? side : [])));
+        Object.entries(runs).flatMap(([side, list]) =>
+          list().flatMap((run) => (nameOf(run) === name ? side : [])),
+        );
       expect(books().duplicates.map((name) => `${name} ran on ${placesOf(name)}`)).toEqual([]);
       expect(await setAsideReasons(moved, broker)).toEqual([]);
     },

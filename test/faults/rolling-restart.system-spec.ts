@@ -49,6 +49,8 @@ it('restarts every replica under load with nothing lost, run twice or failed', a
   expect(audit(traffic.answered, ledger.numbers('commands'))).toEqual(FLAWLESS);
   expect(audit([], ledger.numbers('dotnet'))).toEqual(FLAWLESS);
   expect(ledger.entries('dotnet')).toHaveLength(sent);
-  expect(ledger.entries('nested')).toHaveLength(traffic.confirmed.length + 2 * (traffic.answered.length + sent));
+  expect(ledger.entries('nested')).toHaveLength(
+    traffic.confirmed.length + 2 * (traffic.answered.length + sent),
+  );
   expect(await setAsideReasons(dataflowFor('nobody'), broker)).toEqual([]);
 }, 180_000);

@@ -74,7 +74,11 @@ export async function runStorm(plan: StormPlan): Promise<StormReport> {
   const setAside = await setAsideReasons(dataflowFor('nobody', ledger), fleet.vhostUrl);
   return {
     faults,
-    events: { confirmed: traffic.confirmed.length, lost: events.lost.length, duplicates: events.duplicates.length },
+    events: {
+      confirmed: traffic.confirmed.length,
+      lost: events.lost.length,
+      duplicates: events.duplicates.length,
+    },
     commands: {
       answered: traffic.answered.length,
       failed: traffic.failed.length,

@@ -43,7 +43,10 @@ it('runs timers and file triggers on one replica at a time, and reads no file tw
       S: [{ type: 'FromSftp@1', serverConfiguration: 'server', ...reading }, ledger.node('sftp', name)],
     });
     const { host, port, username, privateKey, hostKey } = sftp;
-    appendFileSync(file, stringify({ configurations: { server: { host, port, username, privateKey, hostKey } } }));
+    appendFileSync(
+      file,
+      stringify({ configurations: { server: { host, port, username, privateKey, hostKey } } }),
+    );
     const proxy = await startProxy(broker);
     const cron = writeCronModel(ledger.node('cron', name));
     return { proxy, host: await startHost(['run', file, cron, '--broker', proxy.through(broker)]) };
@@ -52,7 +55,8 @@ it('runs timers and file triggers on one replica at a time, and reads no file tw
   const readersOf = (book, name) =>
     ledger.entries(book).flatMap(({ replica, value }) => (value.records[0].name === name ? replica : []));
   async function deliverFile(name) {
-    for (const folder of [inbox, sftp.root]) writeFileSync(join(folder, `${name}.jsonl`), `{"name":"${name}"}\n`);
+    for (const folder of [inbox, sftp.root])
+      writeFileSync(join(folder, `${name}.jsonl`), `{"name":"${name}"}\n`);
     await waitFor(() => FILE_TRIGGERS.every((book) => readersOf(book, name).length > 0));
   }
   async function worksOn(replica) {
@@ -94,5 +98,6 @@ it('runs timers and file triggers on one replica at a time, and reads no file tw
       .filter((replica, index, all) => replica !== all[index - 1]);
     expect({ book, shifts }).toEqual({ book, shifts: replicas });
   }
-  for (const book of FILE_TRIGGERS) expect(replicas.flatMap((name) => readersOf(book, name))).toEqual(replicas);
+  for (const book of FILE_TRIGGERS)
+    expect(replicas.flatMap((name) => readersOf(book, name))).toEqual(replicas);
 }, 180_000);

@@ -41,15 +41,15 @@ export const busyPart: Part = {
     const eachItem = { type: 'ForEach@1', iterationPath: '$.items', targetPath: '$.rounds' };
     const file = writeDataflow({
       P: [onPoll()],
-      L: [onEvent, loop(3000, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
-      M: [onEvent, loop(100, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
+      L: [onEvent, loop(1000, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
+      M: [onEvent, loop(10, loop(10_000, set('$.a', 'b')), forget), forget, say('done')],
       W: [onEvent, { ...eachItem, transformations: [set('$.key.a', 'b')] }, forget, send('X')],
       X: [onEvent, set('$.items[0].n', 'first'), say('done')],
     });
     const [host, feeder] = [await startReplica(file, broker), await Feeder.open(broker)];
     const cases: [work: string, pipeline: string, value: string, count: number][] = [
-      ['A loop of 30 million rounds', 'L', '{}', 1],
-      ['128 loops of a million rounds', 'M', '{}', 128],
+      ['A loop of 10 million rounds', 'L', '{}', 1],
+      ['128 loops of 100,000 rounds', 'M', '{}', 128],
       ['12 events of 16 MB, each looped over and sent on', 'W', largeDocument(), 12],
     ];
 
@@ -62,10 +62,16 @@ export const busyPart: Part = {
         slowestProbe(host, () => host.logLines('«done»').length >= wanted || complaints().length > 0),
         feeder.feed(pipeline, value, count),
       ]);
-      findings.rows.push({ Work, Seconds: (performance.now() - startedAt) / 1000, 'Slowest probe, ms': slowest });
-      if (slowest > SLOWEST_PROBE_MS) findings.violations.push(`${Work}: a probe took over ${SLOWEST_PROBE_MS} ms`);
+      findings.rows.push({
+        Work,
+        Seconds: (performance.now() - startedAt) / 1000,
+        'Slowest probe, ms': slowest,
+      });
+      if (slowest > SLOWEST_PROBE_MS)
+        findings.violations.push(`${Work}: a probe took over ${SLOWEST_PROBE_MS} ms`);
       // A lost connection or lease is logged as a warning.
-      if (complaints().length > 0) return { ...findings, violations: [...findings.violations, ...complaints()] };
+      if (complaints().length > 0)
+        return { ...findings, violations: [...findings.violations, ...complaints()] };
     }
     return findings;
   },

@@ -16,7 +16,12 @@ const SELF_CONTAINING = 'transformations: &all\n  - { type: Group@1, transformat
 /** Nine levels of nine aliases each. */
 function aliasBomb(): string {
   const group = (level: number) => {
-    const inner = level === 0 ? '' : Array(9).fill(`*level${level - 1}`).join();
+    const inner =
+      level === 0
+        ? ''
+        : Array(9)
+            .fill(`*level${level - 1}`)
+            .join();
     return `  - &level${level} { type: Group@1, transformations: [${inner}] }\n`;
   };
   return `transformations:\n${Array.from({ length: 10 }, (_, level) => group(level)).join('')}`;
@@ -51,11 +56,14 @@ export const limitsPart: Part = {
       ['A request nested 7 million deep', asRequest(OVER_NESTED), /nest/i],
       ['A cycle of events', asEvent(CYCLING), /hop/],
       ['A cycle of commands', asRequest(CYCLING), /hop/],
-      ['A pipeline file that contains itself', asPipeline(SELF_CONTAINING), /alias/i],
+      ['A pipeline file that contains itself', asPipeline(SELF_CONTAINING), /nested deeper/],
       ['A pipeline file of 9⁹ aliases', asPipeline(aliasBomb()), /alias/i],
     ];
 
-    const findings = { rows: [] as { Input: string; 'Refused after ms': number }[], violations: [] as string[] };
+    const findings = {
+      rows: [] as { Input: string; 'Refused after ms': number }[],
+      violations: [] as string[],
+    };
     for (const [Input, refuse, cause] of cases) {
       const startedAt = performance.now();
       const refusal = await refuse();

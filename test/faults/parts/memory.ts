@@ -72,7 +72,7 @@ export const outagePart: Part = {
       while (performance.now() < endsAt)
         await Promise.all([post(host, '/in', JSON.stringify(payload), 200).catch(() => {}), sleep(200)]);
     };
-    const findings = await watchMemory(host, Promise.all(Array.from({ length: 20 }, client)));
+    const findings = await watchMemory(host, Promise.all(Array.from({ length: 50 }, client)));
 
     const before = await succeededRuns(host, 'F');
     await proxy.open();

@@ -26,7 +26,8 @@ const stormPart = (name: string, title: string, startNodes: () => Promise<Rabbit
       commands: 10_000 * scale,
       lanes: 10,
       faults: FAULTS,
-      onRecovered: (fault, seconds) => console.error(`${fault}: all at work again after ${seconds.toFixed(1)} s`),
+      onRecovered: (fault, seconds) =>
+        console.error(`${fault}: all at work again after ${seconds.toFixed(1)} s`),
     });
     const figures = {
       Faults: faults,
@@ -39,7 +40,10 @@ const stormPart = (name: string, title: string, startNodes: () => Promise<Rabbit
       'Set aside': setAside,
     };
     // As text, since the table rounds numbers.
-    const rows = Object.entries(figures).map(([What, count]) => ({ What, Count: count.toLocaleString('en') }));
+    const rows = Object.entries(figures).map(([What, count]) => ({
+      What,
+      Count: count.toLocaleString('en'),
+    }));
     return { rows, violations };
   },
 });
