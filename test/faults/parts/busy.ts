@@ -18,7 +18,7 @@ const forget = set('$.rounds', 'done');
 
 /** Just under 16 MiB once it is in its envelope. */
 function largeDocument(): string {
-  const items = Array.from({ length: 400_000 }, (_, n) => ({ n, price: 1.5, tags: [1, 2] }));
+  const items = Array.from({ length: 360_000 }, (_, n) => ({ n, price: 1.5, tags: [1, 2] }));
   return JSON.stringify({ items });
 }
 
