@@ -1,8 +1,12 @@
+import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { programForPlugins } from './plugins/plugin-program';
 
-// From Node.js 22 on. It serves only what is loaded afterwards, so the program is imported late.
-(process.getBuiltinModule('module') as { enableCompileCache?: () => void }).enableCompileCache?.();
+// From Node.js 22 on, and only for what is loaded afterwards. Others could write to the default folder in /tmp.
+const { enableCompileCache } = process.getBuiltinModule('module') as {
+  enableCompileCache?: (folder: string) => void;
+};
+if (process.env.HOME) enableCompileCache?.(join(process.env.HOME, '.cache/dataflow-host/compiled'));
 
 // V8 would let the heap grow to four times what is in use, with batches that were flushed long ago. This
 // waits until the start is over, since a changed flag makes V8 refuse all cached code, Node's own included.
