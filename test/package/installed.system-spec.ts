@@ -77,7 +77,8 @@ describe('the package', () => {
       'DataError,DataflowModule,Dataflows,HandBackError,JsonArray,JsonNumber,JsonObject,LoadError,NodeOptions,Option,' +
         'PathOptions,PathTargetOptions,PipelineNode,TargetOptions,compileWriter,describeJson,fromPlain,outlastOutage,' +
         'parseJson,sourceOf,stringifyJson,toPlain,types',
-      'MassTransitClient,MassTransitContext,MassTransitServer,RequestFaultError,RequestTimeoutError,TooLargeError,TransportError',
+      'Bus,MassTransitClient,MassTransitContext,MassTransitServer,MessageTypes,RequestFaultError,RequestTimeoutError,' +
+        'TooLargeError,TransportError,queueDestination',
     ]);
   });
 
@@ -98,7 +99,8 @@ describe('the package', () => {
       new MassTransitClient({});`;
     const files = resolution === 'node16' ? ['typed.cts', 'typed.mts'] : ['typed.ts'];
     for (const file of files) writeFileSync(join(cwd, file), source);
-    const flags = `--noEmit --strict --skipLibCheck --lib es2023 --target es2023 --module ${module} --moduleResolution ${resolution}`;
+    // Nest 12 is ES modules only, which node16 does not let the declarations of CommonJS import.
+    const flags = `--noEmit --strict --skipLibCheck ${NEST !== '11'} --lib es2023 --target es2023 --module ${module} --moduleResolution ${resolution}`;
     expect(await tsc(cwd, ...flags.split(' '), ...files)).toBe('');
   });
 });
