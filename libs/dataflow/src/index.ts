@@ -11,6 +11,7 @@ export * from './hosting.module';
 export * from './hosting/dataflow-host';
 export * from './hosting/hosted-pipeline';
 export * from './hosting/pipeline-counters';
+export * from './hosting/slots';
 export * from './hosting/trigger';
 export * from './loader.module';
 export * from './monitoring';

@@ -3,5 +3,6 @@ export * from './create-event-hub';
 export { CommandTimeoutError, HandBackError, MessageTooLargeError } from './errors';
 export * from './event-hub';
 export * from './hub-options';
+export { flushFolder } from './in-process/durable-file';
 export * from './messages';
 export * from './set-aside';

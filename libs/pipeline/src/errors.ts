@@ -47,8 +47,8 @@ export class DataPipelineException extends Error {
   }
 }
 
+/** Trying several addresses of one name gives an error with a code and no message. */
 export function messageOf(error: unknown): string {
-  return typeof error === 'object' && error !== null && 'message' in error
-    ? String(error.message)
-    : String(error);
+  const { message, code } = Object(error) as Partial<NodeJS.ErrnoException>;
+  return String(message || (code ?? error));
 }

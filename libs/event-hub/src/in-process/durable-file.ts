@@ -58,7 +58,8 @@ async function makeFolder(folder: string): Promise<void> {
   }
 }
 
-async function flushFolder(folder: string): Promise<void> {
+/** A new or renamed file outlasts a crash only after this. */
+export async function flushFolder(folder: string): Promise<void> {
   // Windows cannot flush a folder, and journals its entries anyway.
   if (process.platform === 'win32') return;
   const handle = await open(folder, 'r');

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Source, Trigger } from '@dataflow-host/dataflow';
 import { type NodeScope, Option, PipelineNode, types } from '@dataflow-host/pipeline';
-import { checkAtLoad, unlessEmpty } from './configuration';
+import { checkAtLoad } from '../shared/check-at-load';
+import { unlessBlank } from '../values';
 import { fileSource } from './reading/file-source';
 import { LocalFolder } from './reading/local.folder';
 import { checkReadingOptions, ReadingOptions } from './reading/reading.options';
@@ -18,10 +19,10 @@ class FromDirectoryOptions extends ReadingOptions {
 }
 
 class DirectoryConfiguration {
-  @Option(unlessEmpty(types.text), 'Where files arrive.')
+  @Option(unlessBlank(types.text), 'Where files arrive.')
   directory?: string;
 
-  @Option(unlessEmpty(types.text), 'Where `Archive` moves files.')
+  @Option(unlessBlank(types.text), 'Where `Archive` moves files.')
   archiveDirectory?: string;
 }
 

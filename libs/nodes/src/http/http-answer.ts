@@ -1,8 +1,9 @@
 import { DataError, type Json, parseJson } from '@dataflow-host/pipeline';
+import { charsetOf } from '../shared/charset';
 import type { HttpAnswer } from './http-exchange';
 
 export function answerText({ bytes, contentType }: HttpAnswer): string {
-  const charset = /;\s*charset="?([\w.:-]+)/i.exec(contentType ?? '')?.[1] ?? 'utf-8';
+  const charset = charsetOf(contentType ?? '');
   try {
     return new TextDecoder(charset, { fatal: true }).decode(bytes);
   } catch {

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { DataError, messageOf, type Run } from '@dataflow-host/pipeline';
+import { readUpTo } from '../shared/read-up-to';
 
 export interface HttpRequest {
   readonly method: string;
@@ -65,16 +66,15 @@ export async function exchange(run: Run, first: HttpRequest, rules: ExchangeRule
 
 async function read(response: Response, request: HttpRequest, rules: ExchangeRules): Promise<HttpAnswer> {
   const { maxBytes } = rules;
-  const chunks: Uint8Array[] = [];
-  if (maxBytes === undefined) await response.body?.cancel();
-  else {
-    let size = 0;
-    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-      if ((size += chunk.length) > maxBytes) throw tooLarge(request, maxBytes);
-      chunks.push(chunk);
-    }
+  const { body } = response;
+  const contentType = response.headers.get('content-type');
+  if (maxBytes === undefined || !body) {
+    await body?.cancel();
+    return { bytes: Buffer.alloc(0), contentType };
   }
-  return { bytes: Buffer.concat(chunks), contentType: response.headers.get('content-type') };
+  const bytes = await readUpTo(maxBytes, body as AsyncIterable<Uint8Array>);
+  if (!bytes) throw tooLarge(request, maxBytes);
+  return { bytes, contentType };
 }
 
 export function tooLarge(request: HttpRequest, maxBytes: number): HttpError {
@@ -111,5 +111,5 @@ function redirected(request: HttpRequest, { status, headers }: Response, rules: 
 /** `fetch` says only "fetch failed", and keeps the reason in the cause. */
 function networkReason(error: unknown): string {
   const { cause = error } = error as Error;
-  return messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
+  return messageOf(cause);
 }

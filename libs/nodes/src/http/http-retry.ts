@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Run, types } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
+import { backOff } from '../shared/back-off';
 import { HttpError } from './http-exchange';
-
-const LONGEST_WAIT_SECONDS = 60;
 
 export class RetryOptions {
   @Option(
@@ -32,13 +30,8 @@ export async function withRetries<T>(run: Run, retry: RetryOptions, attempt: () 
         if (attempts > 1) error.message += ` (${attempts} attempts)`;
         throw error;
       }
-      if (run.outside.isStandIn) continue;
-      const seconds = Math.max(retry.backoffBaseSeconds * 2 ** (attempts - 1), error.retryAfterSeconds);
-      // A signal of its own: the rounds of a loop would add too many listeners to the run's.
-      const signal = AbortSignal.any([run.signal]);
-      await sleep(Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000, undefined, { signal }).catch(() =>
-        run.throwIfStopped(),
-      );
+      if (!run.outside.isStandIn)
+        await backOff(run, attempts, retry.backoffBaseSeconds, error.retryAfterSeconds);
     }
   }
 }

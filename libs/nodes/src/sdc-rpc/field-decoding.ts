@@ -1,6 +1,5 @@
 import { type Json, JsonArray, JsonNumber, JsonObject, type Shape } from '@dataflow-host/pipeline';
 
-const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const NOT_FINITE = /^(?:NaN|-?Infinity)$/;
 
 interface Field {
@@ -31,12 +30,14 @@ export class FieldDecoder {
       case 'LONG':
       case 'INTEGER':
       case 'SHORT':
-      case 'BYTE':
+      case 'BYTE': {
         if (Number.isSafeInteger(value)) return JsonNumber.integer(value as number);
         if (typeof value !== 'string') break;
-        if (JSON_NUMBER.test(value)) return new JsonNumber(value);
+        const number = JsonNumber.parse(value);
+        if (number) return number;
         if (NOT_FINITE.test(value)) return value;
         break;
+      }
       case 'BOOLEAN':
         if (typeof value === 'boolean') return value;
         break;

@@ -10,7 +10,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
-import { checkAtLoad } from '../files/configuration';
+import { checkAtLoad } from '../shared/check-at-load';
 import { decodeBatch } from './batch-codec';
 import { readPem, ReceiverConfiguration } from './rpc-configuration';
 import { RpcReceiver } from './rpc-receiver';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type NodeScope, Option, type OptionType, textOf, types } from '@dataflow-host/pipeline';
 import { ArrayNotEmpty, Matches, Max, Min } from 'class-validator';
-import { unlessEmpty } from '../files/configuration';
+import { unlessBlank } from '../values';
 
 function receiver(written: string): string {
   const address = written.trim();
@@ -28,18 +28,18 @@ class RpcConfiguration {
 }
 
 export class ReceiverConfiguration extends RpcConfiguration {
-  @Option(unlessEmpty(types.integer), 'The port to listen on.')
+  @Option(unlessBlank(types.integer), 'The port to listen on.')
   @Min(1)
   @Max(65_535)
   port = 20_000;
 
-  @Option(unlessEmpty(types.text), 'The address to listen on. `0.0.0.0` or `::` lets other machines in.')
+  @Option(unlessBlank(types.text), 'The address to listen on. `0.0.0.0` or `::` lets other machines in.')
   bind = '127.0.0.1';
 
-  @Option(unlessEmpty(types.text), 'The certificate chain, in PEM. With it the receiver takes TLS only.')
+  @Option(unlessBlank(types.text), 'The certificate chain, in PEM. With it the receiver takes TLS only.')
   certFile?: string;
 
-  @Option(unlessEmpty(types.text), "The certificate's private key, in PEM.")
+  @Option(unlessBlank(types.text), "The certificate's private key, in PEM.")
   keyFile?: string;
 }
 
@@ -48,10 +48,10 @@ export class SenderConfiguration extends RpcConfiguration {
   @ArrayNotEmpty()
   receivers!: string[];
 
-  @Option(unlessEmpty(types.boolean), 'Connect with TLS. It is on by default if `caFile` is set.')
+  @Option(unlessBlank(types.boolean), 'Connect with TLS. It is on by default if `caFile` is set.')
   tls?: boolean;
 
-  @Option(unlessEmpty(types.text), "The authorities to trust, in PEM, in place of the system's.")
+  @Option(unlessBlank(types.text), "The authorities to trust, in PEM, in place of the system's.")
   caFile?: string;
 }
 

@@ -1,10 +1,12 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { finished } from 'node:stream/promises';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { messageOf } from '@dataflow-host/pipeline';
+import { readUpTo } from '../shared/read-up-to';
+import { secretMatcher } from '../shared/secret-matcher';
 import {
   BATCH_PATH,
   BatchTooLargeError,
@@ -36,19 +38,20 @@ export interface ReceiverSettings {
 type Answer = readonly [status: number, text?: string];
 
 const STOPPING: Answer = [410, 'The receiver is stopping'];
-const digestOf = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** The HTTP server of an SDC RPC origin. */
 export class RpcReceiver {
   private readonly server: Server;
   private readonly underWay = new Set<Promise<unknown>>();
-  private readonly waiting: (() => void)[] = [];
+  private readonly slots: Slots;
+  private readonly isRpcId: (offered: string) => boolean;
   private readonly lastWarnings = new Map<number, number>();
-  private free: number;
+
   private isClosing = false;
 
   constructor(private readonly settings: ReceiverSettings) {
-    this.free = settings.mostAtOnce;
+    this.slots = new Slots(settings.mostAtOnce);
+    this.isRpcId = secretMatcher(settings.rpcId);
     // A batch may wait for its turn and its pipeline for any time; only silence ends a request.
     const options = { requestTimeout: 0, headersTimeout: SILENCE_MS, keepAlive: true };
     this.server = settings.tls ? createSecureServer({ ...options, ...settings.tls }) : createServer(options);
@@ -93,8 +96,7 @@ export class RpcReceiver {
       return [400, `The content type must be ${CONTENT_TYPE}`];
     }
     const offered = String(headers[ID_HEADER.toLowerCase()] ?? '');
-    if (!timingSafeEqual(digestOf(offered), digestOf(this.settings.rpcId)))
-      return [403, 'The RPC ID is wrong'];
+    if (!this.isRpcId(offered)) return [403, 'The RPC ID is wrong'];
     if (method === 'GET') return [200];
     const compression = headers[COMPRESSION_HEADER.toLowerCase()];
     if (compression !== undefined && compression !== SNAPPY)
@@ -109,7 +111,7 @@ export class RpcReceiver {
     const { limitBytes, take } = this.settings;
     const { socket, headers } = request;
     socket.setTimeout(0);
-    if (this.free-- <= 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    await this.slots.acquire();
     try {
       socket.setTimeout(SILENCE_MS);
       if (this.isClosing) return STOPPING;
@@ -121,8 +123,7 @@ export class RpcReceiver {
       if (error instanceof HandBackError) return STOPPING;
       return [error instanceof BatchTooLargeError ? 413 : 500, messageOf(error)];
     } finally {
-      this.free++;
-      this.waiting.shift()?.();
+      this.slots.release();
     }
   }
 
@@ -136,13 +137,8 @@ export class RpcReceiver {
 }
 
 async function readBody(request: IncomingMessage, limitBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > limitBytes) break;
-    chunks.push(chunk);
-  }
-  if (size <= limitBytes) return Buffer.concat(chunks, size);
+  const body = await readUpTo(limitBytes, request.iterator({ destroyOnReturn: false }));
+  if (body) return body;
   // The sender may not look at the answer before it has sent all.
   request.resume();
   throw new BatchTooLargeError(limitBytes);

@@ -54,9 +54,7 @@ export class RpcSender {
   async send(body: Buffer, signal: AbortSignal): Promise<void> {
     const failures: string[] = [];
     for (const receiver of this.inOrder()) {
-      const status = await this.post(receiver, body, signal).catch(
-        (error: NodeJS.ErrnoException) => messageOf(error) || `${error.code}`,
-      );
+      const status = await this.post(receiver, body, signal).catch(messageOf);
       if (status === 413) throw new RefusedAsTooLargeError(receiver);
       if (status === 200) {
         this.failedAt.delete(receiver);

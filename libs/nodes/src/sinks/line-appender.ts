@@ -1,3 +1,4 @@
+import { flushFolder } from '@dataflow-host/event-hub';
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
@@ -60,10 +61,4 @@ async function writeWhole(file: FileHandle, sizeBefore: number, chunks: Buffer[]
   if (bytesWritten === length) return length;
   if ((await file.stat()).size === sizeBefore + bytesWritten) await file.truncate(sizeBefore);
   throw new Error(`there is room for only ${bytesWritten} of ${length} bytes`);
-}
-
-async function flushFolder(folder: string): Promise<void> {
-  if (process.platform === 'win32') return;
-  const handle = await open(folder, 'r');
-  await handle.sync().finally(() => handle.close());
 }

@@ -31,9 +31,7 @@ export class PostgresDatabase {
   ): Promise<Row[]> {
     const pool = await (this.pool ??= openPool({ connectionString: this.url() }));
     const client = await pool.connect().catch((error: Error) => {
-      // Trying several addresses of one name gives an error with a code and no message.
-      const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
-      throw new Error(`Cannot connect to PostgreSQL: ${reason}`);
+      throw new Error(`Cannot connect to PostgreSQL: ${messageOf(error)}`);
     });
     const drop = (): void => void client.end();
     signal.addEventListener('abort', drop);

@@ -67,7 +67,9 @@ export class PostgresWriter {
       }
       size++;
       if (key !== undefined) keys.add(key);
-      if (!groups.get(upsert.sql)?.push(index)) groups.set(upsert.sql, [index]);
+      const group = groups.get(upsert.sql);
+      if (group) group.push(index);
+      else groups.set(upsert.sql, [index]);
     }
     yield* groups.values();
   }

@@ -13,11 +13,11 @@ import {
 import { IsNotEmpty } from 'class-validator';
 import { recordStep } from '../records/record-batch';
 import { RecordPathOptions } from '../records/record-options';
-import { unlessEmpty } from '../files/configuration';
+import { unlessBlank } from '../values';
 import { LineAppender } from './line-appender';
 
 class FileConfiguration {
-  @Option(unlessEmpty(types.text), 'The folder that `file` is relative to.')
+  @Option(unlessBlank(types.text), 'The folder that `file` is relative to.')
   directory = '.';
 }
 

@@ -29,10 +29,11 @@ export const valuePath: OptionType<Path> = {
   },
 };
 
-/** As `type`, where blank text means that the option is not set. */
+/** As `type`, where blank text leaves the option unset, as does `${NAME:-}` without the variable. */
 export function unlessBlank<T>(type: OptionType<T>): OptionType<T | undefined> {
   return {
     ...type,
+    zero: undefined,
     read: (yaml, context) => (textOf(yaml)?.trim() === '' ? undefined : type.read(yaml, context)),
   };
 }

@@ -1,5 +1,5 @@
-import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { secretMatcher } from '../shared/secret-matcher';
 import { HttpRefusal } from './http-answer';
 
 const LOOPBACK = /^(?:(?:[\w.-]+\.)?localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])(?::\d+)?$/i;
@@ -20,11 +20,11 @@ export interface AccessSettings {
 /** Who may use the host's HTTP routes. */
 export class AccessPolicy {
   readonly isLoopback: boolean;
-  private readonly tokenDigest?: Buffer;
+  private readonly isToken?: (offered: string) => boolean;
 
   constructor({ host, token }: AccessSettings) {
     this.isLoopback = LOOPBACK.test(host);
-    this.tokenDigest = token === undefined ? undefined : digestOf(token);
+    this.isToken = token === undefined ? undefined : secretMatcher(token);
   }
 
   /** Undefined if the request may pass. */
@@ -39,7 +39,7 @@ export class AccessPolicy {
   }
 
   private tokenRefusal(authorization = ''): HttpRefusal | undefined {
-    if (!this.tokenDigest) {
+    if (!this.isToken) {
       return this.isLoopback
         ? undefined
         : new HttpRefusal(
@@ -47,8 +47,7 @@ export class AccessPolicy {
             'Beyond loopback this needs a token: start the host with --token or --token-file',
           );
     }
-    // Digests are of one length, so the comparison gives away not even the token's.
-    if (timingSafeEqual(digestOf(BEARER.exec(authorization)?.[1] ?? ''), this.tokenDigest)) return undefined;
+    if (this.isToken(BEARER.exec(authorization)?.[1] ?? '')) return undefined;
     return new HttpRefusal(401, "This needs the host's token, as 'Authorization: Bearer <token>'", {
       'www-authenticate': 'Bearer',
     });
@@ -58,9 +57,5 @@ export class AccessPolicy {
 /** Browsers set both headers and pages cannot. `Sec-Fetch-Site` stays true behind a proxy, so it comes first. */
 function isFromAnotherOrigin({ 'sec-fetch-site': site, origin, host }: IncomingHttpHeaders): boolean {
   if (site !== undefined) return site !== 'same-origin' && site !== 'none';
-  return origin !== undefined && !(URL.canParse(origin) && new URL(origin).host === host?.toLowerCase());
-}
-
-function digestOf(token: string): Buffer {
-  return hash('sha256', token, 'buffer');
+  return origin !== undefined && (!host || URL.parse(origin)?.host !== host.toLowerCase());
 }

@@ -1,11 +1,11 @@
 import { JsonArray, JsonNumber, JsonObject, messageOf, parseJson } from '@dataflow-host/pipeline';
+import { charsetOf } from '../shared/charset';
 import { HttpRefusal } from './http-answer';
 import { grouped, type Member } from './request-document';
 
 const JSON_TYPE = /^application\/json\s*(?:;|$)/i;
 const MULTIPART_TYPE = /^multipart\/form-data\s*(?:;|$)/i;
 const TEXT_TYPE = /text\/|application\/(?:json|xml|javascript|x-www-form-urlencoded)|\+xml|\+json/i;
-const CHARSET = /;\s*charset="?([^\s";]+)/i;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -25,7 +25,7 @@ export function bodyMembers(body: Buffer, type: string, maxDepth: number): Membe
 }
 
 function textOf(body: Buffer, type: string): string {
-  const charset = CHARSET.exec(type)?.[1]?.toLowerCase() ?? 'utf-8';
+  const charset = charsetOf(type);
   try {
     return (charset === 'utf-8' ? utf8 : new TextDecoder(charset, { fatal: true })).decode(body);
   } catch (error) {

@@ -2,6 +2,7 @@ import { Char } from './code-units';
 
 /** Up to 15 digits and their power of ten are exact doubles, so their quotient is rounded correctly. */
 const MOST_EXACT_DIGITS = 15;
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 /** A number that keeps its text, since .NET tells `1.0` from `1` and reads 64-bit integers exactly. */
 export class JsonNumber {
@@ -10,6 +11,11 @@ export class JsonNumber {
 
   get value(): number {
     return plainDecimal(this.text) ?? Number(this.text);
+  }
+
+  /** Undefined if the text is no JSON number. */
+  static parse(text: string): JsonNumber | undefined {
+    return JSON_NUMBER.test(text) ? new JsonNumber(text) : undefined;
   }
 
   static integer(value: number | bigint): JsonNumber {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import type { NodeInfo } from '../compile/node-info';
 import type { Json } from '../document/json';
 import { DataError, RunInterruptedError } from '../errors';
@@ -88,6 +89,8 @@ export class Run {
   get signal(): AbortSignal {
     if (!this.controller) {
       this.controller = new AbortController();
+      // Each round of a loop may wait on it.
+      setMaxListeners(Infinity, this.controller.signal);
       if (this.stopReason) this.controller.abort(this.stopReason);
       else if (this.timeoutMs < Infinity) {
         this.deadlineTimer = setTimeout(() => this.stop(this.timeoutError()), this.remainingMs).unref();

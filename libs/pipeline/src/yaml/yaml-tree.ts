@@ -43,8 +43,6 @@ export function textOf(yaml: Yaml | undefined): string | undefined {
   return yaml?.kind === 'scalar' ? (yaml.text ?? undefined) : undefined;
 }
 
-const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
-
 /** With `scalars: 'typed'`, unquoted numbers and booleans become such; with `'text'` all scalars are text. */
 export function yamlToJson(yaml: Yaml, scalars: 'text' | 'typed'): Json {
   if (yaml.kind === 'list') return JsonArray.of(yaml.items.map((item) => yamlToJson(item, scalars)));
@@ -56,5 +54,5 @@ export function yamlToJson(yaml: Yaml, scalars: 'text' | 'typed'): Json {
   const { text, isPlain } = yaml;
   if (text === null || scalars === 'text' || !isPlain) return text;
   if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-  return JSON_NUMBER.test(text) ? new JsonNumber(text) : text;
+  return JsonNumber.parse(text) ?? text;
 }

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Source, Trigger } from '@dataflow-host/dataflow';
 import { type NodeScope, Option, PipelineNode, types } from '@dataflow-host/pipeline';
-import { checkAtLoad } from '../configuration';
+import { checkAtLoad } from '../../shared/check-at-load';
 import { fileSource } from '../reading/file-source';
 import { checkReadingOptions, ReadingOptions } from '../reading/reading.options';
-import { SERVER_CONFIGURATION } from './sftp-node';
 import { SftpServers } from './sftp-servers';
 import { SftpFolder } from './sftp.folder';
+import { SERVER_CONFIGURATION } from './sftp.options';
 
 class FromSftpOptions extends ReadingOptions {
   @Option(types.text, SERVER_CONFIGURATION, { required: true })

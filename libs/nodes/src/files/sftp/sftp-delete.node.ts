@@ -9,17 +9,17 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { optionalValuePath } from '../../values';
+import { onServer } from './on-server';
+import { SftpServers } from './sftp-servers';
+import { ignoring } from './sftp.error';
 import {
   CONNECT_RETRY,
   ConnectRetry,
-  onServer,
   REMOTE_PATH,
   REMOTE_PATH_PATH,
   SERVER_CONFIGURATION,
   textOption,
-} from './sftp-node';
-import { SftpServers } from './sftp-servers';
-import { ignoring } from './sftp.error';
+} from './sftp.options';
 
 class SftpDeleteOptions extends NodeOptions {
   @Option(types.text, SERVER_CONFIGURATION, { required: true })

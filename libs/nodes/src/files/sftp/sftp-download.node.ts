@@ -11,19 +11,20 @@ import {
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
 import iconv from 'iconv-lite';
+import { readUpTo } from '../../shared/read-up-to';
 import { optionalValuePath, unlessBlank, writerFor } from '../../values';
 import { encodingName, UNDECODABLE, wrongEncoding } from '../text/encoding';
 import type { RemoteFiles } from './remote-files';
+import { onServer } from './on-server';
+import { SftpServers } from './sftp-servers';
 import {
   CONNECT_RETRY,
   ConnectRetry,
-  onServer,
   REMOTE_PATH,
   REMOTE_PATH_PATH,
   SERVER_CONFIGURATION,
   textOption,
-} from './sftp-node';
-import { SftpServers } from './sftp-servers';
+} from './sftp.options';
 
 const MEBIBYTE = 1024 * 1024;
 
@@ -79,19 +80,8 @@ export class SftpDownloadNode implements Transformation<SftpDownloadOptions> {
 }
 
 async function download(files: RemoteFiles, path: string, limit: number): Promise<Buffer> {
-  const check = (size = 0): void => {
-    if (size > limit)
-      throw new DataError(
-        'FILE_TOO_LARGE',
-        `'${path}' is over the limit of ${limit} bytes (maxFileSizeBytes)`,
-      );
-  };
-  check((await files.stat(path))?.size);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of files.read(path)) {
-    check((size += chunk.length));
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const size = (await files.stat(path))?.size ?? 0;
+  const bytes = size > limit ? undefined : await readUpTo(limit, files.read(path));
+  if (bytes) return bytes;
+  throw new DataError('FILE_TOO_LARGE', `'${path}' is over the limit of ${limit} bytes (maxFileSizeBytes)`);
 }

@@ -14,8 +14,9 @@ import {
 import { Min } from 'class-validator';
 import { writerFor } from '../../values';
 import { namePattern } from '../name-pattern';
-import { CONNECT_RETRY, ConnectRetry, onServer, SERVER_CONFIGURATION } from './sftp-node';
+import { onServer } from './on-server';
 import { SftpServers } from './sftp-servers';
+import { CONNECT_RETRY, ConnectRetry, SERVER_CONFIGURATION } from './sftp.options';
 
 class SftpListOptions extends TargetOptions {
   @Option(types.text, SERVER_CONFIGURATION, { required: true })

@@ -15,9 +15,10 @@ import iconv from 'iconv-lite';
 import { codecs, optionalValuePath, requireAs, unlessBlank } from '../../values';
 import { encodingName } from '../text/encoding';
 import type { RemoteFiles } from './remote-files';
-import { CONNECT_RETRY, ConnectRetry, onServer, SERVER_CONFIGURATION, textOption } from './sftp-node';
+import { onServer } from './on-server';
 import { SftpServers } from './sftp-servers';
 import { isSftpError } from './sftp.error';
+import { CONNECT_RETRY, ConnectRetry, SERVER_CONFIGURATION, textOption } from './sftp.options';
 
 const NEEDS_REPOSITORY = "Refused, since it needs OctoMesh's asset repository.";
 

@@ -1,16 +1,16 @@
 import { Option, types } from '@dataflow-host/pipeline';
 import { IsNotEmpty, Max, Min } from 'class-validator';
-import { unlessEmpty } from '../configuration';
+import { unlessBlank } from '../../values';
 import { type HostKey, hostKeys } from './host-keys';
 
-const optionalText = unlessEmpty(types.text);
+const optionalText = unlessBlank(types.text);
 
 export class SftpConfiguration {
   @Option(types.text, "The server's name or address.", { required: true })
   @IsNotEmpty()
   host!: string;
 
-  @Option(unlessEmpty(types.integer), "The server's port.")
+  @Option(unlessBlank(types.integer), "The server's port.")
   @Min(1)
   @Max(65_535)
   port = 22;
@@ -31,13 +31,13 @@ export class SftpConfiguration {
   @Option(optionalText, 'The passphrase of the private key.')
   privateKeyPassphrase?: string;
 
-  @Option(unlessEmpty(hostKeys), "The server's public keys or their SHA-256 fingerprints, one a line.")
+  @Option(unlessBlank(hostKeys), "The server's public keys or their SHA-256 fingerprints, one a line.")
   hostKey?: HostKey[];
 
-  @Option(unlessEmpty(hostKeys), "OctoMesh's name for `hostKey`.")
+  @Option(unlessBlank(hostKeys), "OctoMesh's name for `hostKey`.")
   hostKeyFingerprint?: HostKey[];
 
-  @Option(unlessEmpty(types.double), 'How long the server may stay silent before the connection is given up.')
+  @Option(unlessBlank(types.double), 'How long the server may stay silent before the connection is given up.')
   @Min(0.1)
   @Max(3600)
   timeoutSeconds = 30;
