@@ -1,4 +1,5 @@
 import { DataError } from '@dataflow-host/pipeline';
+import { unescape } from 'node:querystring';
 import type { HttpRequest } from './http-exchange';
 
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -31,7 +32,7 @@ export function httpRequest(
 
   const url = new URL(address);
   if ((url.username || url.password) && !headers.has('authorization')) {
-    const login = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`));
+    const login = Buffer.from(unescape(`${url.username}:${url.password}`));
     headers.set('authorization', `Basic ${login.toString('base64')}`);
   }
   url.username = url.password = '';

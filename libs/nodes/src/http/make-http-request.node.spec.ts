@@ -87,6 +87,12 @@ describe('MakeHttpRequest@1', () => {
     expect(requests[0].headers.authorization).toBe(`Basic ${btoa('me:s3cret')}`);
   });
 
+  it('takes a password in the URL that has a bare percent sign', async () => {
+    const { url, requests } = await serve(() => [200, '']);
+    await request(`url: '${url.replace('//', '//me:a%40b100%@')}/'`);
+    expect(requests[0].headers.authorization).toBe(`Basic ${btoa('me:a@b100%')}`);
+  });
+
   it.each([
     [503, 3],
     [429, 3],
