@@ -27,6 +27,9 @@ export class MessageTooLargeError extends Error {
   }
 }
 
-export function reasonOf(error: unknown): string {
+/** The transport has these two as well, but the in-process hub must not load it. */
+export const ignore = (): undefined => undefined;
+
+export function messageOf(error: unknown): string {
   return (error as Partial<Error> | undefined)?.message || String(error);
 }

@@ -69,6 +69,11 @@ export interface ReplayedDocument {
   readonly value: string;
 }
 
+export type EventHandler = (message: IncomingMessage) => Promise<void>;
+export type CommandHandler = (message: IncomingMessage, context: CommandContext) => Promise<CommandReply>;
+export type ExecuteHandler = (request: ExecuteRequest, reply: (reply: ExecuteReply) => void) => Promise<void>;
+export type ReplayHandler = (document: ReplayedDocument) => Promise<void>;
+
 /**
  * Carries events and commands between pipelines, at least once.
  *
@@ -108,22 +113,18 @@ export abstract class EventHub {
     timeoutMs: number,
   ): Promise<ExecuteReply>;
 
-  abstract onEvent(
-    pipeline: PipelineAddress,
-    handler: (message: IncomingMessage) => Promise<void>,
-    options: SubscribeOptions,
-  ): Subscription;
+  abstract onEvent(pipeline: PipelineAddress, handler: EventHandler, options: SubscribeOptions): Subscription;
 
   abstract onCommand(
     pipeline: PipelineAddress,
-    handler: (message: IncomingMessage, context: CommandContext) => Promise<CommandReply>,
+    handler: CommandHandler,
     options: SubscribeOptions,
   ): Subscription;
 
   /** The reply means "started", so the handler gives it early and resolves when the run has ended. */
   abstract onExecute(
     pipeline: PipelineAddress,
-    handler: (request: ExecuteRequest, reply: (reply: ExecuteReply) => void) => Promise<void>,
+    handler: ExecuteHandler,
     options: ExecuteOptions,
   ): Subscription;
 
@@ -134,10 +135,7 @@ export abstract class EventHub {
     options: SubscribeOptions & { concurrent: boolean },
   ): Subscription;
 
-  abstract onReplay(
-    pipeline: PipelineAddress,
-    handler: (document: ReplayedDocument) => Promise<void>,
-  ): Subscription;
+  abstract onReplay(pipeline: PipelineAddress, handler: ReplayHandler): Subscription;
 
   /** Competes for work that one replica does at a time. `name` is unique within the pipeline. */
   abstract lease(pipeline: PipelineAddress, name: string, work: (held: AbortSignal) => Promise<void>): Lease;

@@ -7,7 +7,6 @@ export { pause, within } from './broker/timing';
 export { Bus, type BusOptions } from './bus';
 export {
   codeOf,
-  HANDED_BACK,
   ReplyCode,
   RequestFaultError,
   RequestTimeoutError,

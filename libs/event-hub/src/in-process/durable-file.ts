@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { reasonOf } from '../errors';
+import { messageOf } from '../errors';
 
 const VERSION = 1;
 
@@ -33,7 +33,7 @@ export async function readRecord<T>(path: string): Promise<T | undefined> {
     if (record.version === VERSION) return record;
     throw new Error(`its format version is ${String(record.version)}, and this release reads ${VERSION}`);
   } catch (error) {
-    throw new Error(`Cannot read ${path}: ${reasonOf(error)}`, { cause: error });
+    throw new Error(`Cannot read ${path}: ${messageOf(error)}`, { cause: error });
   }
 }
 

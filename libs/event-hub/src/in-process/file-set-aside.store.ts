@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { reasonOf } from '../errors';
+import { messageOf } from '../errors';
 import type { ExecuteRequest, IncomingMessage, PipelineAddress } from '../messages';
 import { pipelineKey } from '../pipeline-key';
 import { forSelected } from '../selection';
@@ -98,7 +98,7 @@ async function describe(place: string): Promise<SetAsideMessage | undefined> {
     return { id, kind, place, reason, time, value: valueOf(stored) ?? 'null' };
   } catch (error) {
     // One damaged file must not hide the others.
-    return { id: basename(place), kind: 'skipped', place, reason: reasonOf(error), value: '' };
+    return { id: basename(place), kind: 'skipped', place, reason: messageOf(error), value: '' };
   }
 }
 

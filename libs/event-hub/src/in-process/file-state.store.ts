@@ -1,5 +1,5 @@
 import type { StateStore } from '../coordination';
-import { nothing } from '../local/handlers';
+import { ignore } from '../errors';
 import { readRecord, writeRecord } from './durable-file';
 
 export class FileStateStore implements StateStore {
@@ -15,7 +15,7 @@ export class FileStateStore implements StateStore {
 
   write(text: string): Promise<void> {
     const write = this.lastWrite.then(() => writeRecord(this.path, { text }));
-    this.lastWrite = write.catch(nothing);
+    this.lastWrite = write.catch(ignore);
     return write;
   }
 }

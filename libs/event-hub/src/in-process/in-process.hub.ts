@@ -1,24 +1,21 @@
 import { join, resolve } from 'node:path';
 import { Logger } from '@nestjs/common';
 import type { Lease, StateStore } from '../coordination';
-import { HandBackError, reasonOf } from '../errors';
+import { HandBackError, messageOf } from '../errors';
 import {
+  type CommandHandler,
+  type EventHandler,
   EventHub,
+  type ExecuteHandler,
   type HubStatus,
   type QueueFigures,
+  type ReplayHandler,
   type RetireReport,
   type Subscription,
 } from '../event-hub';
 import type { HubOptions } from '../hub-options';
 import { Leases } from '../local/leases';
-import {
-  type CommandHandler,
-  type EventHandler,
-  type ExecuteHandler,
-  replayCommand,
-  replayExecute,
-  type ReplayHandler,
-} from '../local/handlers';
+import { replayCommand, replayExecute } from '../local/handlers';
 import { checkSize, commandLocally, requestLocally, withNewId } from '../local/local-requests';
 import { Receivers } from '../local/receivers';
 import type {
@@ -110,8 +107,8 @@ export class InProcessEventHub extends EventHub {
           });
         } catch (error) {
           // Once it has its answer, the requester cannot take the request back.
-          await this.keep(key, { kind: 'execute', request }, answered ? new Error(reasonOf(error)) : error);
-          reply({ started: false, errorMessage: reasonOf(error) });
+          await this.keep(key, { kind: 'execute', request }, answered ? new Error(messageOf(error)) : error);
+          reply({ started: false, errorMessage: messageOf(error) });
         }
       },
     );
@@ -185,10 +182,10 @@ export class InProcessEventHub extends EventHub {
     const stored =
       'message' in content ? { ...content, message: { ...content.message, awaitedBy: undefined } } : content;
     const id = 'message' in content ? content.message.messageId : undefined;
-    const place = await this.setAside.store(key, stored, reasonOf(error), id).catch((cause: unknown) => {
-      throw new HandBackError(`A failed ${content.kind} cannot be set aside: ${reasonOf(cause)}`, { cause });
+    const place = await this.setAside.store(key, stored, messageOf(error), id).catch((cause: unknown) => {
+      throw new HandBackError(`A failed ${content.kind} cannot be set aside: ${messageOf(cause)}`, { cause });
     });
-    logger.warn(`A failed ${content.kind} is set aside in ${place}: ${reasonOf(error)}`);
+    logger.warn(`A failed ${content.kind} is set aside in ${place}: ${messageOf(error)}`);
   }
 
   private readonly redeliver: Redeliver = (key, stored, settle) => {

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Logger } from '@nestjs/common';
-import { HandBackError, reasonOf } from '../errors';
+import { HandBackError, messageOf } from '../errors';
 import { moveRecord, namesIn, readRecord } from './durable-file';
 import type { FileSetAsideStore, StoredMessage } from './file-set-aside.store';
 
@@ -71,15 +71,15 @@ export class ReplayWatcher {
       await run;
     } catch (error) {
       if (error instanceof HandBackError) throw error;
-      const place = await this.store.store(key, stored, reasonOf(error), stored.id);
-      logger.warn(`A replayed ${stored.kind} failed again and is set aside in ${place}: ${reasonOf(error)}`);
+      const place = await this.store.store(key, stored, messageOf(error), stored.id);
+      logger.warn(`A replayed ${stored.kind} failed again and is set aside in ${place}: ${messageOf(error)}`);
     }
     await rm(path, { force: true });
   }
 
   private report(error: unknown): void {
-    if (error instanceof HandBackError || reasonOf(error) === this.lastProblem) return;
-    this.lastProblem = reasonOf(error);
+    if (error instanceof HandBackError || messageOf(error) === this.lastProblem) return;
+    this.lastProblem = messageOf(error);
     logger.error(`Replay failed: ${this.lastProblem}`);
   }
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import type { Lease } from '../coordination';
-import { reasonOf } from '../errors';
-import { nothing } from './handlers';
+import { ignore, messageOf } from '../errors';
 
 export interface Claim {
   /** Aborts when the claim can no longer be trusted. */
@@ -38,12 +37,12 @@ export class CompetingLease implements Lease {
   private async compete(acquire: Acquire): Promise<void> {
     const { signal } = this.closed;
     while (!signal.aborted) {
-      const claim = await acquire(signal, () => (this.state = 'standing-by')).catch(nothing);
+      const claim = await acquire(signal, () => (this.state = 'standing-by')).catch(ignore);
       if (!claim) break;
       const failed = await this.hold(AbortSignal.any(claim.lost ? [signal, claim.lost] : [signal]));
       this.state = 'starting';
       await claim.release();
-      if (failed) await sleep(PAUSE_AFTER_FAILURE_MS, undefined, { signal }).catch(nothing);
+      if (failed) await sleep(PAUSE_AFTER_FAILURE_MS, undefined, { signal }).catch(ignore);
     }
     this.state = 'closed';
   }
@@ -60,7 +59,7 @@ export class CompetingLease implements Lease {
       return false;
     } catch (error) {
       if (held.aborted) return false;
-      logger.error(`The work under lease ${this.name} failed and starts again: ${reasonOf(error)}`);
+      logger.error(`The work under lease ${this.name} failed and starts again: ${messageOf(error)}`);
       return true;
     }
   }

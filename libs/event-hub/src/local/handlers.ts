@@ -1,15 +1,9 @@
-import type { CommandContext, ReplayedDocument } from '../event-hub';
-import type { CommandReply, ExecuteReply, ExecuteRequest, IncomingMessage } from '../messages';
-
-export type EventHandler = (message: IncomingMessage) => Promise<void>;
-export type CommandHandler = (message: IncomingMessage, context: CommandContext) => Promise<CommandReply>;
-export type ExecuteHandler = (request: ExecuteRequest, reply: (reply: ExecuteReply) => void) => Promise<void>;
-export type ReplayHandler = (document: ReplayedDocument) => Promise<void>;
-
-export const nothing = (): void => undefined;
+import { ignore } from '../errors';
+import type { CommandContext, CommandHandler, ExecuteHandler } from '../event-hub';
+import type { ExecuteReply, ExecuteRequest, IncomingMessage } from '../messages';
 
 /** A command that no queue delivered holds no prefetch, so its waiting concerns nobody. */
-export const unqueued: CommandContext = { beginWaiting: () => nothing };
+export const unqueued: CommandContext = { beginWaiting: () => ignore };
 
 /** A replayed request has no requester left to tell, so a failure must set it aside again. */
 export async function replayCommand(handler: CommandHandler, message: IncomingMessage): Promise<void> {

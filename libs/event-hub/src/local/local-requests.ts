@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { CommandTimeoutError, HandBackError, MessageTooLargeError, reasonOf } from '../errors';
+import { CommandTimeoutError, HandBackError, MessageTooLargeError, messageOf } from '../errors';
+import type { CommandHandler } from '../event-hub';
 import type { CommandReply, IncomingMessage, PipelineMessage } from '../messages';
-import { type CommandHandler, unqueued } from './handlers';
+import { unqueued } from './handlers';
 import type { Receivers } from './receivers';
 
-export const NOBODY_LISTENING = 'nobody was listening';
+const NOBODY_LISTENING = 'nobody was listening';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function checkSize(value: string | null, limit: number): void {
@@ -66,13 +67,13 @@ export function commandLocally(
     } catch (error) {
       if (error instanceof HandBackError) throw error;
       await setAside(incoming, error);
-      reply({ success: false, errorMessage: reasonOf(error) });
+      reply({ success: false, errorMessage: messageOf(error) });
     }
   });
 }
 
 export function oversizedResult(error: unknown): CommandReply {
-  return { success: false, errorMessage: `The result cannot be sent. ${reasonOf(error)}` };
+  return { success: false, errorMessage: `The result cannot be sent. ${messageOf(error)}` };
 }
 
 function withinLimit(reply: CommandReply, limit: number): CommandReply {

@@ -1,7 +1,7 @@
 import type { Subscription } from '../event-hub';
 
 /** A handler in this process, with a count of the messages that it has in hand. */
-export class Receiver<Handler> implements Subscription {
+class Receiver<Handler> implements Subscription {
   state: 'consuming' | 'closed' = 'consuming';
   private inHand = 0;
   private closing?: Promise<void>;

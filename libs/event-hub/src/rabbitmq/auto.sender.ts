@@ -1,6 +1,6 @@
 import { type Bus, exchangeExists, type Frame, inspectQueue, pause } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
-import { reasonOf } from '../errors';
+import { messageOf } from '../errors';
 import { passOn } from './pass-on';
 import type { Routes } from './routes';
 
@@ -54,7 +54,7 @@ export class AutoSender {
     while (this.lookAgain && !this.closed.aborted) {
       this.lookAgain = false;
       const more = await this.look().catch((error) => {
-        logger.debug(`Cannot look at ${this.routes.names.events}: ${reasonOf(error)}`);
+        logger.debug(`Cannot look at ${this.routes.names.events}: ${messageOf(error)}`);
         return true;
       });
       this.lookAgain ||= more;

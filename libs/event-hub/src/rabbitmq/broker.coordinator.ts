@@ -14,9 +14,8 @@ import {
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import type { StateStore } from '../coordination';
-import { HandBackError, reasonOf } from '../errors';
+import { HandBackError, ignore, messageOf } from '../errors';
 import type { Claim } from '../local/competing.lease';
-import { nothing } from '../local/handlers';
 import { translate } from './transport-errors';
 
 /** The broker drops a silent connection, and with it the lease, after 4 to 6 s. */
@@ -76,7 +75,7 @@ export class BrokerCoordinator {
     const update = (change: (texts: string[]) => string | undefined) =>
       cell.update(change, this.fences.get(leaseQueue)).catch((error: unknown) => {
         if (codeOf(error) === 'MESSAGE_TOO_LARGE') translate(error);
-        throw new HandBackError(`The state in ${queue} cannot be reached: ${reasonOf(error)}`, {
+        throw new HandBackError(`The state in ${queue} cannot be reached: ${messageOf(error)}`, {
           cause: error,
         });
       });
@@ -102,7 +101,7 @@ export class BrokerCoordinator {
     void channel.ended.then((reason) =>
       lost.abort(new HandBackError(`The lease is lost: ${reason.message}`)),
     );
-    this.keepTrust(channel, queue, asked).catch(nothing);
+    this.keepTrust(channel, queue, asked).catch(ignore);
     return lost.signal;
   }
 

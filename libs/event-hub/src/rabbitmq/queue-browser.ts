@@ -6,7 +6,7 @@ import {
   queueDestination,
 } from '@dataflow-host/masstransit';
 import type { GetMessage } from 'amqplib';
-import { nothing } from '../local/handlers';
+import { ignore } from '../errors';
 
 export interface Browsed {
   readonly raw: GetMessage;
@@ -34,7 +34,7 @@ export async function* browse(bus: Bus, queue: string): AsyncGenerator<Browsed, 
       raw = remaining-- > 0 && (await channel.raw.get(queue));
     }
   } finally {
-    await channel.flushAcks(queue).catch(nothing);
+    await channel.flushAcks(queue).catch(ignore);
     // Unlike a nack, this keeps the order on the quorum queues of RabbitMQ 3 too.
     await channel.close();
   }
@@ -48,7 +48,7 @@ async function renew(bus: Bus, channel: OpenChannel, queue: string, first: GetMe
   for (let remaining = first.fields.messageCount; message; remaining--) {
     const copy = bus.publisher.send(to, copyOf(message), channel);
     // It is awaited below, but may fail before then.
-    copy.catch(nothing);
+    copy.catch(ignore);
     if (copies.push(copy) === RENEWAL_BATCH) {
       await Promise.all(copies);
       channel.raw.ackAll();

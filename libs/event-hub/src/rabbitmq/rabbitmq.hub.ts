@@ -8,19 +8,22 @@ import {
 import { Logger } from '@nestjs/common';
 import { setMaxListeners } from 'node:events';
 import type { Lease, StateStore } from '../coordination';
-import { HandBackError, reasonOf } from '../errors';
+import { HandBackError, messageOf } from '../errors';
 import {
+  type CommandHandler,
+  type EventHandler,
   EventHub,
   type EventStyle,
+  type ExecuteHandler,
   type ExecuteOptions,
   type HubStatus,
   type QueueFigures,
+  type ReplayHandler,
   type RetireReport,
   type SubscribeOptions,
   type Subscription,
 } from '../event-hub';
 import type { BrokerOptions } from '../hub-options';
-import type { CommandHandler, EventHandler, ExecuteHandler, ReplayHandler } from '../local/handlers';
 import { Leases } from '../local/leases';
 import { commandLocally } from '../local/local-requests';
 import type {
@@ -219,7 +222,7 @@ export class RabbitMqEventHub extends EventHub {
       async (failed, error) => {
         await this.setAside.store(target, writeCommand(target, failed), error);
         logger.warn(
-          `A failed command is set aside in ${this.routesOf(target).ownErrors.exchange}: ${reasonOf(error)}`,
+          `A failed command is set aside in ${this.routesOf(target).ownErrors.exchange}: ${messageOf(error)}`,
         );
       },
     );

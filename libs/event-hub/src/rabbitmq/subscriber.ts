@@ -8,16 +8,17 @@ import {
   type ReceiveEndpoint,
   TooLargeError,
 } from '@dataflow-host/masstransit';
-import type { ExecuteOptions, SubscribeOptions, Subscription } from '../event-hub';
-import {
-  type CommandHandler,
-  type EventHandler,
-  type ExecuteHandler,
-  nothing,
-  replayCommand,
-  replayExecute,
-  type ReplayHandler,
-} from '../local/handlers';
+import { ignore } from '../errors';
+import type {
+  CommandHandler,
+  EventHandler,
+  ExecuteHandler,
+  ExecuteOptions,
+  ReplayHandler,
+  SubscribeOptions,
+  Subscription,
+} from '../event-hub';
+import { replayCommand, replayExecute } from '../local/handlers';
 import { oversizedResult } from '../local/local-requests';
 import { Receivers } from '../local/receivers';
 import type { PipelineAddress } from '../messages';
@@ -103,7 +104,7 @@ export class Subscriber {
   ) {
     const queue = this.routesOf(pipeline).names.ticks;
     const newerWaits = async () =>
-      (await inspectQueue(this.bus.receiving, queue).catch(nothing))?.messageCount;
+      (await inspectQueue(this.bus.receiving, queue).catch(ignore))?.messageCount;
     const tick = async ({ envelope }: ConsumeContext) => {
       contracts.addressedTo(pipeline, envelope.message);
       if (options.concurrent || !(await newerWaits())) await handler();

@@ -1,12 +1,12 @@
 import { codeOf, RequestTimeoutError, TooLargeError } from '@dataflow-host/masstransit';
-import { CommandTimeoutError, HandBackError, MessageTooLargeError, reasonOf } from '../errors';
+import { CommandTimeoutError, HandBackError, MessageTooLargeError, messageOf } from '../errors';
 
 /** Rethrows an error of the transport as the hub's own. */
 export function translate(error: unknown): never {
   if (error instanceof TooLargeError) throw new MessageTooLargeError(error.bytes, error.limit);
   const code = codeOf(error);
   if (code === 'CLOSED' || code === 'BACKLOG_FULL')
-    throw new HandBackError(reasonOf(error), { cause: error });
+    throw new HandBackError(messageOf(error), { cause: error });
   throw error;
 }
 

@@ -9,7 +9,7 @@ import type { Frame } from '../wire/envelope';
 import { declare } from '../wire/topology';
 import type { Destination } from './destination';
 
-export const NOBODY_LISTENING = 'nobody was listening';
+const NOBODY_LISTENING = 'nobody was listening';
 
 export interface Send {
   readonly frame: Frame;

@@ -5,7 +5,7 @@ export function typeName(type: string): string {
   return type.toLowerCase().startsWith(URN_PREFIX) ? type.slice(URN_PREFIX.length) : type;
 }
 
-export function urnOf(type: string): string {
+function urnOf(type: string): string {
   return URN_PREFIX + typeName(type);
 }
 
