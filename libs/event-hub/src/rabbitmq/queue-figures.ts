@@ -3,28 +3,36 @@ import type { QueueFigures } from '../event-hub';
 import { shelvesOf } from './broker-set-aside.store';
 import type { Names } from './names';
 
+const MISSING = { messageCount: 0, consumerCount: 0 };
 const MISSING_FOR_MS = 10_000;
 
 export class QueueFiguresReader {
-  /** Most error queues never exist, and the broker logs an error each time that one is asked for. */
+  /** Many queues never exist, and the broker logs an error each time that one is asked for. */
   private readonly missingUntil = new Map<string, number>();
+  private readonly consumedHere = new Set<string>();
 
   constructor(private readonly bus: Bus) {}
 
-  /** One check at a time, so that many pipelines cannot use up the connection's channels. */
-  async read(names: Names): Promise<QueueFigures> {
-    const events = await inspectQueue(this.bus.receiving, names.events);
-    const backlog = (events?.messageCount ?? 0) + (await this.count(names.replay));
-    let setAside = 0;
-    for (const { queue } of shelvesOf(names)) setAside += await this.count(queue);
-    return { consumers: events?.consumerCount ?? 0, backlog, setAside };
+  /** From now on the queue is asked for each time, since this process makes it. */
+  noteConsumer(queue: string): void {
+    this.consumedHere.add(queue);
   }
 
-  private async count(queue: string): Promise<number> {
-    const justUsed = this.bus.publisher.hasRecentlySentTo(queueDestination(queue));
-    if (!justUsed && performance.now() < (this.missingUntil.get(queue) ?? 0)) return 0;
+  /** One check at a time, so that many pipelines cannot use up the connection's channels. */
+  async read(names: Names): Promise<QueueFigures> {
+    const events = await this.inspect(names.events);
+    const replays = await this.inspect(names.replay);
+    let setAside = 0;
+    for (const { queue } of shelvesOf(names)) setAside += (await this.inspect(queue)).messageCount;
+    return { consumers: events.consumerCount, backlog: events.messageCount + replays.messageCount, setAside };
+  }
+
+  private async inspect(queue: string): Promise<typeof MISSING> {
+    const isInUse =
+      this.consumedHere.has(queue) || this.bus.publisher.hasRecentlySentTo(queueDestination(queue));
+    if (!isInUse && performance.now() < (this.missingUntil.get(queue) ?? 0)) return MISSING;
     const found = await inspectQueue(this.bus.receiving, queue);
     this.missingUntil.set(queue, found ? 0 : performance.now() + MISSING_FOR_MS);
-    return found?.messageCount ?? 0;
+    return found ?? MISSING;
   }
 }

@@ -149,6 +149,7 @@ export class RabbitMqEventHub extends EventHub {
   }
 
   onEvent(pipeline: PipelineAddress, handler: EventHandler, options: SubscribeOptions): Subscription {
+    this.queueFigures.noteConsumer(this.routesOf(pipeline).names.events);
     return this.subscriber.onEvent(pipeline, handler, options);
   }
 
