@@ -28,7 +28,7 @@ import type {
 import { escapeName, pipelineKey } from '../pipeline-key';
 import { FileSetAsideStore, type StoredContent } from './file-set-aside.store';
 import { FileStateStore } from './file-state.store';
-import { type Redeliver, ReplayWatcher } from './replay.watcher';
+import { type Redeliver, ReplayWatcher } from './replay-watcher';
 
 const logger = new Logger('EventHub');
 

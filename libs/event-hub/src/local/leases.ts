@@ -1,5 +1,5 @@
 import type { Lease } from '../coordination';
-import { type Acquire, type Claim, CompetingLease } from './competing.lease';
+import { type Acquire, type Claim, CompetingLease } from './competing-lease';
 
 /** The leases of one hub. Each first wins its name within the process, where a reload makes two of them. */
 export class Leases {

@@ -34,9 +34,9 @@ import type {
   PipelineMessage,
 } from '../messages';
 import { perPipeline, pipelineKey } from '../pipeline-key';
-import { AutoSender } from './auto.sender';
+import { AutoSender } from './auto-sender';
 import { BrokerSetAsideStore } from './broker-set-aside.store';
-import { BrokerCoordinator } from './broker.coordinator';
+import { BrokerCoordinator } from './broker-coordinator';
 import { readCommandReply, readExecuteReply, writeCommand, writeEvent, writeExecute } from './contracts';
 import { coordinationName } from './names';
 import { QueueFiguresReader } from './queue-figures';

@@ -4,7 +4,7 @@ import { TransportError } from '../errors';
 import type { Frame } from '../wire/envelope';
 import type { Destination } from './destination';
 import { Outlet } from './outlet';
-import { OutletWatchdog, TICK_MS } from './outlet.watchdog';
+import { OutletWatchdog, TICK_MS } from './outlet-watchdog';
 
 /** What may pile up for a destination that is away, counting each send's bookkeeping too. */
 const BACKLOG_BYTES = 64 * 2 ** 20;

@@ -14,7 +14,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { notSet, valuePath, writerFor, wrongType } from '../values';
-import { after, collected, LoopOptions, parallelismOf } from './loop-options';
+import { after, collected, LoopOptions, parallelismOf } from './loop.options';
 import { RoundFailures } from './round-failures';
 
 class ForEachOptions extends LoopOptions {

@@ -22,7 +22,7 @@ import {
   writerFor,
   wrongType,
 } from '../values';
-import { after, collected, LoopOptions, parallelismOf } from './loop-options';
+import { after, collected, LoopOptions, parallelismOf } from './loop.options';
 
 /** A message must not be able to ask for rounds without end. */
 const HIGHEST_COUNT_IN_DATA = 1_000_000;

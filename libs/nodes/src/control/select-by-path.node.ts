@@ -18,7 +18,7 @@ import {
   type WriteSettings,
 } from '@dataflow-host/pipeline';
 import { valuePath, writerFor } from '../values';
-import { after } from './loop-options';
+import { after } from './loop.options';
 
 class Selection {
   @Option(types.text, 'A note for the reader.')

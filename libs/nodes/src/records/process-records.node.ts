@@ -14,7 +14,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { Min } from 'class-validator';
 import { type RecordBatch, RecordContext, recordStep } from './record-batch';
-import { RecordOptions } from './record-options';
+import { RecordOptions } from './record.options';
 
 /** A record that is only half processed must not go on as if it were whole. */
 const STOPPED = {

@@ -13,7 +13,7 @@ import {
   TargetPath,
 } from '@dataflow-host/pipeline';
 import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from './origin';
-import { DEFAULT_RECORDS_PATH, type RecordOptions, type RecordPathOptions } from './record-options';
+import { DEFAULT_RECORDS_PATH, type RecordOptions, type RecordPathOptions } from './record.options';
 
 type BatchOptions = RecordPathOptions & Partial<RecordOptions>;
 

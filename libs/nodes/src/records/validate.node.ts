@@ -14,9 +14,9 @@ import {
   yamlToJson,
 } from '@dataflow-host/pipeline';
 import { compileRule, type FieldRule } from './field-rule';
-import { field, fieldPath } from './field.option';
+import { field, fieldPath } from './field-option';
 import { type RecordFailure, recordStep } from './record-batch';
-import { RecordOptions } from './record-options';
+import { RecordOptions } from './record.options';
 
 class ValidateOptions extends RecordOptions {
   @Option(

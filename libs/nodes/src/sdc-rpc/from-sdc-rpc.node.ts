@@ -12,7 +12,7 @@ import {
 import { Max, Min } from 'class-validator';
 import { checkAtLoad } from '../shared/check-at-load';
 import { decodeBatch } from './batch-codec';
-import { readPem, ReceiverConfiguration } from './rpc-configuration';
+import { readPem, ReceiverConfiguration } from './rpc.configuration';
 import { RpcReceiver } from './rpc-receiver';
 
 /** With the size limit, this bounds the memory for bodies whatever the pipeline's concurrency. */

@@ -10,9 +10,9 @@ import {
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
 import { type RecordBatch, recordStep } from '../records/record-batch';
-import { RecordOptions } from '../records/record-options';
+import { RecordOptions } from '../records/record.options';
 import { encodeBatch } from './batch-codec';
-import { readPem, SenderConfiguration } from './rpc-configuration';
+import { readPem, SenderConfiguration } from './rpc.configuration';
 import { RefusedAsTooLargeError, RpcSender } from './rpc-sender';
 import { compressFramed } from './snappy-frames';
 

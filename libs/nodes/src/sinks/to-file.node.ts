@@ -12,7 +12,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { IsNotEmpty } from 'class-validator';
 import { recordStep } from '../records/record-batch';
-import { RecordPathOptions } from '../records/record-options';
+import { RecordPathOptions } from '../records/record.options';
 import { unlessBlank } from '../values';
 import { LineAppender } from './line-appender';
 

@@ -11,9 +11,9 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { ArrayNotEmpty, IsNotEmpty } from 'class-validator';
-import { field } from '../records/field.option';
+import { field } from '../records/field-option';
 import { recordStep } from '../records/record-batch';
-import { RecordOptions } from '../records/record-options';
+import { RecordOptions } from '../records/record.options';
 import { unlessBlank } from '../values';
 import { PostgresDatabase } from './postgres-database';
 import { PostgresWriter } from './postgres-writer';

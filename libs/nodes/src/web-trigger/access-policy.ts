@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { secretMatcher } from '../shared/secret-matcher';
-import { HttpRefusal } from './http-answer';
+import { HttpRefusal } from './http-refusal';
 
 const LOOPBACK = /^(?:(?:[\w.-]+\.)?localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])(?::\d+)?$/i;
 const BEARER = /^Bearer +(\S+)$/i;

@@ -1,6 +1,6 @@
 import { JsonArray, JsonNumber, JsonObject, messageOf, parseJson } from '@dataflow-host/pipeline';
 import { charsetOf } from '../shared/charset';
-import { HttpRefusal } from './http-answer';
+import { HttpRefusal } from './http-refusal';
 import { grouped, type Member } from './request-document';
 
 const JSON_TYPE = /^application\/json\s*(?:;|$)/i;

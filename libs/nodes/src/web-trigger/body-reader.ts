@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { HttpRefusal } from './http-answer';
+import { HttpRefusal } from './http-refusal';
 
 /** Requests wait in memory for their turn, so slow pipelines must be able to turn more away. */
 const MOST_BYTES_IN_HAND = 256 * 1024 * 1024;

@@ -1,3 +1,3 @@
 export * from './access-policy';
-export * from './http-answer';
+export * from './http-refusal';
 export { WebRoutes, type WebSettings } from './web-routes';

@@ -7,7 +7,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { AccessPolicy, type AccessSettings } from './access-policy';
 import { bodyMembers } from './body-members';
 import { BodyReader } from './body-reader';
-import { answerJson, answerRefusal, HttpRefusal } from './http-answer';
+import { answerJson, answerRefusal, HttpRefusal } from './http-refusal';
 import { requestDocument } from './request-document';
 
 export interface WebSettings extends AccessSettings {

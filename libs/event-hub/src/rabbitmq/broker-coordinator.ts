@@ -15,7 +15,7 @@ import {
 import { Logger } from '@nestjs/common';
 import type { StateStore } from '../coordination';
 import { HandBackError, ignore, messageOf } from '../errors';
-import type { Claim } from '../local/competing.lease';
+import type { Claim } from '../local/competing-lease';
 import { translate } from './transport-errors';
 
 /** The broker drops a silent connection, and with it the lease, after 4 to 6 s. */
