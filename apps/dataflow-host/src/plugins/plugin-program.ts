@@ -10,7 +10,7 @@ import type * as Program from '../cli/program';
  * bundle goes on and reports it.
  */
 export async function programForPlugins(): Promise<typeof Program | undefined> {
-  const plugin = firstPlugin();
+  const plugin = anyPlugin();
   if (!plugin) return undefined;
   const { resolveFrom, resolvePlugin } = await import('./resolve-plugin');
   const file = resolvePlugin(plugin);
@@ -29,7 +29,7 @@ export async function programForPlugins(): Promise<typeof Program | undefined> {
   }
 }
 
-function firstPlugin(): string | undefined {
+function anyPlugin(): string | undefined {
   const { values } = parseArgs({ options: { plugin: { type: 'string' } }, strict: false });
   const list = typeof values.plugin === 'string' ? values.plugin : process.env.DATAFLOW_PLUGIN;
   return list
