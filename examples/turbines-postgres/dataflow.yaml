@@ -19,7 +19,6 @@ configurations:
 pipelines:
   - name: IngestionFlow
     rtId: 67e132d6477e78e980bbb611
-    concurrency: 4 # batches under way, which bounds memory
     errorPipeline: ErrorFlow
     definition:
       triggers:

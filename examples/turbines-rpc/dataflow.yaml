@@ -22,7 +22,6 @@ configurations:
 pipelines:
   - name: IngestionFlow
     rtId: 67e132d6477e78e980bbb711
-    concurrency: 4 # batches under way, which bounds memory
     errorPipeline: ErrorSender
     definition:
       triggers:

@@ -11,7 +11,6 @@ configurations:
 pipelines:
   - name: IngestionFlow
     rtId: 67e132d6477e78e980bbb511
-    concurrency: 4 # batches under way, which bounds memory
     definition: ingestion.yaml
     errorPipeline: ErrorFlow
   - name: ValidationFlow

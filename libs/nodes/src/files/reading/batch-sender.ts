@@ -10,7 +10,8 @@ import {
 } from '@dataflow-host/pipeline';
 import type { FileRecord } from './file-record';
 
-const FEWEST_IN_FLIGHT = 4;
+/** Enough to overlap reading with confirms. Each further one costs memory, and is repeated after a crash. */
+const BATCHES_IN_FLIGHT = 4;
 const LARGEST_BATCH_SIZE = 1_000_000;
 
 export interface Delivery {
@@ -39,7 +40,7 @@ export class BatchSender {
       if (this.batch.length < this.delivery.batchSize && this.size < LARGEST_BATCH_SIZE) continue;
       stopped.throwIfAborted();
       this.flush();
-      await this.confirmDownTo(Math.max(FEWEST_IN_FLIGHT, this.delivery.host.concurrency) - 1);
+      await this.confirmDownTo(BATCHES_IN_FLIGHT - 1);
     }
   }
 

@@ -15,6 +15,7 @@ export interface Folder {
   list(isWanted: (name: string) => boolean): Promise<FileEntry[]>;
   /** Undefined if the file is gone. */
   stat(name: string): Promise<FileEntry | undefined>;
+  /** A chunk is valid only until the next one is asked for. */
   read(name: string): AsyncIterable<Buffer>;
   remove(name: string): Promise<void>;
   /** Moves the file to the archive, under the first of `archiveNames` that is free. */

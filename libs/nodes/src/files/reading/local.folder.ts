@@ -1,4 +1,4 @@
-import { constants, createReadStream } from 'node:fs';
+import { constants } from 'node:fs';
 import { copyFile, mkdir, open, readdir, rename, stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AccessDeniedError, archiveNames, type FileEntry, type Folder } from './folder';
@@ -27,7 +27,14 @@ export class LocalFolder implements Folder {
 
   async *read(name: string): AsyncGenerator<Buffer> {
     try {
-      yield* createReadStream(join(this.directory, name));
+      // One buffer for all reads: a quick pass over a long file makes garbage faster than it is collected.
+      const buffer = Buffer.allocUnsafe(64 * 1024);
+      const file = await open(join(this.directory, name));
+      try {
+        for (let size; (size = (await file.read(buffer)).bytesRead) > 0;) yield buffer.subarray(0, size);
+      } finally {
+        await file.close();
+      }
     } catch (error) {
       throw codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM' ? new AccessDeniedError() : error;
     }
