@@ -65,3 +65,11 @@ export function findPipeline(
     pipelines.find(({ name }) => name.toLowerCase() === wanted)
   );
 }
+
+export function compiledAnew(dataflow: DataflowDefinition): DataflowDefinition {
+  const pipelines = dataflow.pipelines.map((pipeline) => ({
+    ...pipeline,
+    compiled: pipeline.compileCopy?.(),
+  }));
+  return { ...dataflow, pipelines };
+}

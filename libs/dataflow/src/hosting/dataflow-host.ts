@@ -8,7 +8,12 @@ import {
   Logger,
   type OnApplicationBootstrap,
 } from '@nestjs/common';
-import { type DataflowDefinition, listens, type PipelineDefinition } from '../definition/dataflow-definition';
+import {
+  compiledAnew,
+  type DataflowDefinition,
+  listens,
+  type PipelineDefinition,
+} from '../definition/dataflow-definition';
 import { DataflowSource } from '../definition/dataflow-source';
 import { HOST_SETTINGS, type HostSettings } from '../host-settings';
 import { HostedPipeline } from './hosted-pipeline';
@@ -79,7 +84,8 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
       const previous = this.current;
       await this.apply(dataflows).catch(async (error) => {
         this.logger.error(`Not reloaded; going back to the previous pipelines. ${messageOf(error)}`);
-        await this.apply(previous);
+        // The nodes that were replaced meanwhile have closed their connections for good.
+        await this.apply(previous.map(compiledAnew));
       });
     }).catch((error) => this.logger.error(messageOf(error)));
   }
