@@ -3,6 +3,8 @@ import type { RabbitMq } from '../support';
 import type { Fleet, Member } from './fleet';
 import { eventQueueOf } from './hosts';
 
+const MORE_THAN_IN_HAND = 1000;
+
 /** Choices that follow from a seed. */
 export class Dice {
   constructor(private state: number) {}
@@ -74,12 +76,23 @@ export const raiseAlarm = (seconds: number): Fault => ({
   },
 });
 
-/** The only node, or in a cluster the leader of the last pipeline's event queue. */
 export const killBroker: Fault = {
   name: 'broker killed',
+  async strike({ nodes: [node] }) {
+    await node!.kill();
+    await node!.start();
+  },
+};
+
+/** The node stays away until events pass without it. */
+export const killLeader: Fault = {
+  name: 'queue leader killed',
   async strike(fleet) {
-    const node = fleet.nodes.length === 1 ? fleet.nodes[0]! : await leaderOf(eventQueueOf('S'), fleet);
+    const node = await leaderOf(eventQueueOf('S'), fleet);
     await node.kill();
+    const runs = fleet.ledger.entries('events');
+    const enough = runs.length + MORE_THAN_IN_HAND;
+    await fleet.gateway.host.waitFor(() => runs.length > enough, { timeoutMs: 90_000 });
     await node.start();
   },
 };

@@ -1,4 +1,5 @@
 import { type Host, type RabbitMq, spawnHost, startProxy, type TcpProxy } from '../support';
+import type { Ledger } from './ledger';
 
 /** A host that reaches each broker node through a proxy of its own, and can be replaced. */
 export class Member {
@@ -27,6 +28,7 @@ export class Member {
 export interface Fleet {
   readonly nodes: RabbitMq[];
   readonly vhostUrl: string;
+  readonly ledger: Ledger;
   /** Sends the traffic. It is never killed, so that each command has someone to answer to. */
   readonly gateway: Member;
   readonly replicas: Member[];

@@ -54,14 +54,14 @@ export async function runStorm(plan: StormPlan): Promise<StormReport> {
 
   let faults = 0;
   try {
-    await recovery(fleet, traffic, ledger);
+    await recovery(fleet, traffic);
     for (let round: Fault[] = []; faults < plan.faults.length || !isEnough(); faults++) {
       if (round.length === 0) round = dice.shuffled(plan.faults);
       const fault = round.pop()!;
       await sleep(dice.below(1000));
       await fault.strike(fleet, dice);
       const mendedAt = performance.now();
-      await recovery(fleet, traffic, ledger);
+      await recovery(fleet, traffic);
       plan.onRecovered?.(fault.name, (performance.now() - mendedAt) / 1000);
     }
   } finally {
@@ -107,11 +107,11 @@ async function startFleet(nodes: RabbitMq[], ledger: Ledger): Promise<Fleet> {
   const replicas = await Promise.all([0, 1, 2].map((index) => start(`replica${index}`, index, 'RSCD')));
   const gateway = await start('gateway', 0, 'IJ');
   await Promise.all([gateway, ...replicas].map(({ host }) => host.ready()));
-  return { nodes, vhostUrl, gateway, replicas };
+  return { nodes, vhostUrl, ledger, gateway, replicas };
 }
 
 /** Throws unless, with no help, all hosts turn ready and each replica runs events and commands again. */
-async function recovery({ gateway, replicas }: Fleet, traffic: Traffic, ledger: Ledger): Promise<void> {
+async function recovery({ gateway, replicas, ledger }: Fleet, traffic: Traffic): Promise<void> {
   const since = performance.now();
   const [confirmed, answered] = [traffic.confirmed.length, traffic.answered.length];
   for (const { name, host } of replicas) {

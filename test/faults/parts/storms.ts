@@ -1,5 +1,12 @@
 import { type RabbitMq, startRabbitMq, startRabbitMqCluster } from '../../support';
-import { cutConnections, freezeConnections, killBroker, killReplicas, raiseAlarm } from '../faults';
+import {
+  cutConnections,
+  freezeConnections,
+  killBroker,
+  killLeader,
+  killReplicas,
+  raiseAlarm,
+} from '../faults';
 import type { Part } from '../part';
 import { runStorm } from '../storm';
 
@@ -12,20 +19,20 @@ const FAULTS = [
   freezeConnections(3),
   freezeConnections(18),
   raiseAlarm(8),
-  killBroker,
 ];
 
 const stormPart = (name: string, title: string, startNodes: () => Promise<RabbitMq[]>): Part => ({
   name,
   title,
   async run({ seed, scale }) {
+    const nodes = await startNodes();
     const { faults, events, commands, setAside, violations } = await runStorm({
-      nodes: await startNodes(),
+      nodes,
       seed,
       events: 100_000 * scale,
       commands: 10_000 * scale,
       lanes: 10,
-      faults: FAULTS,
+      faults: [...FAULTS, nodes.length > 1 ? killLeader : killBroker],
       onRecovered: (fault, seconds) =>
         console.error(`${fault}: all at work again after ${seconds.toFixed(1)} s`),
     });
