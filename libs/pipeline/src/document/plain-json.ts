@@ -6,14 +6,18 @@ import { parseJson } from './parse-json';
 
 /** Ordinary JavaScript values, for libraries. Number text and the order of integer-like keys are lost. */
 export function toPlain(value: Json): unknown {
-  if (value instanceof JsonNumber) return value.value;
-  if (value instanceof JsonArray) return value.items.map(toPlain);
+  return toPlainWith(value, (number) => number.value);
+}
+
+export function toPlainWith(value: Json, readNumber: (number: JsonNumber) => unknown): unknown {
+  if (value instanceof JsonNumber) return readNumber(value);
+  if (value instanceof JsonArray) return value.items.map((item) => toPlainWith(item, readNumber));
   if (!(value instanceof JsonObject)) return value;
   const { keys, values } = value;
   const plain: Record<string, unknown> = {};
   for (let slot = 0; slot < keys.length; slot++) {
     const key = keys[slot]!;
-    const member = toPlain(values[slot]!);
+    const member = toPlainWith(values[slot]!, readNumber);
     // Assigning to this one key would set the prototype.
     if (key === '__proto__') Object.defineProperty(plain, key, { value: member, enumerable: true });
     else plain[key] = member;

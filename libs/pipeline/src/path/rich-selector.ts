@@ -1,7 +1,8 @@
 import { JSONPath } from 'jsonpath-plus';
 import { JsonArray } from '../document/json-array';
-import { toPlain } from '../document/plain-json';
+import { toPlainWith } from '../document/plain-json';
 import { messageOf } from '../errors';
+import { compareExactly, exactNumber, type Expression } from './filter-comparisons';
 import { everyMember, membersOf, type Selector } from './path-step';
 
 const STRING_LITERALS = /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/;
@@ -18,6 +19,7 @@ const ALLOWED_METHODS = [
 const OTHER_CALL = new RegExp(`(?<!\\.(?:${ALLOWED_METHODS.join('|')}))(?<=[\\w$\\])])\\s*\\(`);
 
 interface SafeScript {
+  readonly ast: Expression;
   runInNewContext(context: object): unknown;
 }
 const { Script } = (
@@ -50,7 +52,7 @@ export function filterSelector(expression: string): Selector {
     }
   };
   return (container) =>
-    membersOf(container).flatMap((member, slot) => (holds(toPlain(member)) ? [slot] : []));
+    membersOf(container).flatMap((member, slot) => (holds(toPlainWith(member, exactNumber)) ? [slot] : []));
 }
 
 function compile(expression: string): SafeScript {
@@ -62,12 +64,10 @@ function compile(expression: string): SafeScript {
     throw new Error('text in a filter needs quotes');
   if (/(?<![=!<>])=(?!=)/.test(code)) throw new Error("compare with '==', '!=', '<' or '>'");
   if (OTHER_CALL.test(code)) throw new Error(`a filter can only call ${ALLOWED_METHODS.join(', ')}`);
-  // Equality is strict, as in the dialect: 1 is not '1'.
-  const strict = parts.map((part, i) =>
-    i % 2 ? part : part.replace(/([=!])==?/g, '$1==').replaceAll('@', 'item'),
-  );
   try {
-    return new Script(strict.join(''));
+    const script = new Script(parts.map((part, i) => (i % 2 ? part : part.replaceAll('@', 'item'))).join(''));
+    compareExactly(script.ast);
+    return script;
   } catch (error) {
     throw new Error(`the filter is malformed (${messageOf(error)})`, { cause: error });
   }
