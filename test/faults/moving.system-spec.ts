@@ -7,6 +7,10 @@ import { gatewayPipelines, Traffic } from './traffic';
 
 // These tests follow the steps in docs/moving-a-pipeline.md.
 
+const BOTH = { events: true, commands: true };
+/** MassTransit waits up to 30 s between attempts. */
+const PATIENCE = { timeoutMs: 90_000, intervalMs: 100 };
+
 /** The pipeline M on an adapter, with a host and a .NET sender that keep sending it events and commands. */
 async function startStage(style) {
   const [broker, ledger] = [await newVhost(), await startLedger()];
@@ -27,8 +31,12 @@ async function startStage(style) {
   function startLoad(peer, kind) {
     const from = `${kind}-${loads.length}`;
     const plan = { to: idOf('M'), kind, value: JSON.stringify({ from }), numbered: true, inFlight: 2 };
-    const load = peer.load({ ...plan, pauseMs: 20, timeoutSeconds: 2 });
-    loads.push(load.then((result) => ({ from, kind, ...result })));
+    const load = peer
+      .load({ ...plan, pauseMs: 20, timeoutSeconds: 2 })
+      .then((result) => ({ from, kind, ...result }));
+    // If the test fails earlier, the peer ends with its load unanswered.
+    load.catch(() => {});
+    loads.push(load);
   }
   // A call that finds nobody closes the channel of its .NET process, which then repeats unconfirmed events.
   // So the calls come from another process than the events.
@@ -61,14 +69,15 @@ async function startStage(style) {
     /** Waits until that side has run events and commands of both senders. */
     async worksOn(side) {
       const before = runs[side]().length;
-      await waitFor(() => {
+      await eventually(() => {
         const fresh = runs[side]().slice(before);
         const ofHost = (numbers) => fresh.some(({ from, n }) => !from && numbers.includes(n));
         const ofDotnet = (kind) => fresh.some(({ from }) => from?.startsWith(kind));
-        return (
-          ofHost(traffic.confirmed) && ofHost(traffic.answered) && ofDotnet(style) && ofDotnet('command')
-        );
-      });
+        expect({
+          host: { events: ofHost(traffic.confirmed), commands: ofHost(traffic.answered) },
+          dotnet: { events: ofDotnet(style), commands: ofDotnet('command') },
+        }).toEqual({ host: BOTH, dotnet: BOTH });
+      }, PATIENCE);
     },
 
     /** A command that the adapter drops as it stops, or that .NET sends while nobody listens, times out. */
@@ -94,45 +103,53 @@ async function startStage(style) {
   };
 }
 
-it('moves a pipeline from a queue-style adapter to the host and back', async () => {
-  const stage = await startStage('queue');
-  await stage.worksOn('adapter');
+it.concurrent(
+  'moves a pipeline from a queue-style adapter to the host and back',
+  async () => {
+    const stage = await startStage('queue');
+    await stage.worksOn('adapter');
 
-  const host = await stage.startHost();
-  await stage.stopAdapter();
-  await stage.worksOn('host');
+    const host = await stage.startHost();
+    await stage.stopAdapter();
+    await stage.worksOn('host');
 
-  const adapterStarted = stage.startAdapter();
-  await host.stop();
-  await stage.retire();
-  await adapterStarted;
-  await stage.worksOn('adapter');
+    const adapterStarted = stage.startAdapter();
+    await host.stop();
+    await stage.retire();
+    await adapterStarted;
+    await stage.worksOn('adapter');
 
-  await stage.expectEachRanOnce();
-}, 180_000);
+    await stage.expectEachRanOnce();
+  },
+  180_000,
+);
 
-it('moves a pipeline from a topic-style adapter to the host and back', async () => {
-  const stage = await startStage('topic');
-  await stage.worksOn('adapter');
+it.concurrent(
+  'moves a pipeline from a topic-style adapter to the host and back',
+  async () => {
+    const stage = await startStage('topic');
+    await stage.worksOn('adapter');
 
-  await stage.pauseDotnetSender();
-  stage.setHostSenders('queue');
-  await waitFor(async () => (await stage.eventQueueDepth()) > 0 && (await stage.subscriptionDepth()) === 0);
-  const host = await stage.startHost();
-  await stage.stopAdapter();
-  stage.setHostSenders('auto');
-  stage.resumeDotnetSender();
-  await stage.worksOn('host');
+    await stage.pauseDotnetSender();
+    stage.setHostSenders('queue');
+    await waitFor(async () => (await stage.eventQueueDepth()) > 0 && (await stage.subscriptionDepth()) === 0);
+    const host = await stage.startHost();
+    await stage.stopAdapter();
+    stage.setHostSenders('auto');
+    stage.resumeDotnetSender();
+    await stage.worksOn('host');
 
-  await host.stop();
-  await stage.pauseDotnetSender();
-  await stage.retire();
-  await stage.startAdapter();
-  stage.resumeDotnetSender();
-  await stage.worksOn('adapter');
-  await waitFor(async () => !(await stage.eventQueueDepth()));
-  await stage.retire();
-  expect(await stage.eventQueueDepth()).toBeUndefined();
+    await host.stop();
+    await stage.pauseDotnetSender();
+    await stage.retire();
+    await stage.startAdapter();
+    stage.resumeDotnetSender();
+    await stage.worksOn('adapter');
+    await waitFor(async () => !(await stage.eventQueueDepth()), PATIENCE);
+    await stage.retire();
+    expect(await stage.eventQueueDepth()).toBeUndefined();
 
-  await stage.expectEachRanOnce();
-}, 180_000);
+    await stage.expectEachRanOnce();
+  },
+  180_000,
+);
