@@ -124,6 +124,12 @@ describe('settings', () => {
     expect(code).toBe(0);
   });
 
+  it('give up with --once on a broker that refuses them, and say why', async () => {
+    const { code, stderr } = await runCli(['run', file, '--once', '--broker', `${await newVhost()}-absent`]);
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/^error: Cannot reach the broker: .* the virtual host does not exist/m);
+  });
+
   it.each([
     [['run', file, '--only', 'C'], /no pipeline 'C'/],
     [['run', file, '--port', 'x'], /whole number from 0 to 65535/],

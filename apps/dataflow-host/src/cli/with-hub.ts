@@ -3,16 +3,21 @@ import { createEventHub, type EventHub, type HubOptions } from '@dataflow-host/e
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-/** Lends a connected hub to a command. Unlike a host, a command gives up on a broker that is away. */
+/** Unlike a host, a command that is meant to end gives up on a broker that is away. */
+export async function untilConnected(hub: EventHub): Promise<void> {
+  const deadline = Date.now() + CONNECT_TIMEOUT_MS;
+  while (hub.status.state === 'connecting') {
+    if (Date.now() > deadline)
+      throw new Error(`Cannot reach the broker: ${hub.status.reason ?? 'it does not answer'}`);
+    await sleep(5);
+  }
+}
+
+/** Lends a connected hub to a command. */
 export async function withHub<T>(options: HubOptions, use: (hub: EventHub) => Promise<T>): Promise<T> {
   const hub = await createEventHub(options);
   try {
-    const deadline = Date.now() + CONNECT_TIMEOUT_MS;
-    while (hub.status.state === 'connecting') {
-      if (Date.now() > deadline)
-        throw new Error(`Cannot reach the broker: ${hub.status.reason ?? 'it does not answer'}`);
-      await sleep(5);
-    }
+    await untilConnected(hub);
     return await use(hub);
   } finally {
     await hub.close();

@@ -77,7 +77,7 @@ export class BrokerConnection extends EventEmitter {
     this.amqp.managedConnection
       .on('connect', ({ connection, url }) => this.onConnect(connection as unknown as ChannelModel, url))
       .on('connectFailed', ({ err, url }) =>
-        this.onDown(`cannot connect to ${hostOf(url)}: ${messageOf(err)}`),
+        this.onDown(`cannot connect to ${hostOf(url)}: ${refusalOf(err)}`),
       )
       .on('disconnect', ({ err }) => this.onDown(`the connection was lost: ${messageOf(err)}`))
       .on('blocked', ({ reason }) => this.onAlarm(`the broker blocks publishers: ${reason}`))
@@ -187,6 +187,14 @@ export class BrokerConnection extends EventEmitter {
     this.reason = reason;
     this.emit('change');
   }
+}
+
+/** amqplib drops the broker's reason if the last step of the handshake, opening the virtual host, fails. */
+function refusalOf(error: unknown): string {
+  const message = messageOf(error);
+  return message.startsWith('Expected ConnectionOpenOk')
+    ? 'the virtual host does not exist, is closed to this user, or is at its connection limit'
+    : message;
 }
 
 function hostOf(url: unknown): string {

@@ -1,4 +1,5 @@
 import { DataflowHost, type HostSettings, secrets, UsageError } from '@dataflow-host/dataflow';
+import { EventHub } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { type RunningHost, serve } from '../../http/serve';
@@ -10,6 +11,7 @@ import { commaList, flag, wholeNumber } from '../flag';
 import { count, ExitCode, print } from '../output';
 import { readSettingFile } from '../read-text';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
+import { untilConnected } from '../with-hub';
 
 interface RunFlags extends HostFlags {
   port?: number;
@@ -81,7 +83,8 @@ async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
 
   const endProgress = showProgress(host.pipelines);
   try {
-    const wasStopped = await Promise.race([host.drained().then(() => false), stopRequested.then(() => true)]);
+    const done = Promise.all([untilConnected(application.get(EventHub)), host.drained()]);
+    const wasStopped = await Promise.race([done.then(() => false), stopRequested.then(() => true)]);
     if (wasStopped) process.exitCode = ExitCode.Failed;
   } finally {
     endProgress();
