@@ -68,7 +68,13 @@ describe('batches', () => {
     expect(stringifyJson(requests[0]!.input as any)).toMatch(
       '"records":[{"v":1.0},{"v":12345678901234567890}]',
     );
-    expect(rejected).toMatchObject([{ record: '{"v":', line: 3 }]);
+    expect(rejected).toMatchObject([
+      {
+        record: '{"v":',
+        line: 3,
+        message: expect.stringMatching(/^Not valid JSON.* at line 3, column 6$/),
+      },
+    ]);
   });
 
   it('end early when rows are large', async () => {

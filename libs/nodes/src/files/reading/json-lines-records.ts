@@ -27,6 +27,6 @@ function recordOf(text: string, line: number, encoding: string): FileRecord {
     return { line, value: parseJson(text, DEEPEST_RECORD), size: text.length };
   } catch (error) {
     if (!(error instanceof DataError)) throw error;
-    return faultyRecord(line, text, error.code, `Line ${line}: ${error.message}`);
+    return faultyRecord(line, text, error.code, error.message.replace('at line 1,', `at line ${line},`));
   }
 }
