@@ -73,6 +73,14 @@ describe('the turbine example', () => {
     expectSampleIn(env.TURBINES_OUT);
   });
 
+  it('says why a second run on the same state reads nothing', async () => {
+    const env = { TURBINES_OUT: tempFolder(), DATAFLOW_STATE_DIR: tempFolder() };
+    const once = () => runCli(['run', example('turbines'), '--once'], { env });
+    expect((await once()).stderr).not.toContain('Passed over');
+    expect((await once()).stderr).toContain('Passed over 1 of 1 files: read before, and unchanged');
+    expectSampleIn(env.TURBINES_OUT);
+  });
+
   it('runs in three processes over SDC RPC, with the receivers started last', async () => {
     const env = {
       TURBINES_OUT: tempFolder(),

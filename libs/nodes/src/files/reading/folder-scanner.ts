@@ -35,9 +35,11 @@ export class FolderScanner {
   }
 
   async scan(): Promise<ScanResult> {
-    const { memory, stopped, options } = this.shift;
+    const { memory, node, stopped, options } = this.shift;
     const unsettled = new Map<string, number>();
     let outage: string | undefined;
+    let remembered = 0;
+    const isFirstLook = this.sightings.size === 0;
     const files = await this.list();
     const listedAt = performance.now();
     for (const file of files) {
@@ -45,7 +47,9 @@ export class FolderScanner {
       const sighting = this.sightings.get(file.name)!;
       const known = memory.get(file.name);
       const isDone = known?.isDone && known.version === sighting.version;
-      if (sighting.isRefused || (isDone && options.afterReading === 'Remember')) continue;
+      const isRemembered = isDone && options.afterReading === 'Remember';
+      if (isRemembered) remembered++;
+      if (isRemembered || sighting.isRefused) continue;
       if (sighting.settlesAt > listedAt) {
         unsettled.set(file.name, sighting.settlesAt);
         continue;
@@ -61,6 +65,8 @@ export class FolderScanner {
       }
       await memory.saveIfDue();
     }
+    if (isFirstLook && remembered > 0)
+      node.logger.log(`Passed over ${remembered} of ${files.length} files: read before, and unchanged`);
     return { unsettled, outage };
   }
 
