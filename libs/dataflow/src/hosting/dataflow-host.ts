@@ -181,7 +181,11 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     if (this.whyNotReady || this.pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
     const figures = await Promise.all(
       this.pipelines.map(({ definition }) => this.hub.figures(definition.address)),
-    ).catch(() => undefined);
+    ).catch((error: unknown) => {
+      // A broker comes back, but nothing mends a wrong --state-dir.
+      if (this.hub.status.kind === 'rabbitmq') return undefined;
+      throw new Error(`The state folder cannot be read: ${messageOf(error)}`, { cause: error });
+    });
     return figures?.every(({ backlog }) => backlog === 0) ?? false;
   }
 
