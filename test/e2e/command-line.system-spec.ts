@@ -160,3 +160,22 @@ it.each([
     await host.stop();
   },
 );
+
+describe('the state folder', () => {
+  const file = writeDataflow({ A: [onPoll({ n: 'red' }), toInt('$.n')] });
+
+  it('is all that the errors commands need, wherever the DataFlow is', async () => {
+    const cli = (...args) =>
+      runCli([...args, '--state-dir', stateDir], { cwd: tempFolder({ 'broken.yaml': 'pipelines: 1' }) });
+    const stateDir = tempFolder();
+    await cli('run', file, '--once');
+    expect((await cli('errors', 'list')).stdout).toMatch(/the text "red"/);
+    expect((await cli('errors', 'purge')).stdout).toBe('1 message purged\n');
+  });
+
+  it('ends --once if it cannot be read', async () => {
+    const idle = writeDataflow({ A: [onEvent] });
+    const { code, stderr } = await runCli(['run', idle, '--once', '--state-dir', idle]);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: The state folder cannot be read/m)]);
+  });
+});

@@ -4,5 +4,6 @@ export { CommandTimeoutError, HandBackError, MessageTooLargeError } from './erro
 export * from './event-hub';
 export * from './hub-options';
 export { flushFolder } from './in-process/durable-file';
+export { pipelinesInStateFolder } from './in-process/file-set-aside.store';
 export * from './messages';
 export * from './set-aside';

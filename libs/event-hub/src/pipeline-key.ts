@@ -19,3 +19,11 @@ export function escapeName(text: string): string {
 export const pipelineKey = perPipeline(({ tenantId, dataFlowRtId, pipelineRtId }) =>
   [tenantId, dataFlowRtId, pipelineRtId].map((id) => escapeName(id.toLowerCase())).join('.'),
 );
+
+/** The inverse of `pipelineKey`, in lower case. */
+export function addressOfKey(key: string): PipelineAddress | undefined {
+  const [tenantId, dataFlowRtId, pipelineRtId] = key
+    .split('.')
+    .map((id) => id.replace(/_([0-9a-f]+)_/g, (_, code: string) => String.fromCharCode(parseInt(code, 16))));
+  return tenantId && dataFlowRtId && pipelineRtId ? { tenantId, dataFlowRtId, pipelineRtId } : undefined;
+}

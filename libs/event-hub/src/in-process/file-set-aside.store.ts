@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { messageOf } from '../errors';
 import type { ExecuteRequest, IncomingMessage, PipelineAddress } from '../messages';
-import { pipelineKey } from '../pipeline-key';
+import { addressOfKey, pipelineKey } from '../pipeline-key';
 import { forSelected } from '../selection';
 import type { SetAsideMessage, SetAsideSelection, SetAsideStore } from '../set-aside';
 import { moveRecord, namesIn, readRecord, writeRecord } from './durable-file';
@@ -18,6 +18,13 @@ export type StoredMessage = StoredContent & {
   readonly reason: string;
   readonly time: string;
 };
+
+const SET_ASIDE_FOLDER = 'set-aside';
+
+/** Every pipeline that has set something aside in a state folder, whatever its DataFlow. */
+export async function pipelinesInStateFolder(stateDir: string): Promise<PipelineAddress[]> {
+  return (await namesIn(join(stateDir, SET_ASIDE_FOLDER))).flatMap((key) => addressOfKey(key) ?? []);
+}
 
 /**
  * One file per message. A replay moves the file to a folder that hosts watch, so the `errors`
@@ -78,7 +85,7 @@ export class FileSetAsideStore implements SetAsideStore {
   }
 
   folder(key: string): string {
-    return join(this.stateDir, 'set-aside', key);
+    return join(this.stateDir, SET_ASIDE_FOLDER, key);
   }
 
   private async *entries(pipeline: PipelineAddress): AsyncIterable<{ message: SetAsideMessage }> {

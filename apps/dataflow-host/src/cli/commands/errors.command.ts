@@ -1,4 +1,9 @@
-import type { EventHub, SetAsideMessage, SetAsideSelection } from '@dataflow-host/event-hub';
+import {
+  type EventHub,
+  pipelinesInStateFolder,
+  type SetAsideMessage,
+  type SetAsideSelection,
+} from '@dataflow-host/event-hub';
 import type { PipelineDefinition } from '@dataflow-host/dataflow';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
@@ -23,6 +28,9 @@ const ACTIONS = {
 } as const;
 type Action = keyof typeof ACTIONS;
 
+type Named = Pick<PipelineDefinition, 'name' | 'address'>;
+type Settings = ReturnType<typeof hubSettings>;
+
 const LONGEST_REASON = 200;
 
 export function errorsCommand(program: Command): void {
@@ -31,7 +39,10 @@ export function errorsCommand(program: Command): void {
     const command = errors
       .command(action)
       .description(ACTIONS[action].description)
-      .argument('[dataflow]', 'a DataFlow or ImportRt file, or a folder', '.')
+      .argument(
+        '[dataflow]',
+        'a DataFlow or ImportRt file, or a folder; the default is all in the state folder, or with a broker the current folder',
+      )
       .argument('[pipeline]', 'a name or an rtId; the default is all')
       .addOption(
         flag('--filter <text>', 'only messages whose reason or content holds this text, in any letter case'),
@@ -41,19 +52,23 @@ export function errorsCommand(program: Command): void {
       .addOption(flag('--json', 'print one JSON object per message, with its content'));
     if (action !== 'list') command.addOption(flag('--dry-run', 'only show which messages that would be'));
     withLogging(withHubFlags(command), 'text').action(
-      (path: string, name: string | undefined, flags: ErrorsFlags) => act(action, path, name, flags),
+      (path: string | undefined, name: string | undefined, flags: ErrorsFlags) =>
+        act(action, path, name, flags),
     );
   }
 }
 
 async function act(
   action: Action,
-  path: string,
+  path: string | undefined,
   name: string | undefined,
   flags: ErrorsFlags,
 ): Promise<void> {
   const settings = hubSettings(flags);
-  const pipelines = (await selectPipelines(path, name, settings)).map(({ pipeline }) => pipeline);
+  const pipelines =
+    path === undefined && !settings.broker
+      ? await allInStateFolder(settings)
+      : await defined(path ?? '.', name, settings);
   await withHub(settings, async (hub) => {
     const { done } = ACTIONS[action];
     if (action === 'list' || flags.dryRun) {
@@ -69,11 +84,22 @@ async function act(
   });
 }
 
-async function list(
-  hub: EventHub,
-  pipelines: readonly PipelineDefinition[],
-  flags: ErrorsFlags,
-): Promise<number> {
+async function defined(path: string, name: string | undefined, settings: Settings): Promise<Named[]> {
+  return (await selectPipelines(path, name, settings)).map(({ pipeline }) => pipeline);
+}
+
+/** DataFlows in the current folder only lend their names, so it does not matter whether they load. */
+async function allInStateFolder(settings: Settings): Promise<Named[]> {
+  const addresses = await pipelinesInStateFolder(settings.stateDir);
+  const known = addresses.length > 0 ? await defined('.', undefined, settings).catch(() => []) : [];
+  const names = new Map(known.map(({ address, name }) => [address.pipelineRtId.toLowerCase(), name]));
+  return addresses.map((address) => ({
+    address,
+    name: names.get(address.pipelineRtId) ?? address.pipelineRtId,
+  }));
+}
+
+async function list(hub: EventHub, pipelines: readonly Named[], flags: ErrorsFlags): Promise<number> {
   const found: (SetAsideMessage & { pipeline: string })[] = [];
   for (const { address, name } of pipelines) {
     if (found.length === flags.limit) break;
