@@ -39,6 +39,15 @@ describe('validate', () => {
     expect(fewer).toMatchObject({ code: 0, stdout: expect.not.stringContaining('note') });
   });
 
+  it('notes where a .NET adapter is less careful', async () => {
+    const pipeline = `triggers: [{ type: FromHttpRequest@1, path: /a }]
+transformations:
+  - { type: SftpDelete@1, serverConfiguration: scada, remotePath: a }
+  - { type: ImportFromCsv@1, columnMappings: [{ sourceColumn: a, targetProperty: a }] }`;
+    const { stdout } = await validate({ 'a.yaml': pipeline }, 'a.yaml');
+    expect(stdout).toMatch(/note: .*without a token.*\n.*note: .*any host key.*\n.*note: .*drops cells/);
+  });
+
   it.each([
     ['absent.yaml', 'no such file'],
     ['other.yaml', "Did you mean 'transformations'?"],

@@ -56,6 +56,7 @@ export class ImportFromCsvNode implements Transformation<ImportFromCsvOptions> {
       if (mapping.sourceColumn === undefined && mapping.sourceIndex === undefined)
         scope.error("A column mapping needs 'sourceColumn' or 'sourceIndex'", placeOf(mapping));
     }
+    scope.noteForDotnet('A .NET adapter drops cells that it cannot read, where this host fails');
     const path = new Path(`$.files[${options.fileIndex}].data`);
     const write = writerFor(options, scope);
     return (context) => {

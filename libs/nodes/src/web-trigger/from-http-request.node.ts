@@ -35,6 +35,8 @@ export class FromHttpRequestNode implements Trigger<FromHttpRequestOptions> {
     const { routes } = this;
     const path = options.path.replace(/^\/?/, '/');
     if (path !== options.path) scope.noteForDotnet("A .NET adapter needs the path to start with '/'", 'path');
+    if (!options.allowAnonymous)
+      scope.noteForDotnet('A .NET adapter serves this route without a token, and echoes credentials');
     const endpoint = {
       method: options.method.toUpperCase(),
       path: routePath(`/${scope.tenantId ?? ''}${path}`),

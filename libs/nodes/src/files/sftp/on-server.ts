@@ -14,8 +14,9 @@ const isOutage = (error: unknown): boolean => isSftpError(error, 'SFTP_UNAVAILAB
 export function onServer(
   servers: SftpServers,
   { serverConfiguration, connectRetry }: { serverConfiguration: string; connectRetry?: ConnectRetry },
-  scope: Pick<NodeScope, 'configuration' | 'resolvePath' | 'onClose' | 'node'>,
+  scope: Pick<NodeScope, 'configuration' | 'resolvePath' | 'onClose' | 'node' | 'noteForDotnet'>,
 ): OnServer {
+  scope.noteForDotnet('A .NET adapter accepts any host key unless the configuration has HostKeyFingerprint');
   const server = servers.named(serverConfiguration, scope);
   return async (run, work) => {
     const files = server.files(run.signal);
