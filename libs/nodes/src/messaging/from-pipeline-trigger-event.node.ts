@@ -1,5 +1,12 @@
 import { type Source, sourceOf, TICK_TRIGGER, type Trigger } from '@dataflow-host/dataflow';
-import { NodeOptions, Option, PipelineNode, types, JsonObject } from '@dataflow-host/pipeline';
+import {
+  JsonObject,
+  NodeOptions,
+  type NodeScope,
+  Option,
+  PipelineNode,
+  types,
+} from '@dataflow-host/pipeline';
 import { Cron } from 'croner';
 import { runOnTimer } from './timer';
 
@@ -17,7 +24,10 @@ class FromPipelineTriggerEventOptions extends NodeOptions {
   options: FromPipelineTriggerEventOptions,
 })
 export class FromPipelineTriggerEventNode implements Trigger<FromPipelineTriggerEventOptions> {
-  compile({ allowConcurrentExecution: concurrent }: FromPipelineTriggerEventOptions): Source {
+  compile(
+    { allowConcurrentExecution: concurrent }: FromPipelineTriggerEventOptions,
+    { node }: NodeScope<FromPipelineTriggerEventOptions>,
+  ): Source {
     return (host) => {
       const tick = async (): Promise<void> =>
         void (await host.run({ input: JsonObject.empty, onFailure: 'error-route' }));
@@ -31,7 +41,9 @@ export class FromPipelineTriggerEventNode implements Trigger<FromPipelineTrigger
       const schedule = { nextAfter, mostAtOnce: concurrent ? host.concurrency : 1 };
       return sourceOf([
         ticks,
-        host.exclusively((held) => runOnTimer({ ...schedule, first: nextAfter(Date.now()) }, tick, held)),
+        host.exclusively((held) =>
+          runOnTimer({ ...schedule, first: nextAfter(Date.now()) }, tick, held, node),
+        ),
       ]);
     };
   }

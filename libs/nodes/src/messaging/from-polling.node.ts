@@ -44,7 +44,7 @@ export class FromPollingNode implements Trigger<FromPollingOptions> {
         const first = Date.now();
         const nextAfter = (time: number): number =>
           first + (Math.floor((time - first) / interval) + 1) * interval;
-        return runOnTimer({ first, nextAfter, mostAtOnce: host.concurrency }, poll, held);
+        return runOnTimer({ first, nextAfter, mostAtOnce: host.concurrency }, poll, held, scope.node);
       });
       return sourceOf([lease]);
     };

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HandBackError } from '@dataflow-host/event-hub';
+import { messageOf, type NodeInfo } from '@dataflow-host/pipeline';
 
 /** Node's timers overflow at 25 days; short naps also follow a clock that was set. */
 const LONGEST_SLEEP_MS = 60_000;
@@ -16,8 +18,14 @@ export async function runOnTimer(
   timetable: Timetable,
   fire: () => Promise<unknown>,
   held: AbortSignal,
+  node: NodeInfo,
 ): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
+  // A timer has no message to keep, so the log is all that can tell of it.
+  const report = (error: unknown): void => {
+    if (error instanceof HandBackError) return;
+    node.logger.error(`${node.label}: what failed in a run could not be kept. ${messageOf(error)}`);
+  };
   for (let due = timetable.first; !held.aborted;) {
     const now = Date.now();
     if (now < due) {
@@ -26,9 +34,9 @@ export async function runOnTimer(
     }
     due = timetable.nextAfter(now);
     if (underWay.size >= timetable.mostAtOnce) continue;
-    // Only an interrupted run rejects, and a timer has no data to keep.
+
     const turn: Promise<unknown> = fire()
-      .catch(() => {})
+      .catch(report)
       .then(() => underWay.delete(turn));
     underWay.add(turn);
   }
