@@ -50,7 +50,6 @@ export function packageOf(file) {
 export async function bundle({ plugins = [], ...options }) {
   const result = await build({
     bundle: true,
-    keepNames: true,
     platform: 'node',
     target: 'node20',
     legalComments: 'none',

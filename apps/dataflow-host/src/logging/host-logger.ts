@@ -12,14 +12,9 @@ interface LogFlags {
 }
 
 /** Nest's account of its own start-up, and its copy of errors that the command line reports. */
-const NEST_CONTEXTS = new Set([
-  'NestFactory',
-  'InstanceLoader',
-  'RoutesResolver',
-  'RouterExplorer',
-  'NestApplication',
-  'ExceptionHandler',
-]);
+// The bundler may put an underscore before a class name, or a number after it.
+const NEST_CONTEXT =
+  /^_?(?:NestFactory|InstanceLoader|RoutesResolver|RouterExplorer|NestApplication|ExceptionHandler)\d*$/;
 
 /** Gives a command the log flags, and sends Nest's `Logger` to stderr before it runs. */
 export function withLogging(command: Command, defaultFormat?: LogFlags['logFormat']): Command {
@@ -69,7 +64,7 @@ class HostLogger implements LoggerService {
 
   private write(level: Level, entry: unknown, rest: unknown[]): void {
     const context = rest.at(-1) as string;
-    if (!this.pino.isLevelEnabled(level) || NEST_CONTEXTS.has(context)) return;
+    if (!this.pino.isLevelEnabled(level) || NEST_CONTEXT.test(context)) return;
     const { message, ...fields } = fieldsOf(entry);
     this.pino[level](
       { context, ...(Run.active && logFieldsOf(Run.active)), ...masked(fields) },

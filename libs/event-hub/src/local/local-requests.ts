@@ -16,7 +16,8 @@ export function checkSize(value: string | null, limit: number): void {
 }
 
 export function withNewId(message: PipelineMessage): IncomingMessage {
-  return { ...message, messageId: randomUUID() };
+  // With the spread first, V8 copies the object and then rebuilds it for the new member.
+  return { messageId: randomUUID(), ...message };
 }
 
 /** Waits for a handler and then for its first reply, both within the timeout. */

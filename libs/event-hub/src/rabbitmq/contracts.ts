@@ -69,8 +69,13 @@ function writeData(types: MessageTypes, target: PipelineAddress, message: Pipeli
   const json =
     `${headOf(target)}${stringify(message.senderRtId)}},` +
     `"transactionStartedDateTime":${stringify(message.transactionStarted)},` +
-    `"externalReceivedDateTime":${stringify(message.externalReceived)},"value":${stringify(message.value)}}`;
-  return { types, json, headers: { [HOPS_HEADER]: message.hops, [TRACE_HEADER]: message.traceParent } };
+    `"externalReceivedDateTime":${stringify(message.externalReceived)}}`;
+  return {
+    types,
+    json,
+    text: { name: 'value', value: message.value },
+    headers: { [HOPS_HEADER]: message.hops, [TRACE_HEADER]: message.traceParent },
+  };
 }
 
 export const writeEvent = writeData.bind(null, eventTypes);
@@ -95,9 +100,13 @@ export function readData(context: ConsumeContext, pipeline: PipelineAddress): In
 
 export function writeCommandReply(reply: CommandReply): OutgoingMessage {
   const json = reply.success
-    ? `{"success":true,"errorMessage":null,"result":${stringify(reply.result)}}`
-    : stringify({ success: false, errorMessage: reply.errorMessage, result: null });
-  return { types: commandReplyTypes, json };
+    ? '{"success":true,"errorMessage":null}'
+    : stringify({ success: false, errorMessage: reply.errorMessage });
+  return {
+    types: commandReplyTypes,
+    json,
+    text: { name: 'result', value: reply.success ? reply.result : null },
+  };
 }
 
 export function readCommandReply({ message }: Envelope): CommandReply {

@@ -4,6 +4,7 @@ import type { Options } from 'amqplib';
 import { messageOf, TransportError } from '../errors';
 import { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './fields';
 import type { MessageTypes } from './message-type';
+import { withQuotedText } from './quote-text';
 
 export const CONTENT_TYPE = 'application/vnd.masstransit+json';
 export const TRACE_HEADER = 'MT-Activity-Id';
@@ -24,6 +25,8 @@ export interface OutgoingMessage {
   readonly types: MessageTypes;
   /** The message as JSON text, so that a caller can build it without a detour through objects. */
   readonly json: string;
+  /** A member to add to `json`, which must have others: the quick way to send a long text. */
+  readonly text?: { readonly name: string; readonly value: string | null };
   readonly headers?: JsonObject;
 }
 
@@ -42,16 +45,17 @@ export interface Frame {
 }
 
 /** Leaves out what MassTransit does not need: every byte is copied, stored and parsed again. */
-export function writeEnvelope({ types, json, headers }: OutgoingMessage, ids: Correlation = {}): Frame {
+export function writeEnvelope({ types, json, text, headers }: OutgoingMessage, ids: Correlation = {}): Frame {
   const messageId = ids.messageId ?? randomUUID();
   let head = `{"messageId":"${messageId}","conversationId":`;
   head += ids.conversationId ? JSON.stringify(ids.conversationId) : `"${messageId}"`;
   if (ids.requestId) head += `,"requestId":${JSON.stringify(ids.requestId)}`;
   if (ids.responseAddress) head += `,"responseAddress":${JSON.stringify(ids.responseAddress)}`;
   if (headers) head += `,"headers":${JSON.stringify(headers)}`;
+  head += `,"sentTime":"${now()}","messageType":${types.json},"message":`;
   const trace = headers?.[TRACE_HEADER];
   return {
-    content: Buffer.from(`${head},"sentTime":"${now()}","messageType":${types.json},"message":${json}}`),
+    content: text ? withMember(head + json.slice(0, -1), text) : Buffer.from(`${head}${json}}`),
     // MassTransit starts its receive activity before it reads the body.
     properties: {
       contentType: CONTENT_TYPE,
@@ -59,6 +63,11 @@ export function writeEnvelope({ types, json, headers }: OutgoingMessage, ids: Co
       headers: trace ? { [TRACE_HEADER]: trace } : undefined,
     },
   };
+}
+
+function withMember(unclosed: string, { name, value }: NonNullable<OutgoingMessage['text']>): Buffer {
+  const before = `${unclosed},"${name}":`;
+  return value === null ? Buffer.from(`${before}null}}`) : withQuotedText(before, value, '}}');
 }
 
 const clock = { ms: 0, text: '' };
