@@ -40,5 +40,10 @@ export default defineConfig(
     rules: importRule(libs),
   })),
   { files: ['apps/**'], ignores: tests, rules: importRule(Object.keys(allowedImports)) },
+  // Characters are compared with an enum there, since only enums are inlined.
+  {
+    files: ['libs/pipeline/src/document/**'],
+    rules: { '@typescript-eslint/no-unsafe-enum-comparison': 'off' },
+  },
   { files: tests, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

@@ -1,5 +1,5 @@
 import { chmod } from 'node:fs/promises';
-import { bundle, packageOf } from './bundle.mjs';
+import { AS_THE_BIN, bundle, packageOf } from './bundle.mjs';
 
 /** Loaded from node_modules, and only by the pipelines that use them. */
 const ON_DEMAND = ['pg', 'ssh2', 'ssh2-sftp-client'];
@@ -11,21 +11,14 @@ const NOT_AT_START =
 /** The stock command line. With Nest inlined it starts in a third of the time that separate files take. */
 export async function buildBin() {
   const result = await bundle({
+    ...AS_THE_BIN,
     entryPoints: { 'dataflow-host': 'apps/dataflow-host/src/main.ts' },
     outdir: 'dist/bin',
     outExtension: { '.js': '.mjs' },
-    format: 'esm',
     splitting: true,
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    mainFields: ['main'],
     // Its ES modules can be shaken, which its main file cannot.
     alias: { 'class-validator': 'class-validator/esm2015/index.js' },
     external: ON_DEMAND,
-    banner: {
-      js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('module').createRequire(import.meta.url);",
-    },
   });
   await chmod('dist/bin/dataflow-host.mjs', 0o755);
   checkStart(result.metafile.outputs);

@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
@@ -29,11 +29,12 @@ const withoutUnused = {
 
 const compiled = new Map();
 
-/** Nest needs decorator metadata, which swc emits and esbuild does not. */
+/** Nest needs decorator metadata, which only swc emits. Other files stay with esbuild, which inlines their enums. */
 const swc = {
   name: 'swc',
   setup(bundler) {
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      if (!/^\s*@\w/m.test(await readFile(path, 'utf8'))) return undefined;
       if (!compiled.has(path)) compiled.set(path, transformFile(path));
       return { contents: (await compiled.get(path)).code };
     });
@@ -45,6 +46,18 @@ export function packageOf(file) {
   const match = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file.replaceAll('\\', '/'));
   return match ? { folder: match[0], name: match[1] } : undefined;
 }
+
+/** How the command line is compiled, and so the benchmarks too. */
+export const AS_THE_BIN = {
+  format: 'esm',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  mainFields: ['main'],
+  banner: {
+    js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('module').createRequire(import.meta.url);",
+  },
+};
 
 /** esbuild, for Node.js. */
 export async function bundle({ plugins = [], ...options }) {
