@@ -10,6 +10,7 @@ import {
 import { EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
 import { didYouMean } from '@dataflow-host/pipeline';
 import { Inject, Injectable } from '@nestjs/common';
+import { outsideMessage } from '../outside-message';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -66,12 +67,5 @@ export class Dataflows {
 }
 
 function messageWith(input: unknown): PipelineMessage {
-  return {
-    value: JSON.stringify(input ?? {}),
-    // The app is no pipeline, but the contract needs a sender.
-    senderRtId: '0'.repeat(24),
-    transactionStarted: new Date().toISOString(),
-    externalReceived: null,
-    hops: 0,
-  };
+  return outsideMessage(JSON.stringify(input ?? {}));
 }

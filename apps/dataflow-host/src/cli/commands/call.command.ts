@@ -7,14 +7,16 @@ import {
   type PipelineDefinition,
   UsageError,
 } from '@dataflow-host/dataflow';
-import { CommandTimeoutError, EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
+import { CommandTimeoutError, EventHub } from '@dataflow-host/event-hub';
 import { stringifyJson } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
-import { createApplication, selectPipelines } from '../application';
+import { outsideMessage } from '../../outside-message';
+import { createApplication } from '../application';
 import { flag, wholeNumber } from '../flag';
 import { print } from '../output';
 import { readInput } from '../read-text';
+import { selectPipelines } from '../select-pipelines';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
 import { withHub } from '../with-hub';
 
@@ -25,9 +27,6 @@ interface CallFlags extends HostFlags {
   dryRun?: boolean;
   timeout: number;
 }
-
-/** The shell is no pipeline, but the contract needs a sender. */
-const SHELL_RT_ID = '0'.repeat(24);
 
 export function callCommand(program: Command): void {
   const command = program
@@ -101,23 +100,13 @@ async function withOwnHost(
   }
 }
 
-function fromShell(value: string): PipelineMessage {
-  return {
-    value,
-    senderRtId: SHELL_RT_ID,
-    transactionStarted: new Date().toISOString(),
-    externalReceived: null,
-    hops: 0,
-  };
-}
-
 async function sendCommand(
   hub: EventHub,
   { address }: PipelineDefinition,
   value: string,
   flags: CallFlags,
 ): Promise<void> {
-  const reply = await hub.sendCommand(address, fromShell(value), flags.timeout * 1000);
+  const reply = await hub.sendCommand(address, outsideMessage(value), flags.timeout * 1000);
   if (!reply.success) throw new Error(`Target pipeline failed: ${reply.errorMessage}`);
   print(reply.result ?? 'null');
 }
@@ -129,7 +118,7 @@ function sendEvent(
   flags: CallFlags,
 ): Promise<void> {
   const style = events === undefined || events === 'none' ? flags.events : events;
-  return hub.sendEvent(address, fromShell(value), {
+  return hub.sendEvent(address, outsideMessage(value), {
     style,
     signal: AbortSignal.timeout(flags.timeout * 1000),
   });

@@ -7,9 +7,9 @@ import {
 import type { PipelineDefinition } from '@dataflow-host/dataflow';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
-import { selectPipelines } from '../application';
 import { commaList, flag, wholeNumber } from '../flag';
 import { count, formatTable, print, printable } from '../output';
+import { selectPipelines } from '../select-pipelines';
 import { type HubFlags, hubSettings, withHubFlags } from '../settings';
 import { withHub } from '../with-hub';
 
