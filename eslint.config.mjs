@@ -27,6 +27,7 @@ export default defineConfig(
   { ignores: ['**/dist', 'test/interop/peer'] },
   js.configs.recommended,
   tseslint.configs.recommended,
+  { rules: { 'no-nested-ternary': 'error' } },
   { files: ['**/*.{js,mjs,cjs}'], rules: { 'no-undef': 'off' } },
   {
     files: ['{apps,libs}/**/*.{ts,tsx}'],

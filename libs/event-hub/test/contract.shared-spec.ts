@@ -118,7 +118,10 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
       await send;
       expect(order).toEqual(['handled', 'closed']);
       expect(subscription.state).toBe('closed');
-      expect(await hub.figures(pipeline)).toEqual({ consumers: 0, backlog: 0, setAside: 0 });
+      // A quorum queue's counts lag behind.
+      await eventually(async () =>
+        expect(await hub.figures(pipeline)).toEqual({ consumers: 0, backlog: 0, setAside: 0 }),
+      );
     });
   });
 

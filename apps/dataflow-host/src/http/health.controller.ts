@@ -62,10 +62,9 @@ function pipelineIndicator({ dataflow, definition, hosted, figures }: ObservedPi
     state: node.outage === undefined ? source.state : 'outage',
     reason: secrets.mask(node.outage ?? source.reason),
   }));
-  // What can have an outage is what holds a file or a connection.
   const sinks = hosted?.compiled.nodes
     .flatMap((node) => node.flatten())
-    .filter(({ closers, outage }) => closers.length > 0 || outage !== undefined)
+    .filter(({ definition, outage }) => definition.isSink || outage !== undefined)
     .map(({ label, outage }) => ({
       node: label,
       state: outage === undefined ? 'running' : 'outage',

@@ -44,6 +44,7 @@ class ToSdcRpcOptions extends RecordOptions {
   options: ToSdcRpcOptions,
   hostOnly: true,
   countsRecords: true,
+  isSink: true,
 })
 export class ToSdcRpcNode implements Transformation<ToSdcRpcOptions> {
   compile(options: ToSdcRpcOptions, scope: NodeScope<ToSdcRpcOptions>): Step {

@@ -41,6 +41,7 @@ class ToFileOptions extends RecordPathOptions {
   options: ToFileOptions,
   hostOnly: true,
   countsRecords: true,
+  isSink: true,
 })
 export class ToFileNode implements Transformation<ToFileOptions> {
   /** By path: nodes that write to the same file take turns. */

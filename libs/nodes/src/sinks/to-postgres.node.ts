@@ -61,6 +61,7 @@ class ToPostgresOptions extends RecordOptions {
   options: ToPostgresOptions,
   hostOnly: true,
   countsRecords: true,
+  isSink: true,
 })
 export class ToPostgresNode implements Transformation<ToPostgresOptions> {
   compile(options: ToPostgresOptions, scope: NodeScope<ToPostgresOptions>): Step {

@@ -24,6 +24,8 @@ export interface NodeDefinition {
   readonly alwaysRunsBody?: boolean;
   /** Even a dry run reads from a server, and not through `run.outside`. So a pipeline test must stub the node. */
   readonly readsFromServer?: boolean;
+  /** It writes to something that can be down, and so has an entry in the health report. */
+  readonly isSink?: boolean;
   /** It writes configurations into the document, so their secrets are masked in what HTTP callers get. */
   readonly revealsConfigurations?: boolean;
 }

@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { copyFile, mkdir, open, readdir, rename, stat, unlink } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { flushFolder } from '@dataflow-host/event-hub';
 import { AccessDeniedError, archiveNames, type FileEntry, type Folder } from './folder';
 
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
@@ -69,6 +70,7 @@ async function move(source: string, target: string): Promise<void> {
     await copyFile(source, target, constants.COPYFILE_EXCL);
     const copy = await open(target);
     await copy.sync().finally(() => copy.close());
+    await flushFolder(dirname(target));
     await unlink(source);
   }
 }

@@ -60,6 +60,7 @@ class SftpUploadOptions extends PathOptions {
   type: 'SftpUpload@1',
   summary: 'Writes the text at `path` to a file on an SFTP server, replacing any of that name.',
   options: SftpUploadOptions,
+  isSink: true,
 })
 export class SftpUploadNode implements Transformation<SftpUploadOptions> {
   constructor(private readonly servers: SftpServers) {}
