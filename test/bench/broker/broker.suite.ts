@@ -15,7 +15,7 @@ const FIGURES: Record<Figure, string> = {
 };
 
 // .NET compiles hot code again in the background, and takes several times as long as V8 to reach its full speed.
-const FULL = { rounds: 5, roundMs: 700, warmUpMs: { node: 1500, dotnet: 12_000 } };
+const FULL = { rounds: 5, roundMs: 700, warmUpMs: { node: 4000, dotnet: 12_000 } };
 const QUICK = { rounds: 3, roundMs: 400, warmUpMs: { node: 700, dotnet: 1500 } };
 
 async function measure(

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { callOn, hosted, sendTo, setTrue, writeDataFlow } from '../../interop/data-flow';
 import { JsonLines } from '../../interop/json-lines';
-import { rtId } from '../../interop/names';
+import { rtId, TENANT } from '../../interop/names';
 import { startPeer } from '../../interop/peer';
 import { Child, startHost, tempFolder } from '../../support';
 import type { Case } from './cases';
@@ -43,27 +43,29 @@ export async function startHosts({
   const send = kind === 'event' ? sendTo : callOn;
   const forEach = {
     type: 'ForEach@1',
-    iterationPath: '$.items',
+    iterationPath: '$.body.items',
     maxDegreeOfParallelism: inFlight,
     mergePath: '$.pipelineResult.handled',
-    transformations: [send(RECEIVER, { path: '$.full.payload' })],
+    transformations: [send(RECEIVER, { path: '$.full.body.payload' })],
   };
+  // Not through the broker, as the other contenders are not told to start through it either.
+  const trigger = { type: 'FromHttpRequest@1', method: 'Post', path: '/batch' };
   const receiving = hosted(RECEIVER, [setTrue('$.handled')]);
-  const file = writeDataFlow([hosted(SENDER, [forEach]), receiving]);
+  const file = writeDataFlow([hosted(SENDER, [forEach], [trigger]), receiving]);
   const start = (broker: string, ...only: string[]) =>
     startHost(['run', file, '--broker', broker, '--only', ...only]);
   const receiver = await (oneProcess ? start(url, SENDER, RECEIVER) : start(url, RECEIVER));
   const sender = oneProcess ? receiver : await start(senderUrl, SENDER);
 
-  const trigger = await startPeer({ url });
   const input = `{"payload":${value},"items":${JSON.stringify([...Array(batch).keys()])}}`;
   return {
     sender,
     receiver,
     async sendBatch() {
-      const { result, errorMessage } = await trigger.call(SENDER, input);
-      assert.equal(errorMessage, null);
-      return JSON.parse(result!).filter((handled: unknown) => handled === true).length;
+      const headers = { 'content-type': 'application/json' };
+      const answer = await sender.fetch(`/${TENANT}/batch`, { method: 'POST', headers, body: input });
+      assert.equal(answer.status, 200);
+      return ((await answer.json()) as unknown[]).filter((handled) => handled === true).length;
     },
     async handled() {
       const metrics = (await (await receiver.fetch('/metrics')).text()).split('\n');

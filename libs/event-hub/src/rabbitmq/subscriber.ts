@@ -47,6 +47,7 @@ export class Subscriber {
     return this.consume({
       queue: names.events,
       prefetch: prefetchFor(options),
+      briskPrefetch: prefetchFor(options) * 4,
       topology: {
         exchanges: [topicExchange, durableExchange(names.boundMarker)],
         bindings: [{ source: names.topic, routingKey: names.routingKey, queue: names.events }],

@@ -1,5 +1,7 @@
 import type { Channel, Message } from 'amqplib';
 
+const LINGER_MS = 2;
+
 /** Acknowledges once per turn of the event loop: in one frame up to the oldest unfinished message, singly beyond. */
 export class AckBatcher {
   /** In the order of delivery. */
@@ -10,9 +12,12 @@ export class AckBatcher {
     private readonly channel: { readonly aborted: boolean; readonly raw: Pick<Channel, 'ack' | 'reject'> },
   ) {}
 
-  ack(message: Message): void {
+  /** @param mayLinger The ack can wait a moment for others: each frame costs both sides a system call. */
+  ack(message: Message, mayLinger = false): void {
     this.unfinished.delete(message);
-    if (this.finished.push(message) === 1) setImmediate(this.flush);
+    if (this.finished.push(message) > 1) return;
+    if (mayLinger) setTimeout(this.flush, LINGER_MS);
+    else setImmediate(this.flush);
   }
 
   requeue(message: Message): void {

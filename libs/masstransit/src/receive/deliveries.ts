@@ -103,7 +103,7 @@ export class Deliveries {
     const run = { message, session, outcome };
     this.runs.add(run);
     const settled = (await outcome) === 'settled' || (await this.handBack(session, message)) === 'settled';
-    if (settled) session.acks.ack(message);
+    if (settled) session.acks.ack(message, session.consumer.isBrisk);
     else session.acks.requeue(message);
     session.consumer.onSettled(message);
     this.runs.delete(run);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ConsumeMessage } from 'amqplib';
 import type { OpenChannel } from '../broker/open-channel';
 import { ignore } from '../errors';
+import { Pace } from './pace';
 
 /** The bodies that one endpoint aims to have in hand at most. */
 const BUDGET_BYTES = 32 * 2 ** 20;
@@ -12,14 +13,15 @@ const LARGEST_WINDOW = 0xffff;
 export interface ConsumerOwner {
   readonly queue: string;
   readonly prefetch: number;
+  readonly briskPrefetch?: number;
   /** How many handlers wait for another service. */
   waiting(): number;
   onMessage(message: ConsumeMessage): void;
 }
 
 /**
- * Consumes with a prefetch that follows the size of the messages and makes room for those that only wait.
- * RabbitMQ fixes a consumer's prefetch, so a change means a new consumer, which comes with fresh credit.
+ * Consumes with a prefetch that follows the size and the pace of the messages, and makes room for those that
+ * only wait. RabbitMQ fixes a consumer's prefetch, so a change means a new consumer, which comes with fresh credit.
  */
 export class QueueConsumer {
   private tag?: string;
@@ -30,12 +32,19 @@ export class QueueConsumer {
   private recentLargest = 0;
   private renewal?: Promise<void>;
   private fixed = false;
+  private readonly pace: Pace;
 
   constructor(
     private readonly channel: OpenChannel,
     private readonly owner: ConsumerOwner,
   ) {
     this.size = Math.min(owner.prefetch, SMALLEST_WINDOW);
+    this.pace = new Pace(owner.briskPrefetch ?? Infinity);
+  }
+
+  /** Then the window has room to spare, and acks need not hurry. */
+  get isBrisk(): boolean {
+    return this.size > this.owner.prefetch;
   }
 
   start(): Promise<void> {
@@ -44,16 +53,17 @@ export class QueueConsumer {
 
   onSettled({ fields }: ConsumeMessage): void {
     this.inHand--;
+    this.pace.count(performance.now());
     if (fields.consumerTag === this.tag) this.creditUsed--;
     else this.review();
   }
 
   review(): void {
     if (this.renewal || this.fixed || this.recentLargest === 0) return;
-    const { prefetch } = this.owner;
+    const prefetch = (this.pace.isBrisk && this.owner.briskPrefetch) || this.owner.prefetch;
     const affordable = Math.max(SMALLEST_WINDOW, Math.floor(BUDGET_BYTES / this.recentLargest));
     const wanted = Math.min(prefetch, affordable, LARGEST_WINDOW);
-    const resize = wanted >= Math.min(this.size * 2, prefetch) ? wanted > this.size : wanted * 2 <= this.size;
+    const resize = wanted > this.size ? wanted >= Math.min(this.size * 2, prefetch) : wanted * 2 <= this.size;
     const starved = this.creditUsed >= this.size && (this.inHand - this.owner.waiting()) * 2 < this.size;
     // A failure closes the channel, and the endpoint starts again.
     if (resize || starved) this.renew(wanted).catch(ignore);

@@ -82,11 +82,12 @@ export class ReceiveEndpoint extends EventEmitter {
   }
 
   private async serve(channel: OpenChannel): Promise<void> {
-    const { queue, prefetch } = this.options;
+    const { queue, prefetch, briskPrefetch } = this.options;
     const { queues, ...routes } = this.topology;
     const consumer = new QueueConsumer(channel, {
       queue,
       prefetch,
+      briskPrefetch,
       waiting: () => this.deliveries.waiting,
       onMessage: (message) => this.deliveries.take(session, message),
     });

@@ -5,12 +5,12 @@ const LIMIT = 16 * 1024 * 1024;
 const largest = Buffer.alloc(LIMIT);
 const requestOf = (chunks: Iterable<Buffer>): any => Object.assign(Readable.from(chunks), { headers: {} });
 
-it('turns requests away while 256 MiB are in use, and takes them again afterwards', async () => {
+it('turns requests away while 64 MiB are in use, and takes them again afterwards', async () => {
   const reader = new BodyReader(LIMIT);
   let finish!: () => void;
   const finished = new Promise<void>((resolve) => (finish = resolve));
   const inUse: Promise<void>[] = [];
-  for (let count = 0; count < 16; count++) {
+  for (let count = 0; count < 4; count++) {
     await new Promise<void>((isRead) => {
       inUse.push(reader.withBody(requestOf([largest]), () => (isRead(), finished)));
     });

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { HttpRefusal } from './http-refusal';
 
 /** Requests wait in memory for their turn, so slow pipelines must be able to turn more away. */
-const MOST_BYTES_IN_HAND = 256 * 1024 * 1024;
+const MOST_BYTES_IN_HAND = 64 * 1024 * 1024;
 /** What a request holds besides its body. */
 const BYTES_PER_REQUEST = 16 * 1024;
 
