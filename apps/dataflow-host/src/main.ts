@@ -8,9 +8,10 @@ const { enableCompileCache } = process.getBuiltinModule('module') as {
 };
 if (process.env.HOME) enableCompileCache?.(join(process.env.HOME, '.cache/dataflow-host/compiled'));
 
-// V8 would let the heap grow to four times what is in use, with batches that were flushed long ago. This
-// waits until the start is over, since a changed flag makes V8 refuse all cached code, Node's own included.
-setTimeout(() => setFlagsFromString('--heap-growing-percent=50'), 1000).unref();
+// V8 would let the heap grow to four times what is in use, with batches that were flushed long ago. Much
+// less than this, and a small heap is collected in full many times a second. It waits until the start is over,
+// since a changed flag makes V8 refuse all cached code, Node's own included.
+setTimeout(() => setFlagsFromString('--heap-growing-percent=150'), 1000).unref();
 
 const { runCommandLine } = (await programForPlugins()) ?? (await import('./cli/program'));
 void runCommandLine(process.argv);
