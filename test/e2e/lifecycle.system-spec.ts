@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { eventually, LOOPBACK, newVhost, runCli, startHost, waitFor } from '../support';
+import { eventually, LOOPBACK, newVhost, runCli, sharedBroker, startHost, waitFor } from '../support';
 import { call, onEvent, onPoll, said, say, send, writeDataflow } from './dataflow-files';
 
 /** A web server that answers when the test says so, to hold a run at a known point. */
@@ -127,4 +127,21 @@ it('shows in /health that events wait for a topic without a subscriber, until on
   const receiver = await startHost(['run', file, '--only', 'A'], env);
   await receiver.waitForLog('«A»');
   await eventually(async () => expect((await health()).state).toBe('running'));
+});
+
+it('gets replies again after its reply exchange has gone', async () => {
+  const url = await newVhost();
+  const file = writeDataflow({
+    S: [{ type: 'FromHttpRequest@1', path: '/ask' }, call('A', { timeoutSeconds: 1 })],
+    A: [onEvent],
+  });
+  const start = (only) => startHost(['run', file, '--only', only], { DATAFLOW_BROKER_URL: url });
+  const [caller] = await Promise.all([start('S'), start('A')]);
+  expect(await caller.status('/test/ask')).toBe(200);
+
+  const { management } = sharedBroker();
+  const inboxes = (await management.list('exchanges', url)).filter(({ name }) => name.includes('_node_bus_'));
+  expect(inboxes).toHaveLength(1);
+  await management.request('DELETE', `exchanges${new URL(url).pathname}/${inboxes[0].name}`);
+  await caller.waitFor(async () => (await caller.status('/test/ask')) === 200);
 });

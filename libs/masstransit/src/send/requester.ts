@@ -5,7 +5,7 @@ import type { ConsumeMessage } from 'amqplib';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
-import { codeOf, messageOf, RequestTimeoutError, TransportError } from '../errors';
+import { codeOf, ignore, messageOf, RequestTimeoutError, TransportError } from '../errors';
 import { type Envelope, type Frame, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
 import { declare, endpoint, exclusiveQueue, temporaryExchange } from '../wire/topology';
@@ -28,6 +28,7 @@ interface Request {
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const REBIND_MS = 5000;
 const logger = new Logger('MassTransit');
 
 /** Sends requests, and takes their replies from a temporary exchange and queue of its own. */
@@ -98,14 +99,20 @@ export class Requester {
   private async serve(channel: OpenChannel): Promise<void> {
     // The last queue stays locked until the broker notices that its connection is gone.
     const queue = this.inboxes++ === 0 ? this.exchange : `${this.exchange}-${this.inboxes}`;
-    await declare(channel.raw, endpoint(temporaryExchange(this.exchange), exclusiveQueue(queue)));
+    const { queues, ...routes } = endpoint(temporaryExchange(this.exchange), exclusiveQueue(queue));
+    await declare(channel.raw, { queues, ...routes });
     const onReply = (reply: ConsumeMessage | null) =>
       reply ? this.onReply(reply) : void channel.close(new Error('the reply queue was deleted'));
     await channel.raw.consume(queue, onReply, { noAck: true });
     this.inbox = channel;
     this.problem = undefined;
     for (const request of this.requests.values()) this.send(request);
-    await channel.until(this.closed.signal).finally(() => (this.inbox = undefined));
+    // The broker says nothing when the exchange or its binding goes, and replies would then be dropped for good.
+    const rebind = setInterval(() => void declare(channel.raw, routes).catch(ignore), REBIND_MS).unref();
+    await channel.until(this.closed.signal).finally(() => {
+      clearInterval(rebind);
+      this.inbox = undefined;
+    });
   }
 
   private onReply({ content, properties }: ConsumeMessage): void {
