@@ -1,6 +1,7 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { Logger } from '@nestjs/common';
 import { inspectQueue } from '../broker/inspect';
+import { keepDeclared } from '../broker/keep-declared';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import { pause, within } from '../broker/timing';
@@ -20,7 +21,6 @@ import { QueueConsumer } from './queue-consumer';
 
 export type EndpointState = 'starting' | 'consuming' | 'standing-by' | 'closed';
 
-/** The broker tells nobody when an exchange or a binding is deleted. */
 const REBIND_MS = 30_000;
 const logger = new Logger('MassTransit');
 
@@ -101,8 +101,7 @@ export class ReceiveEndpoint extends EventEmitter {
     if (this.problem) logger.log(`Consuming ${queue}`);
     this.change('consuming');
 
-    const rebind = setInterval(() => void declare(channel.raw, routes).catch(ignore), REBIND_MS).unref();
-    await channel.until(this.closing.signal).finally(() => clearInterval(rebind));
+    await keepDeclared(channel, routes, REBIND_MS, this.closing.signal);
     await this.finish(session);
   }
 

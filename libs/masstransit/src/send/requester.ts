@@ -2,10 +2,11 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
+import { keepDeclared } from '../broker/keep-declared';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
-import { codeOf, ignore, messageOf, RequestTimeoutError, TransportError } from '../errors';
+import { codeOf, messageOf, RequestTimeoutError, TransportError } from '../errors';
 import { type Envelope, type Frame, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
 import { declare, endpoint, exclusiveQueue, temporaryExchange } from '../wire/topology';
@@ -107,12 +108,9 @@ export class Requester {
     this.inbox = channel;
     this.problem = undefined;
     for (const request of this.requests.values()) this.send(request);
-    // The broker says nothing when the exchange or its binding goes, and replies would then be dropped for good.
-    const rebind = setInterval(() => void declare(channel.raw, routes).catch(ignore), REBIND_MS).unref();
-    await channel.until(this.closed.signal).finally(() => {
-      clearInterval(rebind);
-      this.inbox = undefined;
-    });
+    await keepDeclared(channel, routes, REBIND_MS, this.closed.signal).finally(
+      () => (this.inbox = undefined),
+    );
   }
 
   private onReply({ content, properties }: ConsumeMessage): void {
