@@ -4,11 +4,12 @@ import tseslint from 'typescript-eslint';
 
 /** Imports point one way: each lib may use only those listed for it. */
 const allowedImports = {
-  masstransit: [],
-  'event-hub': ['masstransit'],
-  pipeline: [],
-  dataflow: ['pipeline', 'event-hub'],
-  nodes: ['dataflow', 'pipeline', 'event-hub'],
+  common: [],
+  masstransit: ['common'],
+  'event-hub': ['masstransit', 'common'],
+  pipeline: ['common'],
+  dataflow: ['pipeline', 'event-hub', 'common'],
+  nodes: ['dataflow', 'pipeline', 'event-hub', 'common'],
 };
 const tests = ['**/*spec.ts', 'test/**'];
 

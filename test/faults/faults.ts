@@ -3,7 +3,7 @@ import type { RabbitMq } from '../support';
 import type { Fleet, Member } from './fleet';
 import { eventQueueOf } from './hosts';
 
-const MORE_THAN_IN_HAND = 1000;
+const MORE_THAN_IN_HAND = { events: 1000, commands: 100 };
 
 /** Choices that follow from a seed. */
 export class Dice {
@@ -84,15 +84,17 @@ export const killBroker: Fault = {
   },
 };
 
-/** The node stays away until events pass without it. */
+/** The node stays away until events and commands pass without it. */
 export const killLeader: Fault = {
   name: 'queue leader killed',
   async strike(fleet) {
     const node = await leaderOf(eventQueueOf('S'), fleet);
     await node.kill();
-    const runs = fleet.ledger.entries('events');
-    const enough = runs.length + MORE_THAN_IN_HAND;
-    await fleet.gateway.host.waitFor(() => runs.length > enough, { timeoutMs: 90_000 });
+    for (const [book, count] of Object.entries(MORE_THAN_IN_HAND)) {
+      const runs = fleet.ledger.entries(book);
+      const enough = runs.length + count;
+      await fleet.gateway.host.waitFor(() => runs.length > enough, { timeoutMs: 90_000 });
+    }
     await node.start();
   },
 };

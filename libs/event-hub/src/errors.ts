@@ -26,10 +26,3 @@ export class MessageTooLargeError extends Error {
     super(`The message has ${bytes} bytes, over the message size limit of ${limit}`);
   }
 }
-
-/** The transport has these two as well, but the in-process hub must not load it. */
-export const ignore = (): undefined => undefined;
-
-export function messageOf(error: unknown): string {
-  return (error as Partial<Error> | undefined)?.message || String(error);
-}

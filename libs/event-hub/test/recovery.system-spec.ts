@@ -230,6 +230,30 @@ describe('a message in hand', () => {
     expect([handler.mock.calls.length, await depth(names.events)]).toEqual([1, 0]);
   });
 
+  it.each([undefined, 'quorum'] as const)(
+    'runs once though the consumer timeout expires (%s)',
+    async (type) => {
+      const { url, pipeline, names, depth } = await newStage(type);
+      const setLimits = (timeoutMs: number, tickMs: number) =>
+        broker.ctl(
+          'eval',
+          `application:set_env([{rabbit, [{consumer_timeout, ${timeoutMs}}, {channel_tick_interval, ${tickMs}}]}]).`,
+        );
+      await setLimits(500, 200);
+      const hub = await hubs.connect(url);
+      const finish = gate();
+      const handler = jest.fn(() => finish.opened);
+      const subscription = hub.onEvent(pipeline, handler, MANY);
+      await hub.sendEvent(pipeline, message(1), QUEUE);
+      const expiries = () => hubs.log.filter((line) => line.includes('acknowledgement on channel')).length;
+      await waitFor(() => expiries() >= 2).finally(() => setLimits(1_800_000, 60_000));
+      await waitFor(async () => subscription.state === 'consuming' && (await depth(names.events)) === 0);
+      finish.open();
+      await subscription.close();
+      expect([handler.mock.calls.length, await depth(names.events)]).toEqual([1, 0]);
+    },
+  );
+
   it("is republished when it is handed back, so a quorum queue's delivery limit cannot drop it", async () => {
     const { url, pipeline } = await newStage('quorum');
     await broker.management.request('PUT', `policies${new URL(url).pathname}/limit`, {

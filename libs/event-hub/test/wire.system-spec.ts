@@ -20,6 +20,7 @@ const askedBy = (exchange: string) => ({
   responseAddress: `exchange:${exchange}?temporary=true`,
 });
 const event = (fields: object) => envelope('PipelineDataReceived', fields);
+const nested = (depth: number) => range(depth).reduce((inner) => ({ n: inner }), {});
 
 describe('bad input', () => {
   it.each([
@@ -33,6 +34,14 @@ describe('bad input', () => {
     ['another DataFlow', event({ dataFlowRtId: 'f'.repeat(24) }), {}, '_error', 'another DataFlow'],
     ['too many bytes', event({ value: '1'.repeat(3000) }), {}, '_error', 'message size limit of 2000'],
     ['an unknown type', envelope('Other', {}), {}, '_skipped', 'Unknown message type'],
+    ['deeply nested headers', 'x', { headers: nested(6000) }, '_error', 'not JSON'],
+    [
+      'a header named __proto__',
+      'x',
+      { headers: { ['__proto__']: Buffer.from('x'), 0: 1 } },
+      '_error',
+      'not JSON',
+    ],
     ['full headers', 'x', { headers: { big: 'h'.repeat(65_400) } }, '_error', 'not JSON'],
   ])('with %s is set aside once, unchanged, with its cause', async (_name, body, options, suffix, cause) => {
     const { url, pipeline, names, publish, takeOnly, depth } = await stageOnNewVhost();

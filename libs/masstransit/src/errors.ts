@@ -53,15 +53,3 @@ export class RequestFaultError extends Error {
 export const HANDED_BACK = 'HANDED_BACK';
 
 export const ReplyCode = { accessRefused: 403, notFound: 404, locked: 405, preconditionFailed: 406 } as const;
-
-export function codeOf(error: unknown): unknown {
-  return (error as { code?: unknown } | null | undefined)?.code;
-}
-
-/** Nest's exception filters reject with plain objects, so this does not insist on an `Error`. */
-export function messageOf(error: unknown): string {
-  const message = (error as { message?: unknown } | null | undefined)?.message;
-  return typeof message === 'string' && message ? message : String(codeOf(error) ?? error);
-}
-
-export const ignore = (): undefined => undefined;

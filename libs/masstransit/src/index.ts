@@ -1,18 +1,11 @@
 export { BrokerCell } from './broker/broker-cell';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
+export { declare } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
-export { pause, within } from './broker/timing';
 export { Bus, type BusOptions } from './bus';
-export {
-  codeOf,
-  ReplyCode,
-  RequestFaultError,
-  RequestTimeoutError,
-  TooLargeError,
-  TransportError,
-} from './errors';
+export { ReplyCode, RequestFaultError, RequestTimeoutError, TooLargeError, TransportError } from './errors';
 export { MassTransitClient, type MassTransitPattern } from './nest/masstransit.client';
 export { MassTransitContext } from './nest/masstransit.context';
 export { MassTransitServer, type MassTransitServerOptions } from './nest/masstransit.server';
@@ -37,7 +30,6 @@ export { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './w
 export { MessageTypes, TypeMap } from './wire/message-type';
 export {
   CLASSIC,
-  declare,
   durableEndpoint,
   durableExchange,
   exclusiveQueue,

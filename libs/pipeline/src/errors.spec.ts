@@ -1,4 +1,4 @@
-import { messageOf } from './errors';
+import { messageOf } from '@dataflow-host/common';
 
 it.each([
   [new Error('broken'), 'broken'],

@@ -1,3 +1,4 @@
+import { messageOf } from '@dataflow-host/common';
 import type { NodeInfo } from './compile/node-info';
 
 /** The data does not fit what a node needs. `code` stays the same across releases. */
@@ -45,10 +46,4 @@ export class DataPipelineException extends Error {
     this.message = `Error in node 'PipelineExecution${this.nodePath}'${description}: ${this.reason}`;
     return this;
   }
-}
-
-/** Trying several addresses of one name gives an error with a code and no message. */
-export function messageOf(error: unknown): string {
-  const { message, code } = Object(error) as Partial<NodeJS.ErrnoException>;
-  return String(message || (code ?? error));
 }

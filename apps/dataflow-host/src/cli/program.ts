@@ -1,6 +1,7 @@
+import { messageOf } from '@dataflow-host/common';
 import 'reflect-metadata';
 import { UsageError } from '@dataflow-host/dataflow';
-import { LoadError, messageOf } from '@dataflow-host/pipeline';
+import { LoadError } from '@dataflow-host/pipeline';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../../package.json';
 import { withPluginFlag } from '../plugins/plugin-flag';

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { messageOf } from '@dataflow-host/common';
 import { UsageError, whyUnreadable } from '@dataflow-host/dataflow';
-import { type Json, messageOf, parseDocument } from '@dataflow-host/pipeline';
+import { type Json, parseDocument } from '@dataflow-host/pipeline';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

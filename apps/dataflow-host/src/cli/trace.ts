@@ -1,4 +1,5 @@
-import { messageOf, type NodeVisit } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { type NodeVisit } from '@dataflow-host/pipeline';
 import { abbreviate, changesBetween } from './json-changes';
 import { printable } from './output';
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { messageOf } from '@dataflow-host/common';
 import { DataflowHost, DataflowLoader, HostingModule, type HostSettings } from '@dataflow-host/dataflow';
 import { answerRefusal, HttpRefusal, WebRoutes } from '@dataflow-host/nodes';
-import { messageOf } from '@dataflow-host/pipeline';
 import { type INestApplicationContext, Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { appModule, createApplication } from '../cli/application';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@dataflow-host/common';
 import { describeFailure, type RunSpan, type TracedRun, tracing } from '@dataflow-host/dataflow';
-import { messageOf, type NodeVisit } from '@dataflow-host/pipeline';
+import { type NodeVisit } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace, type Tracer } from '@opentelemetry/api';
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';

@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { messageOf } from '@dataflow-host/common';
 import { UsageError } from '@dataflow-host/dataflow';
-import { definitionOf, messageOf } from '@dataflow-host/pipeline';
+import { definitionOf } from '@dataflow-host/pipeline';
 import type { DynamicModule, Type } from '@nestjs/common';
 import { version } from '../../../../package.json';
 import { resolveFrom, resolvePlugin } from './resolve-plugin';

@@ -1,5 +1,6 @@
+import { messageOf } from '@dataflow-host/common';
 import { DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
-import { type Json, messageOf, Run } from '@dataflow-host/pipeline';
+import { type Json, Run } from '@dataflow-host/pipeline';
 import { abbreviate } from '../cli/json-changes';
 import { printable } from '../cli/output';
 import { compareErrorRecords, compareJson, compareMessages, compareRequests, trimmedTo } from './compare';

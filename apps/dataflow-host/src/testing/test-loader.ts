@@ -1,3 +1,4 @@
+import { messageOf } from '@dataflow-host/common';
 import {
   besideFile,
   type DataflowDefinition,
@@ -13,7 +14,6 @@ import {
   DEFAULT_MAX_DEPTH,
   type Json,
   JsonObject,
-  messageOf,
   type NodeCatalog,
   PipelineCompiler,
   type Place,

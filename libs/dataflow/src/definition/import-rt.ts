@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { messageOf } from '@dataflow-host/common';
 import {
-  messageOf,
   parseEmbeddedYaml,
   placeOf,
   readOptions,

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { messageOf } from '@dataflow-host/common';
 import {
   didYouMean,
   memberOf,
-  messageOf,
   parseYaml,
   type Place,
   type Problems,

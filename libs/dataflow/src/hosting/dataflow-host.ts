@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, pause, within } from '@dataflow-host/common';
 import { EventHub } from '@dataflow-host/event-hub';
-import { messageOf } from '@dataflow-host/pipeline';
 import {
   type BeforeApplicationShutdown,
   Inject,
@@ -115,12 +114,13 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     const stopped = this.change(() => stopPipelines(this.pipelines)).catch((error) =>
       this.logger.error(messageOf(error)),
     );
-    if (!(await endsWithin(stopped, shutdownTimeoutSeconds * 1000))) {
+    const hasStopped = stopped.then(() => true);
+    if (!(await within(shutdownTimeoutSeconds * 1000, hasStopped))) {
       this.logger.warn(
         `Runs are still under way after ${shutdownTimeoutSeconds} s; their messages stay at their sources`,
       );
       for (const pipeline of this.pipelines) pipeline.interrupt('The host is shutting down');
-      await endsWithin(stopped, HAND_BACK_MS);
+      await within(HAND_BACK_MS, stopped);
     }
     await this.hub.close();
   }
@@ -173,7 +173,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
       quietLooks = isIdle && runs === runsBefore ? quietLooks + 1 : 0;
       if (quietLooks === looksNeeded) return;
       runsBefore = runs;
-      await sleep(SETTLE_POLL_MS);
+      await pause(SETTLE_POLL_MS);
     }
   }
 
@@ -202,11 +202,4 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
 
 function keyOf({ address }: PipelineDefinition): string {
   return `${address.tenantId.toLowerCase()} ${address.dataFlowRtId} ${address.pipelineRtId}`;
-}
-
-async function endsWithin(work: Promise<void>, milliseconds: number): Promise<boolean> {
-  const timer = new AbortController();
-  const hasEnded = await Promise.race([work.then(() => true), sleep(milliseconds, false, timer)]);
-  timer.abort();
-  return hasEnded;
 }

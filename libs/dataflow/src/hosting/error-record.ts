@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import { messageOf } from '@dataflow-host/common';
 import {
   DataPipelineException,
   type Json,
   JsonNumber,
   JsonObject,
-  messageOf,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
 import type { PipelineDefinition } from '../definition/dataflow-definition';

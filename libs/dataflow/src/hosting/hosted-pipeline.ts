@@ -1,5 +1,6 @@
+import { messageOf } from '@dataflow-host/common';
 import type { EventHub, Subscription } from '@dataflow-host/event-hub';
-import { type CompiledPipeline, messageOf, type NodeInfo } from '@dataflow-host/pipeline';
+import { type CompiledPipeline, type NodeInfo } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';

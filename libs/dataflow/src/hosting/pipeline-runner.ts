@@ -1,3 +1,4 @@
+import { InFlight, messageOf } from '@dataflow-host/common';
 import { type EventHub, HandBackError, type ReplayedDocument } from '@dataflow-host/event-hub';
 import {
   type CompiledPipeline,
@@ -5,7 +6,6 @@ import {
   type Json,
   type JsonArray,
   type JsonObject,
-  messageOf,
   parseDocument,
   parseJson,
   Run,
@@ -45,7 +45,7 @@ export class PipelineRunner {
   private readonly errorRoute: ErrorRoute;
   private readonly failures: RunFailures;
   private readonly maxDepth: number;
-  private readonly runs = new Set<Run>();
+  private readonly runs = new InFlight<Run>();
   private requests = 0;
   private readonly onIdle: (() => void)[] = [];
 

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { messageOf } from '@dataflow-host/common';
 import {
   type CommandReply,
   CommandTimeoutError,
@@ -6,7 +7,7 @@ import {
   type EventStyle,
   type PipelineMessage,
 } from '@dataflow-host/event-hub';
-import { DataError, type Json, messageOf, parseJson } from '@dataflow-host/pipeline';
+import { DataError, type Json, parseJson } from '@dataflow-host/pipeline';
 import {
   broadcastTargets,
   type DataflowDefinition,

@@ -1,4 +1,5 @@
-import { type Json, messageOf, type RejectedRecord, type Run } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { type Json, type RejectedRecord, type Run } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import { logFieldsOf } from '../monitoring/log-fields';

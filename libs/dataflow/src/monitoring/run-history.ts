@@ -1,5 +1,5 @@
+import { messageOf } from '@dataflow-host/common';
 import {
-  messageOf,
   type NodeInfo,
   type RecordCounts,
   type RejectedRecord,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { messageOf } from '../errors';
+import { messageOf } from '@dataflow-host/common';
 import type { ExecuteRequest, IncomingMessage, PipelineAddress } from '../messages';
 import { addressOfKey, pipelineKey } from '../pipeline-key';
 import { forSelected } from '../selection';

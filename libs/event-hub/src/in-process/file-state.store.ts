@@ -1,5 +1,5 @@
+import { ignore } from '@dataflow-host/common';
 import type { StateStore } from '../coordination';
-import { ignore } from '../errors';
 import { readRecord, writeRecord } from './durable-file';
 
 export class FileStateStore implements StateStore {

@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
+import { messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { Lease, StateStore } from '../coordination';
-import { HandBackError, messageOf } from '../errors';
+import { HandBackError } from '../errors';
 import {
   type CommandHandler,
   type EventHandler,

@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { HandBackError, messageOf } from '../errors';
+import { HandBackError } from '../errors';
 import { moveRecord, namesIn, readRecord } from './durable-file';
 import type { FileSetAsideStore, StoredMessage } from './file-set-aside.store';
 

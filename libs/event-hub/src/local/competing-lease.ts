@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ignore, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { Lease } from '../coordination';
-import { ignore, messageOf } from '../errors';
 
 export interface Claim {
   /** Aborts when the claim can no longer be trusted. */

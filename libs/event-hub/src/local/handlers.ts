@@ -1,4 +1,4 @@
-import { ignore } from '../errors';
+import { ignore } from '@dataflow-host/common';
 import type { CommandContext, CommandHandler, ExecuteHandler } from '../event-hub';
 import type { ExecuteReply, ExecuteRequest, IncomingMessage } from '../messages';
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { CommandTimeoutError, HandBackError, MessageTooLargeError, messageOf } from '../errors';
+import { LONGEST_TIMER_MS, messageOf } from '@dataflow-host/common';
+import { CommandTimeoutError, HandBackError, MessageTooLargeError } from '../errors';
 import type { CommandHandler } from '../event-hub';
 import type { CommandReply, IncomingMessage, PipelineMessage } from '../messages';
 import { unqueued } from './handlers';
 import type { Receivers } from './receivers';
 
 const NOBODY_LISTENING = 'nobody was listening';
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function checkSize(value: string | null, limit: number): void {
   // A UTF-16 unit takes at most three bytes, so most texts need no count.

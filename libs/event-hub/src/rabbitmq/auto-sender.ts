@@ -1,6 +1,6 @@
-import { type Bus, exchangeExists, type Frame, inspectQueue, pause } from '@dataflow-host/masstransit';
+import { messageOf, pause } from '@dataflow-host/common';
+import { type Bus, exchangeExists, type Frame, inspectQueue } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
-import { messageOf } from '../errors';
 import { passOn } from './pass-on';
 import type { Routes } from './routes';
 

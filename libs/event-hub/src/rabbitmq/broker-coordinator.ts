@@ -1,20 +1,18 @@
+import { codeOf, ignore, messageOf, pause, within } from '@dataflow-host/common';
 import {
   BrokerCell,
   BrokerConnection,
   type Bus,
-  codeOf,
   type ConnectionOptions,
   declare,
   exclusiveQueue,
   keepOpen,
   type OpenChannel,
-  pause,
   ReplyCode,
-  within,
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import type { StateStore } from '../coordination';
-import { HandBackError, ignore, messageOf } from '../errors';
+import { HandBackError } from '../errors';
 import type { Claim } from '../local/competing-lease';
 import { translate } from './transport-errors';
 

@@ -1,3 +1,4 @@
+import { ignore } from '@dataflow-host/common';
 import {
   type Bus,
   copyOf,
@@ -6,7 +7,6 @@ import {
   queueDestination,
 } from '@dataflow-host/masstransit';
 import type { GetMessage } from 'amqplib';
-import { ignore } from '../errors';
 
 export interface Browsed {
   readonly raw: GetMessage;

@@ -1,3 +1,4 @@
+import { ignore, messageOf } from '@dataflow-host/common';
 import {
   Bus,
   type ConnectionOptions,
@@ -8,7 +9,7 @@ import {
 import { Logger } from '@nestjs/common';
 import { setMaxListeners } from 'node:events';
 import type { Lease, StateStore } from '../coordination';
-import { HandBackError, messageOf } from '../errors';
+import { HandBackError } from '../errors';
 import {
   type CommandHandler,
   type EventHandler,
@@ -84,19 +85,21 @@ export class RabbitMqEventHub extends EventHub {
     return { kind: 'rabbitmq', ...this.bus.status };
   }
 
-  async sendEvent(
+  sendEvent(
     target: PipelineAddress,
     message: PipelineMessage,
     { style, signal }: { style: EventStyle; signal?: AbortSignal },
   ): Promise<void> {
-    try {
+    // Not `async`, whose frame would keep the payload's text until the confirm.
+    return new Promise<unknown>((resolve) => {
       const event = writeEvent(target, message);
-      if (style === 'auto') return await this.autoSender(target).send(this.bus.frame(event), signal);
       const { topic, eventQueue } = this.routesOf(target);
-      await this.client.deliver(style === 'topic' ? topic : eventQueue, event, signal);
-    } catch (error) {
-      translate(error);
-    }
+      resolve(
+        style === 'auto'
+          ? this.autoSender(target).send(this.bus.frame(event), signal)
+          : this.client.deliver(style === 'topic' ? topic : eventQueue, event, signal),
+      );
+    }).then(ignore, translate);
   }
 
   outageOf(target: PipelineAddress): string | undefined {

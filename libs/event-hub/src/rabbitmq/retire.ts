@@ -1,12 +1,11 @@
+import { codeOf, pause } from '@dataflow-host/common';
 import {
   type Bus,
   CLASSIC,
-  codeOf,
   declare,
   durableEndpoint,
   inspectQueue,
   journalQueueOf,
-  pause,
   ReplyCode,
 } from '@dataflow-host/masstransit';
 import type { RetireReport } from '../event-hub';

@@ -1,3 +1,4 @@
+import { ignore } from '@dataflow-host/common';
 import {
   type Bus,
   type ConsumeContext,
@@ -8,7 +9,6 @@ import {
   type ReceiveEndpoint,
   TooLargeError,
 } from '@dataflow-host/masstransit';
-import { ignore } from '../errors';
 import type {
   CommandHandler,
   EventHandler,

@@ -1,5 +1,6 @@
-import { codeOf, RequestTimeoutError, TooLargeError } from '@dataflow-host/masstransit';
-import { CommandTimeoutError, HandBackError, MessageTooLargeError, messageOf } from '../errors';
+import { codeOf, messageOf } from '@dataflow-host/common';
+import { RequestTimeoutError, TooLargeError } from '@dataflow-host/masstransit';
+import { CommandTimeoutError, HandBackError, MessageTooLargeError } from '../errors';
 
 /** Rethrows an error of the transport as the hub's own. */
 export function translate(error: unknown): never {

@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
-import type { ChannelModel, ConfirmChannel, Options } from 'amqplib';
+import type { ChannelModel } from 'amqplib';
 
 interface Internals {
   readonly stream: Socket;
@@ -25,22 +25,6 @@ export function prepare(model: ChannelModel): void {
 /** Ends the connection at once, with the events of a network failure. */
 export function sever(model: ChannelModel, reason: Error): void {
   internalsOf(model).stream.emit('error', reason);
-}
-
-export function publishConfirmed(
-  channel: ConfirmChannel,
-  { exchange, routingKey }: { exchange: string; routingKey: string },
-  content: Buffer,
-  properties: Options.Publish,
-  onConfirm: (error: unknown) => void,
-): void {
-  try {
-    channel.publish(exchange, routingKey, content, properties, onConfirm);
-  } catch (error) {
-    // The callback was queued before encoding failed, and would take the next message's confirm.
-    (channel as unknown as { unconfirmed: unknown[] }).unconfirmed.pop();
-    throw error;
-  }
 }
 
 /** amqplib writes each frame by itself; this makes one system call of all that a tick writes. */

@@ -1,8 +1,9 @@
 import type { GetMessage } from 'amqplib';
 import { queueDestination } from '../send/destination';
 import type { Publisher } from '../send/publisher';
-import { declare, durableEndpoint } from '../wire/topology';
+import { durableEndpoint } from '../wire/topology';
 import type { BrokerConnection } from './broker-connection';
+import { declare } from './declare';
 import type { Cancellation } from './open-channel';
 
 const SEQUENCE_HEADER = 'Cell-Sequence';

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { hostname } from 'node:os';
+import { ignore, messageOf, within } from '@dataflow-host/common';
 import { AmqpConnection } from '@golevelup/nestjs-rabbitmq';
 import { Logger } from '@nestjs/common';
 import type { ChannelModel, ConfirmChannel } from 'amqplib';
-import { ignore, messageOf, TransportError } from '../errors';
+import { TransportError } from '../errors';
 import { prepare, sever } from './amqplib-internals';
 import { OpenChannel } from './open-channel';
-import { within } from './timing';
 
 export interface ConnectionOptions {
   /** `amqp://` or `amqps://` URLs, tried in turn. */

@@ -1,6 +1,5 @@
-import { codeOf } from '../errors';
+import { codeOf, pause } from '@dataflow-host/common';
 import type { OpenChannel } from './open-channel';
-import { pause } from './timing';
 
 export interface ChannelUser<Channel extends OpenChannel> {
   open(signal: AbortSignal): Promise<Channel>;

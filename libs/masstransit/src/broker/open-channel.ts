@@ -1,5 +1,5 @@
+import { ignore } from '@dataflow-host/common';
 import type { Channel } from 'amqplib';
-import { ignore } from '../errors';
 
 /** The part of an `AbortSignal` that can be polled, which spares a listener per message. */
 export interface Cancellation {

@@ -1,3 +1,4 @@
+import { InFlight } from '@dataflow-host/common';
 import type { Channel, Message } from 'amqplib';
 
 const LINGER_MS = 2;
@@ -5,7 +6,7 @@ const LINGER_MS = 2;
 /** Acknowledges once per turn of the event loop: in one frame up to the oldest unfinished message, singly beyond. */
 export class AckBatcher {
   /** In the order of delivery. */
-  readonly unfinished = new Set<Message>();
+  readonly unfinished = new InFlight<Message>();
   private finished: Message[] = [];
 
   constructor(

@@ -1,8 +1,7 @@
+import { messageOf, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import { BrokerCell } from '../broker/broker-cell';
-import { within } from '../broker/timing';
 import type { Bus } from '../bus';
-import { messageOf } from '../errors';
 
 type Attempts = Map<string, number>;
 

@@ -1,8 +1,9 @@
+import { codeOf, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
 import type { Bus } from '../bus';
-import { codeOf, messageOf, ReplyCode } from '../errors';
+import { ReplyCode } from '../errors';
 import { type Destination, destination } from '../send/destination';
 import { parseAddress } from '../wire/address';
 import { fingerprint } from '../wire/copy';

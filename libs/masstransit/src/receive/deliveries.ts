@@ -1,6 +1,6 @@
+import { InFlight, pause } from '@dataflow-host/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { OpenChannel } from '../broker/open-channel';
-import { pause } from '../broker/timing';
 import type { Bus } from '../bus';
 import { queueDestination } from '../send/destination';
 import { copyOf, deliveryCount, fingerprint } from '../wire/copy';
@@ -37,7 +37,7 @@ export class Deliveries {
   private readonly dispatcher: Dispatcher;
   private readonly journal: AttemptJournal;
   private readonly guard: CrashGuard;
-  private readonly runs = new Set<Run>();
+  private readonly runs = new InFlight<Run>();
   /** Runs whose channel was lost. If the message comes back here, it takes over that run's outcome. */
   private readonly orphans = new Map<string, Promise<Outcome>>();
   private readonly idleWaiters: (() => void)[] = [];

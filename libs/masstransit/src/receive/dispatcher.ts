@@ -1,7 +1,8 @@
+import { codeOf, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
-import { codeOf, HANDED_BACK, messageOf } from '../errors';
+import { HANDED_BACK } from '../errors';
 import { queueDestination } from '../send/destination';
 import { copyOf } from '../wire/copy';
 import { CONTENT_TYPE, readEnvelope } from '../wire/envelope';

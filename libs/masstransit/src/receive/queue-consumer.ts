@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { ignore } from '@dataflow-host/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { OpenChannel } from '../broker/open-channel';
-import { ignore } from '../errors';
 import { Pace } from './pace';
 
 /** The bodies that one endpoint aims to have in hand at most. */

@@ -1,12 +1,12 @@
+import { codeOf, InFlight, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConfirmChannel, Message } from 'amqplib';
-import { publishConfirmed } from '../broker/amqplib-internals';
 import type { BrokerConnection } from '../broker/broker-connection';
+import { declare } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { Cancellation, OpenChannel } from '../broker/open-channel';
-import { codeOf, messageOf, ReplyCode, TooLargeError } from '../errors';
+import { ReplyCode, TooLargeError } from '../errors';
 import type { Frame } from '../wire/envelope';
-import { declare } from '../wire/topology';
 import type { Destination } from './destination';
 
 const NOBODY_LISTENING = 'nobody was listening';
@@ -31,7 +31,7 @@ const logger = new Logger('MassTransit');
  * exchange, an oversized message) cannot touch other destinations. A send stays here until it is confirmed.
  */
 export class Outlet {
-  readonly pending = new Set<Send>();
+  readonly pending = new InFlight<Send>();
   /** Why sends do not get through, until one does. */
   problem?: string;
 
@@ -105,7 +105,7 @@ export class Outlet {
     properties.mandatory = destination.whenUnrouted !== 'drop';
     properties.expiration = send.expiresAt && Math.max(1, Math.ceil(send.expiresAt - performance.now()));
     try {
-      publishConfirmed(channel.raw, destination, content, properties, (error) =>
+      channel.raw.publish(destination.exchange, destination.routingKey, content, properties, (error) =>
         this.onConfirm(channel, send, error),
       );
       send.state = 'written';

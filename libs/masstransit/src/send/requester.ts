@@ -1,15 +1,16 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { codeOf, InFlight, LONGEST_TIMER_MS, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
-import { keepDeclared } from '../broker/keep-declared';
+import { declare, keepDeclared } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
-import { codeOf, messageOf, RequestTimeoutError, TransportError } from '../errors';
+import { RequestTimeoutError, TransportError } from '../errors';
 import { type Envelope, type Frame, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
-import { declare, endpoint, exclusiveQueue, temporaryExchange } from '../wire/topology';
+import { endpoint, exclusiveQueue, temporaryExchange } from '../wire/topology';
 import type { Destination } from './destination';
 
 interface Request {
@@ -28,7 +29,6 @@ interface Request {
   aborted: boolean;
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const REBIND_MS = 5000;
 const logger = new Logger('MassTransit');
 
@@ -36,7 +36,7 @@ const logger = new Logger('MassTransit');
 export class Requester {
   private readonly exchange = `${hostname().replace(/[^\w-]/g, '')}_node_bus_${randomBytes(13).toString('hex')}`;
   private readonly responseAddress: string;
-  private readonly requests = new Map<string, Request>();
+  private readonly requests = new InFlight<Request, string>();
   private readonly closed = new AbortController();
   private inbox?: OpenChannel;
   private inboxes = 0;
@@ -74,7 +74,7 @@ export class Requester {
         confirmed: false,
         aborted: false,
       };
-      this.requests.set(id, request);
+      this.requests.add(request, id);
       if (this.inbox) this.send(request);
     });
   }
@@ -82,7 +82,7 @@ export class Requester {
   close(): void {
     this.closed.abort();
     const error = new TransportError('CLOSED', 'The client was closed before the reply came');
-    for (const request of this.requests.values()) this.fail(request, error);
+    for (const request of this.requests) this.fail(request, error);
   }
 
   private send(request: Request): void {
@@ -107,7 +107,7 @@ export class Requester {
     await channel.raw.consume(queue, onReply, { noAck: true });
     this.inbox = channel;
     this.problem = undefined;
-    for (const request of this.requests.values()) this.send(request);
+    for (const request of this.requests) this.send(request);
     await keepDeclared(channel, routes, REBIND_MS, this.closed.signal).finally(
       () => (this.inbox = undefined),
     );

@@ -1,4 +1,4 @@
-import type { Channel, Options } from 'amqplib';
+import type { Options } from 'amqplib';
 
 export interface Exchange {
   readonly name: string;
@@ -59,15 +59,4 @@ export function mergeTopologies(...parts: Topology[]): Topology {
     queues: parts.flatMap((part) => part.queues ?? []),
     bindings: parts.flatMap((part) => part.bindings ?? []),
   };
-}
-
-/** Queues come first: when one is locked by another owner, nothing else is left behind. */
-export async function declare(channel: Channel, { queues, exchanges, bindings }: Topology): Promise<void> {
-  for (const { name, ...options } of queues ?? []) await channel.assertQueue(name, options);
-  for (const { name, type, ...options } of exchanges ?? []) await channel.assertExchange(name, type, options);
-  for (const binding of bindings ?? []) {
-    const { source, routingKey = '' } = binding;
-    if ('queue' in binding) await channel.bindQueue(binding.queue, source, routingKey);
-    else await channel.bindExchange(binding.exchange, source, routingKey);
-  }
 }

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { DataError, messageOf, type Run } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { DataError, type Run } from '@dataflow-host/pipeline';
 import { readUpTo } from '../shared/read-up-to';
 
 export interface HttpRequest {

@@ -1,3 +1,4 @@
+import { messageOf } from '@dataflow-host/common';
 import {
   EXECUTE_TRIGGER,
   type Source,
@@ -6,7 +7,7 @@ import {
   type TriggerHost,
 } from '@dataflow-host/dataflow';
 import { type ExecuteReply, type ExecuteRequest, HandBackError } from '@dataflow-host/event-hub';
-import { messageOf, NodeOptions, PipelineNode } from '@dataflow-host/pipeline';
+import { NodeOptions, PipelineNode } from '@dataflow-host/pipeline';
 
 @PipelineNode({
   type: EXECUTE_TRIGGER,

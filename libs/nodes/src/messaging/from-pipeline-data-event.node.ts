@@ -1,3 +1,4 @@
+import { messageOf } from '@dataflow-host/common';
 import {
   EVENT_TRIGGER,
   type Source,
@@ -11,7 +12,7 @@ import {
   HandBackError,
   type IncomingMessage,
 } from '@dataflow-host/event-hub';
-import { messageOf, NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipeline';
+import { NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipeline';
 
 @PipelineNode({
   type: EVENT_TRIGGER,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@dataflow-host/common';
 import { HandBackError } from '@dataflow-host/event-hub';
-import { messageOf, type NodeInfo } from '@dataflow-host/pipeline';
+import { type NodeInfo } from '@dataflow-host/pipeline';
 
 /** Node's timers overflow at 25 days; short naps also follow a clock that was set. */
 const LONGEST_SLEEP_MS = 60_000;

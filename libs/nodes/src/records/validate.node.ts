@@ -1,6 +1,6 @@
+import { messageOf } from '@dataflow-host/common';
 import {
   type Json,
-  messageOf,
   type NodeScope,
   Option,
   type Path,

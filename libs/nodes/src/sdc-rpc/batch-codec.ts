@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
+import { messageOf } from '@dataflow-host/common';
 import {
   DEFAULT_MAX_DEPTH,
   fromPlain,
   type Json,
   JsonArray,
   JsonObject,
-  messageOf,
   type RejectedRecord,
   type TargetPath,
 } from '@dataflow-host/pipeline';

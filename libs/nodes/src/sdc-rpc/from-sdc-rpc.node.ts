@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import { messageOf } from '@dataflow-host/common';
 import type { Source, Trigger, TriggerHost } from '@dataflow-host/dataflow';
 import {
-  messageOf,
   NodeOptions,
   type NodeScope,
   Option,

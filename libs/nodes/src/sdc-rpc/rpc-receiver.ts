@@ -1,10 +1,10 @@
+import { messageOf } from '@dataflow-host/common';
 import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { finished } from 'node:stream/promises';
 import { HandBackError } from '@dataflow-host/event-hub';
-import { messageOf } from '@dataflow-host/pipeline';
 import { readUpTo } from '../shared/read-up-to';
 import { secretMatcher } from '../shared/secret-matcher';
 import {

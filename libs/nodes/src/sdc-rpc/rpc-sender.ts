@@ -1,7 +1,8 @@
 import { Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { Agent as SecureAgent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DataError, messageOf } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { DataError } from '@dataflow-host/pipeline';
 import {
   BATCH_PATH,
   COMPRESSION_HEADER,

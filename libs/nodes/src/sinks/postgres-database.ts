@@ -1,4 +1,5 @@
-import { DataError, messageOf } from '@dataflow-host/pipeline';
+import { ignore, messageOf } from '@dataflow-host/common';
+import { DataError } from '@dataflow-host/pipeline';
 import type { DatabaseError, Pool, PoolConfig, QueryResultRow } from 'pg';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -63,7 +64,6 @@ async function openPool(connection: PoolConfig): Promise<Pool> {
     keepAliveInitialDelayMillis: KEEP_ALIVE_AFTER_MS,
   });
   // A lost connection also fails its statement, or is replaced if idle. Unheard, it would end the process.
-  const ignore = (): void => {};
   return pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
 }
 

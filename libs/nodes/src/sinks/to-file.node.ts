@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import { messageOf } from '@dataflow-host/common';
 import {
-  messageOf,
   type NodeScope,
   Option,
   outlastOutage,

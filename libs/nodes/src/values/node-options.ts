@@ -1,6 +1,6 @@
+import { messageOf } from '@dataflow-host/common';
 import {
   compileWriter,
-  messageOf,
   type NodeScope,
   type OptionType,
   type Path,

@@ -1,4 +1,5 @@
-import { JsonArray, JsonNumber, JsonObject, messageOf, parseJson } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { JsonArray, JsonNumber, JsonObject, parseJson } from '@dataflow-host/pipeline';
 import { charsetOf } from '../shared/charset';
 import { HttpRefusal } from './http-refusal';
 import { grouped, type Member } from './request-document';

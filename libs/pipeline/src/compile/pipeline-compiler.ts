@@ -1,5 +1,5 @@
+import { messageOf } from '@dataflow-host/common';
 import { Inject, Injectable } from '@nestjs/common';
-import { messageOf } from '../errors';
 import { rawYaml } from '../options/composite-types';
 import { Option } from '../options/option.decorator';
 import { describeYaml, readOptions } from '../options/read-options';

@@ -1,5 +1,5 @@
+import { messageOf } from '@dataflow-host/common';
 import { getMetadataStorage, validateSync } from 'class-validator';
-import { messageOf } from '../errors';
 import { closest } from '../suggestions';
 import type { Place } from '../yaml/problems';
 import { isNull, type Yaml, type YamlMap } from '../yaml/yaml-tree';

@@ -1,5 +1,6 @@
+import { messageOf } from '@dataflow-host/common';
 import { interned } from '../document/shape';
-import { DataError, messageOf } from '../errors';
+import { DataError } from '../errors';
 import {
   childAt,
   type DefiniteStep,

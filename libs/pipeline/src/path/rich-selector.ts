@@ -1,7 +1,7 @@
+import { messageOf } from '@dataflow-host/common';
 import { JSONPath } from 'jsonpath-plus';
 import { JsonArray } from '../document/json-array';
 import { toPlainWith } from '../document/plain-json';
-import { messageOf } from '../errors';
 import { compareExactly, exactNumber, type Expression } from './filter-comparisons';
 import { everyMember, membersOf, type Selector } from './path-step';
 

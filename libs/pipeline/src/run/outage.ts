@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@dataflow-host/common';
 import type { NodeInfo } from '../compile/node-info';
-import { messageOf, RunInterruptedError } from '../errors';
+import { RunInterruptedError } from '../errors';
 import type { Run } from './run';
 
 const FIRST_BACKOFF_MS = 100;

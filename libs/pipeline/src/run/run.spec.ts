@@ -20,3 +20,16 @@ it('confirms the sends that another round is already waiting for', async () => {
   await Promise.all([pause, confirming]);
   expect(confirmed).toHaveBeenCalled();
 });
+
+it('pauses every round that sends while too many sends are under way', async () => {
+  const run = new Run({ outside: {} as any });
+  let confirm!: () => void;
+  const unconfirmed = new Promise<void>((resolve) => (confirm = resolve));
+  while (!run.defer(unconfirmed));
+
+  const pause = run.defer(unconfirmed);
+  expect(pause).toBeInstanceOf(Promise);
+  confirm();
+  await pause;
+  expect(run.defer(unconfirmed)).toBeUndefined();
+});

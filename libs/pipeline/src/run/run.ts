@@ -6,7 +6,7 @@ import { DataError, RunInterruptedError } from '../errors';
 import { RecordLedger } from './record-ledger';
 
 /** A run that has this many unconfirmed sends pauses for them, which bounds its memory. */
-const MOST_PENDING = 2048;
+const MOST_PENDING = 512;
 
 /** What a run reaches beyond its document: other pipelines and the web. Tests put stubs here. */
 export interface Outside {
@@ -60,6 +60,8 @@ export class Run {
 
   private readonly timeoutMs: number;
   private pending: Promise<unknown>[] = [];
+  /** Set while too many sends are under way. Every parallel round that sends waits for it. */
+  private room?: Promise<void>;
   private sendFailure?: Error;
   private stopReason?: Error;
   private controller?: AbortController;
@@ -114,10 +116,10 @@ export class Run {
    */
   defer(send: Promise<void>): Promise<void> | undefined {
     this.pending.push(send.catch((error: Error) => void (this.sendFailure ??= error)));
-    if (this.pending.length < MOST_PENDING) return undefined;
+    if (this.room || this.pending.length < MOST_PENDING) return this.room;
     const older = Promise.all(this.pending.splice(0, MOST_PENDING / 2));
     this.pending.unshift(older);
-    return this.waitFor(older);
+    return (this.room = this.waitFor(older).finally(() => (this.room = undefined)));
   }
 
   /** Waits for the sends so far and throws if one failed. For a node that is about to destroy their source. */

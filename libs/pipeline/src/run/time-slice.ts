@@ -1,5 +1,5 @@
-/** How long all loops together may keep heartbeats, probes and other runs waiting. */
-const TIME_SLICE_MS = 25;
+/** How long all loops together may keep their own sends, heartbeats, probes and other runs waiting. */
+const TIME_SLICE_MS = 2;
 
 const paused: (() => void)[] = [];
 let sliceEndsAt: number | undefined;

@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { messageOf } from '@dataflow-host/common';
 import { UsageError } from '@dataflow-host/dataflow';
-import { messageOf, NodeCatalog } from '@dataflow-host/pipeline';
+import { NodeCatalog } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
 import { SCHEMA_FILE, starterFiles } from '../../init/starter-files';
 import { withLogging } from '../../logging/host-logger';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@dataflow-host/common';
 import { type Source, sourceOf } from '@dataflow-host/dataflow';
-import { messageOf, type NodeInfo } from '@dataflow-host/pipeline';
+import { type NodeInfo } from '@dataflow-host/pipeline';
 import { FileMemory } from './file-memory';
 import type { Shift } from './file-reader';
 import type { Folder } from './folder';

@@ -1,4 +1,4 @@
-import { messageOf } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
 import { namePattern } from '../name-pattern';
 import { FileReader, type Shift } from './file-reader';
 import { type FileEntry, versionOf } from './folder';

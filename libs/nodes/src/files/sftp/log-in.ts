@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
-import { messageOf } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
 import type { KeyboardInteractiveCallback, Prompt, SFTPWrapper } from 'ssh2';
 import { algorithmsFor, fingerprintOf } from './host-keys';
 import type { SftpConfiguration } from './sftp.configuration';

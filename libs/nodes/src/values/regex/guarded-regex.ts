@@ -1,5 +1,6 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { DataError, describeJson, messageOf, type Run } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { DataError, describeJson, type Run } from '@dataflow-host/pipeline';
 import type { Fragment } from './fragment';
 import { translatePattern } from './translate-pattern';
 

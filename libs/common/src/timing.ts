@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ignore } from '../errors';
+import { ignore } from './errors';
+
+/** Node.js fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends early, and quietly, when `signal` aborts. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
