@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { hosted, setTrue, writeDataFlow } from '../interop/data-flow';
 import { rtId } from '../interop/names';
 import { peerStarter } from '../interop/peer';
-import { runCli, spawnHost, startRabbitMq, tempFolder } from '../support';
+import { PROJECT_ROOT, runCli, spawnHost, startRabbitMq, tempFolder } from '../support';
 import { interleave } from './statistics';
 import type { Row, Suite } from './suite';
 
@@ -48,7 +49,42 @@ async function exec(rounds: number): Promise<Row> {
   return { Case: '`exec`, start to end, ms', Host: host!.ms, '.NET': null, Goal: 600 };
 }
 
-const cases = { ready: startToReady, exec };
+/** Copies of the orders example, each a DataFlow of five pipelines in files of their own. */
+function copiesOfOrders(pipelines: number): string {
+  const folder = join(PROJECT_ROOT, 'examples/orders');
+  const names = readdirSync(folder).filter((name) => !name.endsWith('.test.yaml'));
+  const files = Array.from({ length: pipelines / 5 }, (_, copy) => {
+    const ownIds = (text: string) => text.replaceAll('67e132d6', String(copy).padStart(8, 'a'));
+    return names.map((name) => [`orders-${copy}/${name}`, ownIds(readFileSync(join(folder, name), 'utf8'))]);
+  });
+  return tempFolder(Object.fromEntries(files.flat()));
+}
+
+async function many(rounds: number): Promise<Row[]> {
+  const broker = await startRabbitMq();
+  const rows: Row[] = [];
+  for (const count of [5, 200]) {
+    const folder = copiesOfOrders(count);
+    const start = (...flags: string[]) =>
+      timed(async () => {
+        const host = await spawnHost(['run', folder, ...flags]);
+        await host.ready({ intervalMs: 10 });
+        assert.equal(host.logLines(`Hosting ${count} pipelines`).length, 1);
+        return () => host.stop();
+      });
+    const acts = {
+      '`validate`': timed(async () => assert.equal((await runCli(['validate', folder])).code, 0)),
+      'Start without a broker': start(),
+      'Start to consuming': start('--broker', await broker.newVhost()),
+    };
+    const times = await interleave(rounds, Object.values(acts));
+    for (const [index, act] of Object.keys(acts).entries())
+      rows.push({ Case: `${act}, ${count} pipelines, ms`, Host: times[index]!.ms, '.NET': null, Goal: null });
+  }
+  return rows;
+}
+
+const cases = { ready: startToReady, exec, 'many-pipelines': many };
 
 export const startUpSuite: Suite = {
   name: 'start-up',
@@ -57,7 +93,7 @@ export const startUpSuite: Suite = {
   async run({ quick, wants }) {
     const rows: Row[] = [];
     for (const [name, measure] of Object.entries(cases))
-      if (wants(name)) rows.push(await measure(quick ? 3 : 7));
+      if (wants(name)) rows.push(...[await measure(quick ? 3 : 7)].flat());
     return rows;
   },
 };
