@@ -120,6 +120,30 @@ describe('Path', () => {
     expect(() => new Path(text)).toThrow('Malformed path');
   });
 
+  it.each([
+    "@.a-b == 'x'",
+    "@.a-b != 'y'",
+    "@.a-b.startsWith('x')",
+    '@.größe.2nd > 1',
+    "@['größe'].2nd > 1",
+    "@['n-1'] == 7",
+    '@.n - 1 == 4',
+    '@.n-@.id == 4',
+  ])('reads the names in the filter %s as in a path', (filter) => {
+    const items = '[{"id":1,"a-b":"x","größe":{"2nd":2},"n":5,"n-1":7},{"id":2,"a-b":"y","n":9}]';
+    expect(new Path(`$[?(${filter})].id`).all(parseJson(items)).map(({ text }) => text)).toEqual(['1']);
+  });
+
+  it.each([
+    ['@.a =~ /^x.*$/i', "no regular expression ('=~'): call startsWith"],
+    ["@.a =~ 'x'", "no regular expression ('=~')"],
+    ['@.n-1 > 3', "write ['n-1'] for a name, or .n - 1 to subtract"],
+    ['@.a > 1 and (@.b > 1)', "'and' is no operator"],
+    ['@.a == öl', "write 'öl' in quotes for text, or @.öl for a member"],
+  ])('says how to mend the filter %s', (filter, advice) => {
+    expect(() => new Path(`$[?(${filter})]`)).toThrow(advice);
+  });
+
   it('names the match in which a change fails', () => {
     const change = (match) => {
       if (match === 'bad') throw new DataError('CODE', 'No good');

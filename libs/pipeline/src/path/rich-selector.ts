@@ -17,6 +17,8 @@ const ALLOWED_METHODS = [
   'trim',
 ];
 const OTHER_CALL = new RegExp(`(?<!\\.(?:${ALLOWED_METHODS.join('|')}))(?<=[\\w$\\])])\\s*\\(`);
+const DOTTED_NAMES = /(?<=[@\]])(?:\.[\p{L}\p{N}_]+(?:-+[\p{L}\p{N}_]+)*)+/gu;
+const BARE_WORD = /(?<![\p{L}\p{N}_.])(?!(?:true|false|null|undefined)\b)[\p{L}_][\p{L}\p{N}_]*/u;
 
 interface SafeScript {
   readonly ast: Expression;
@@ -55,20 +57,52 @@ export function filterSelector(expression: string): Selector {
     membersOf(container).flatMap((member, slot) => (holds(toPlainWith(member, exactNumber)) ? [slot] : []));
 }
 
-function compile(expression: string): SafeScript {
-  const parts = expression.split(STRING_LITERALS);
-  const code = parts.map((part, i) => (i % 2 ? "''" : part)).join('');
-  if (!code.includes('@')) throw new Error("a filter must look at '@'");
-  if (/@\w|\$/.test(code)) throw new Error("a filter can only look at '@', the member that it tests");
-  if (/(?<![\w.])(?!(?:true|false|null|undefined)\b)[a-z_]/i.test(code))
-    throw new Error('text in a filter needs quotes');
-  if (/(?<![=!<>])=(?!=)/.test(code)) throw new Error("compare with '==', '!=', '<' or '>'");
-  if (OTHER_CALL.test(code)) throw new Error(`a filter can only call ${ALLOWED_METHODS.join(', ')}`);
+function compile(written: string): SafeScript {
+  const expression = outsideText(written, (code) => code.replace(DOTTED_NAMES, asJavaScript));
+  check(
+    expression
+      .split(STRING_LITERALS)
+      .map((part, i) => (i % 2 ? "''" : part))
+      .join(''),
+  );
   try {
-    const script = new Script(parts.map((part, i) => (i % 2 ? part : part.replaceAll('@', 'item'))).join(''));
+    const script = new Script(outsideText(expression, (code) => code.replaceAll('@', 'item')));
     compareExactly(script.ast);
     return script;
   } catch (error) {
     throw new Error(`the filter is malformed (${messageOf(error)})`, { cause: error });
   }
+}
+
+function outsideText(expression: string, change: (code: string) => string): string {
+  return expression
+    .split(STRING_LITERALS)
+    .map((part, i) => (i % 2 ? part : change(part)))
+    .join('');
+}
+
+/** A name holds the same characters in a filter as in the rest of a path, which JavaScript's may not. */
+function asJavaScript(dottedNames: string): string {
+  return dottedNames.replace(/\.([^.]+)/g, (step, name: string) => {
+    if (/^[^-]+(?:-\d+)+$/.test(name))
+      throw new Error(`write ['${name}'] for a name, or .${name.replaceAll('-', ' - ')} to subtract`);
+    return /^[a-z_]\w*$/i.test(name) ? step : `['${name}']`;
+  });
+}
+
+/** @param code A filter with its texts emptied. */
+function check(code: string): void {
+  if (code.includes('=~'))
+    throw new Error(
+      "a filter takes no regular expression ('=~'): call startsWith, endsWith or includes, " +
+        "as in @.name.startsWith('a'), or use If@1 with RegexMatch",
+    );
+  if (!code.includes('@')) throw new Error("a filter must look at '@'");
+  if (/@\w|\$/.test(code)) throw new Error("a filter can only look at '@', the member that it tests");
+  const word = BARE_WORD.exec(code)?.[0];
+  if (word && /^(?:and|or|not|in)$/i.test(word))
+    throw new Error(`'${word}' is no operator: combine comparisons with &&, || and !`);
+  if (OTHER_CALL.test(code)) throw new Error(`a filter can only call ${ALLOWED_METHODS.join(', ')}`);
+  if (word) throw new Error(`write '${word}' in quotes for text, or @.${word} for a member`);
+  if (/(?<![=!<>])=(?!=)/.test(code)) throw new Error("compare with '==', '!=', '<' or '>'");
 }
