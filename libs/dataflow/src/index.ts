@@ -4,6 +4,7 @@ export { DataflowFile, NAME_PART } from './definition/dataflow-file';
 export * from './definition/dataflow-graph';
 export * from './definition/dataflow-loader';
 export * from './definition/dataflow-source';
+export { findPipeline, requirePipeline } from './definition/find-pipeline';
 export * from './definition/environment';
 export * from './definition/yaml-files';
 export * from './host-settings';

@@ -1,12 +1,11 @@
 import {
   type DataflowDefinition,
   DataflowLoader,
-  findPipeline,
   type LoadSettings,
   type PipelineDefinition,
+  requirePipeline,
   UsageError,
 } from '@dataflow-host/dataflow';
-import { didYouMean } from '@dataflow-host/pipeline';
 import { createApplication } from './application';
 
 export interface Selected {
@@ -27,15 +26,9 @@ export async function selectPipelines(
 
   const all = dataflows.flatMap((dataflow) => dataflow.pipelines.map((pipeline) => ({ dataflow, pipeline })));
   if (name === undefined) return all;
-  const named = all.filter(({ dataflow, pipeline }) =>
-    findPipeline({ ...dataflow, pipelines: [pipeline] }, name),
+  const named = requirePipeline(
+    dataflows.flatMap(({ pipelines }) => pipelines),
+    name,
   );
-  if (named.length > 1) throw new UsageError(`Several pipelines are named '${name}'. Use the rtId.`);
-  if (named.length === 1) return named;
-  throw new UsageError(
-    `There is no pipeline '${name}' in ${path}.${didYouMean(
-      name,
-      all.map(({ pipeline }) => pipeline.name),
-    )}`,
-  );
+  return all.filter(({ pipeline }) => pipeline === named);
 }

@@ -1,5 +1,5 @@
+import { messageOf } from '@dataflow-host/common';
 import {
-  didYouMean,
   memberOf,
   type PipelineCompiler,
   Problems,
@@ -10,6 +10,7 @@ import {
 } from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
+import { pipelinesNamed, requirePipeline } from './find-pipeline';
 
 /** Compiles the pipelines that run here and resolves the names between them. */
 export function assembleDataflow(
@@ -18,11 +19,12 @@ export function assembleDataflow(
   context: DraftContext,
 ): DataflowDefinition {
   const { problems, only } = context;
+  const chosen = only?.flatMap((wanted) => pipelinesNamed(draft.pipelines, wanted));
   const errorPipelines = resolveErrorPipelines(draft, context);
 
   const define = (pipeline: PipelineDraft): PipelineDefinition => {
     const { name, rtId, yaml, baseDir, configurations, place, concurrency, events, schedules } = pipeline;
-    const isLeftOut = only && !only.some((wanted) => isNamed(pipeline, wanted));
+    const isLeftOut = chosen && !chosen.includes(pipeline);
     const placement = pipeline.placement === 'here' && isLeftOut ? 'elsewhere' : pipeline.placement;
     const triggers = memberOf(yaml, 'triggers');
     const shared = [
@@ -63,10 +65,6 @@ export function assembleDataflow(
   return { tenantId, rtId, name, place, configurations, pipelines: draft.pipelines.map(define) };
 }
 
-export function isNamed(pipeline: PipelineDraft, nameOrRtId: string): boolean {
-  return [pipeline.rtId, pipeline.name.toLowerCase()].includes(nameOrRtId.toLowerCase());
-}
-
 function resolveErrorPipelines(
   { pipelines }: DataflowDraft,
   { problems }: DraftContext,
@@ -75,15 +73,10 @@ function resolveErrorPipelines(
   for (const pipeline of pipelines) {
     if (!pipeline.errorPipeline) continue;
     const { nameOrRtId, place } = pipeline.errorPipeline;
-    const [target, rival] = pipelines.filter((other) => isNamed(other, nameOrRtId));
-    if (rival) problems.error(place, `Several pipelines are named '${nameOrRtId}'. Use the rtId.`);
-    else if (target) resolved.set(pipeline, target);
-    else {
-      const hint = didYouMean(
-        nameOrRtId,
-        pipelines.flatMap(({ name, rtId }) => [name, rtId]),
-      );
-      problems.error(place, `The DataFlow has no pipeline '${nameOrRtId}'.${hint}`);
+    try {
+      resolved.set(pipeline, requirePipeline(pipelines, nameOrRtId));
+    } catch (error) {
+      problems.error(place, messageOf(error));
     }
   }
   for (const target of new Set(resolved.values())) {

@@ -53,19 +53,6 @@ export function broadcastTargets(
   );
 }
 
-/** By rtId or name, in any letter case. */
-export function findPipeline(
-  dataflow: DataflowDefinition,
-  nameOrRtId: string,
-): PipelineDefinition | undefined {
-  const wanted = nameOrRtId.toLowerCase();
-  const { pipelines } = dataflow;
-  return (
-    pipelines.find(({ address }) => address.pipelineRtId === wanted) ??
-    pipelines.find(({ name }) => name.toLowerCase() === wanted)
-  );
-}
-
 export function compiledAnew(dataflow: DataflowDefinition): DataflowDefinition {
   const pipelines = dataflow.pipelines.map((pipeline) => ({
     ...pipeline,

@@ -1,10 +1,6 @@
 import type { Link, Place } from '@dataflow-host/pipeline';
-import {
-  broadcastTargets,
-  type DataflowDefinition,
-  findPipeline,
-  type PipelineDefinition,
-} from './dataflow-definition';
+import { broadcastTargets, type DataflowDefinition, type PipelineDefinition } from './dataflow-definition';
+import { findPipeline } from './find-pipeline';
 
 export interface Edge {
   readonly kind: 'event' | 'broadcast' | 'command' | 'error';

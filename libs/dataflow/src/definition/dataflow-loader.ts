@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
-import { didYouMean, PipelineCompiler, Problems, type Yaml } from '@dataflow-host/pipeline';
+import { PipelineCompiler, Problems, type Yaml } from '@dataflow-host/pipeline';
 import { Injectable } from '@nestjs/common';
-import { UsageError } from '../usage.error';
-import { assembleDataflow, isNamed } from './assemble-dataflow';
+import { assembleDataflow } from './assemble-dataflow';
 import { checkDataflows } from './check-dataflow';
 import type { DataflowDefinition } from './dataflow-definition';
 import type { DataflowDraft, LoadSettings } from './dataflow-draft';
 import { readDataflowFile } from './dataflow-file';
+import { findPipeline, noSuchPipeline } from './find-pipeline';
 import { readImportRtFiles } from './import-rt';
 import { kindOf, YamlFiles } from './yaml-files';
 
@@ -61,13 +61,6 @@ export class DataflowLoader {
 
 function checkSelection(drafts: readonly DataflowDraft[], only: readonly string[] = []): void {
   const pipelines = drafts.flatMap((draft) => draft.pipelines);
-  for (const wanted of only) {
-    if (pipelines.some((pipeline) => isNamed(pipeline, wanted))) continue;
-    throw new UsageError(
-      `There is no pipeline '${wanted}'.${didYouMean(
-        wanted,
-        pipelines.map(({ name }) => name),
-      )}`,
-    );
-  }
+  for (const wanted of only)
+    if (!findPipeline({ pipelines }, wanted)) throw noSuchPipeline(pipelines, wanted);
 }
