@@ -51,6 +51,7 @@ export function nodeReference(catalog: NodeCatalog): string {
     ),
     '## Options of every node',
     table(HEADER, rows(factsOf(NodeOptions))),
+    'Without a _required_ option a pipeline does not load. Without a _needed_ one it loads with a warning, and a run fails only if its data calls for the option.',
     'Members of a choice may be written in any letter case. A duration is `[days.]hh:mm[:ss[.fff]]`.',
     '## Write options',
     'Most nodes that have a result take these.',
@@ -77,12 +78,12 @@ function section({ type, kind, summary, options, hostOnly }: NodeDefinition): st
 
 function rows(options: OptionFacts[], prefix = ''): string[][] {
   return options.flatMap(
-    ({ name, type: { form }, description, defaultValue, limits, required, hostOnly }) => {
+    ({ name, type: { form }, description, defaultValue, limits, required, needed, hostOnly }) => {
       const initial = defaultValue === undefined || defaultValue === '' ? '' : code(defaultValue);
       const row = [
         code(prefix + name),
         typeName(form) + range(limits),
-        required ? 'required' : initial,
+        required ? 'required' : needed === true ? 'needed' : initial,
         description + (hostOnly ? ' _Not on .NET._' : ''),
       ];
       const [inner, step] = nestedIn(form) ?? [];

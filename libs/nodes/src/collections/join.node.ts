@@ -6,6 +6,7 @@ import {
   type Json,
   JsonArray,
   JsonObject,
+  needed,
   Option,
   type Path,
   PipelineNode,
@@ -15,22 +16,22 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { groupBy } from '../shared/group-by';
-import { keyText, needingDocument, notSet, PerMatchOptions } from '../values';
+import { eachObject, keyText, needingDocument, notSet, PerMatchOptions } from '../values';
 
 const NO_MATCH_HANDLINGS = ['Ignore', 'Fail'] as const;
 
 class JoinOptions extends PerMatchOptions {
-  @Option(types.path, 'The key, within each match.', { required: true })
-  keyPath!: Path;
+  @Option(types.path, 'The key, within each match.', { needed: true })
+  keyPath?: Path;
 
-  @Option(types.path, 'The records to look in, such as `$.customers[*]`.', { required: true })
-  joinPath!: Path;
+  @Option(types.path, 'The records to look in, such as `$.customers[*]`.', { needed: true })
+  joinPath?: Path;
 
-  @Option(types.path, 'The key, within each record.', { required: true })
-  joinKeyPath!: Path;
+  @Option(types.path, 'The key, within each record.', { needed: true })
+  joinKeyPath?: Path;
 
-  @Option(types.targetPath, 'Where the array of records goes, within each match.', { required: true })
-  itemPath!: TargetPath;
+  @Option(types.targetPath, 'Where the array of records goes, within each match.', { needed: true })
+  itemPath?: TargetPath;
 
   @Option(types.boolean, 'A match whose key is missing, null or empty gets `[]` instead of failing the node.')
   allowMissingKey = false;
@@ -51,23 +52,28 @@ type Lookup = Map<string, Json[]> | null;
 })
 export class JoinNode implements Transformation<JoinOptions> {
   compile(options: JoinOptions): Step {
-    const { path, itemPath } = options;
-    const lookupIn = compileLookup(options);
+    const { path, joinPath, itemPath } = options;
+    if (!joinPath) return needingDocument(eachObject(path, () => needed<Json>(undefined, 'joinPath')));
+    const lookupIn = compileLookup(joinPath, options.joinKeyPath);
 
     return needingDocument((context) => {
       const lookup = lookupIn(context);
       context.update(path, (match) =>
-        match instanceof JsonObject ? itemPath.set(match, recordsFor(match, lookup, options)) : match,
+        match instanceof JsonObject
+          ? needed(itemPath, 'itemPath').set(match, recordsFor(match, lookup, joinPath, options))
+          : match,
       );
     });
   }
 }
 
-function compileLookup({ joinPath, joinKeyPath }: JoinOptions): (context: DataContext) => Lookup {
+function compileLookup(joinPath: Path, joinKeyPath: Path | undefined): (context: DataContext) => Lookup {
   // Values never change, so the rounds of a loop that look in the same one share its lookup.
   const lookups = new WeakMap<object, Lookup>();
   const build = (records: Json[]): Lookup =>
-    records.length === 0 ? null : groupBy(records, (record) => keyAt(joinKeyPath, record));
+    records.length === 0
+      ? null
+      : groupBy(records, (record) => keyAt(needed(joinKeyPath, 'joinKeyPath'), record));
 
   return (context) => {
     const source = context.stemOf(joinPath);
@@ -82,12 +88,13 @@ function keyAt(path: Path, value: Json): string | undefined {
   return key === null ? undefined : keyText(key);
 }
 
-function recordsFor(match: JsonObject, lookup: Lookup, options: JoinOptions): JsonArray {
-  const { keyPath, joinPath, noMatchHandling } = options;
+function recordsFor(match: JsonObject, lookup: Lookup, joinPath: Path, options: JoinOptions): JsonArray {
+  const { noMatchHandling } = options;
   if (!lookup) {
     if (noMatchHandling === 'Ignore') return JsonArray.empty;
     throw new DataError('NO_MATCH', `There are no records at '${joinPath.text}'`);
   }
+  const keyPath = needed(options.keyPath, 'keyPath');
   const key = keyAt(keyPath, match);
   if (!key) {
     if (options.allowMissingKey) return JsonArray.empty;

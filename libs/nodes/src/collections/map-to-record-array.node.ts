@@ -2,6 +2,7 @@ import {
   type Json,
   JsonArray,
   JsonObject,
+  needed,
   type NodeScope,
   Option,
   Path,
@@ -20,11 +21,11 @@ class MapToRecordArrayOptions extends TargetOptions {
   @Option(types.text, 'The type of the records, such as `Demo/Pair`.')
   ckRecordId?: string;
 
-  @Option(types.text, "The attribute that takes a member's name.", { required: true })
-  keyAttributeName!: string;
+  @Option(types.text, "The attribute that takes a member's name.", { needed: true })
+  keyAttributeName?: string;
 
-  @Option(types.text, "The attribute that takes a member's value.", { required: true })
-  valueAttributeName!: string;
+  @Option(types.text, "The attribute that takes a member's value.", { needed: true })
+  valueAttributeName?: string;
 }
 
 @PipelineNode({
@@ -38,7 +39,12 @@ export class MapToRecordArrayNode implements Transformation<MapToRecordArrayOpti
     const write = writerFor(options, scope);
     const blank = JsonObject.of({ CkRecordId: JsonObject.of({ SemanticVersionedFullName: ckRecordId }) });
     const recordOf = ([key, value]: [string, Json]): Json =>
-      blank.with('Attributes', JsonObject.empty.with(keyAttributeName, key).with(valueAttributeName, value));
+      blank.with(
+        'Attributes',
+        JsonObject.empty
+          .with(needed(keyAttributeName, 'keyAttributeName'), key)
+          .with(needed(valueAttributeName, 'valueAttributeName'), value),
+      );
 
     return (context) => {
       const source = context.read(path);

@@ -3,6 +3,7 @@ import {
   type Json,
   JsonArray,
   JsonObject,
+  needed,
   type NodeScope,
   Option,
   Path,
@@ -16,8 +17,8 @@ import { DateTime, keyText, optionalValuePath, toLower, toUpper, valuePath, writ
 import { itemsAt } from './items';
 
 class AttributeUpdate {
-  @Option(types.text, 'The attribute to set.', { required: true })
-  attributeName!: string;
+  @Option(types.text, 'The attribute to set.', { needed: true })
+  attributeName?: string;
 
   @Option(types.text, 'Text to set, or `=now()` for the current time. Without it and `valuePath`, null.')
   value?: string;
@@ -30,8 +31,8 @@ class UpdateRecordArrayItemOptions extends TargetOptions {
   @Option(valuePath, 'The array of records.')
   path: Path = Path.root;
 
-  @Option(types.text, 'The attribute that identifies the record.', { required: true })
-  matchAttributeName!: string;
+  @Option(types.text, 'The attribute that identifies the record.', { needed: true })
+  matchAttributeName?: string;
 
   @Option(types.text, 'What that attribute must equal, in any letter case.')
   matchValue?: string;
@@ -52,8 +53,8 @@ class UpdateRecordArrayItemOptions extends TargetOptions {
 })
 export class UpdateRecordArrayItemNode implements Transformation<UpdateRecordArrayItemOptions> {
   compile(options: UpdateRecordArrayItemOptions, scope: NodeScope<UpdateRecordArrayItemOptions>): Step {
-    const { path, matchAttributeName: name, matchValue, matchValuePath, attributeUpdates } = options;
-    const lowerName = toLower(name);
+    const { path, matchAttributeName, matchValue, matchValuePath, attributeUpdates } = options;
+    const lowerName = toLower(matchAttributeName ?? '');
     const write = writerFor(options, scope);
 
     return (context) => {
@@ -65,10 +66,11 @@ export class UpdateRecordArrayItemNode implements Transformation<UpdateRecordArr
         const key = record.get('Attributes') ? 'Attributes' : 'attributes';
         const attributes = record.get(key);
         if (!(attributes instanceof JsonObject)) continue;
+        const name = needed(matchAttributeName, 'matchAttributeName');
         if (comparable(attributes.get(name) ?? attributes.get(lowerName)) !== wanted) continue;
 
         const updated = attributeUpdates.reduce(
-          (all, update) => all.with(update.attributeName, valueOf(update, context)),
+          (all, update) => all.with(needed(update.attributeName, 'attributeName'), valueOf(update, context)),
           attributes,
         );
         return write(context, JsonArray.of(records.with(index, record.with(key, updated))));

@@ -2,6 +2,7 @@ import {
   isContainer,
   type Json,
   JsonNumber,
+  needed,
   type NodeScope,
   Option,
   Path,
@@ -32,8 +33,8 @@ class ConvertDataTypeOptions extends TargetOptions {
   @Option(valuePath, 'The value to convert. An object or an array fails the node.')
   path: Path = Path.root;
 
-  @ValueTypeOption(TARGET_TYPES, 'The type to convert to.', { required: true })
-  valueType!: TargetType;
+  @ValueTypeOption(TARGET_TYPES, 'The type to convert to.', { needed: true })
+  valueType?: TargetType;
 
   @Option(
     types.choice(ON_MISSING),
@@ -68,7 +69,7 @@ const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber | nu
 export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOptions> {
   compile(options: ConvertDataTypeOptions, scope: NodeScope<ConvertDataTypeOptions>): Step {
     const { path, valueType, onMissing } = options;
-    const convert = CONVERSIONS[valueType];
+    const convert = valueType && CONVERSIONS[valueType];
     const write = writerFor(options, scope);
 
     return (context) => {
@@ -77,8 +78,8 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
       if (value === undefined && onMissing === 'Skip') return;
       if (value === undefined && onMissing === 'Fail') throw notSet(path);
       if (isContainer(value)) throw wrongType(path, value, 'a single value');
-      const converted = convert(value ?? null);
-      if (converted === undefined) throw wrongType(path, value, codecs[valueType].expected);
+      const converted = needed(convert, 'valueType')(value ?? null);
+      if (converted === undefined) throw wrongType(path, value, codecs[valueType!].expected);
       write(context, converted);
     };
   }

@@ -1,5 +1,6 @@
 import {
   type Json,
+  needed,
   type NodeScope,
   Option,
   Path,
@@ -35,8 +36,8 @@ class DataMappingOptions extends TargetOptions {
   })
   sourceValueType!: StoredType;
 
-  @ValueTypeOption(STORED_TYPES, 'The type of each `targetValue`.', { required: true })
-  targetValueType!: StoredType;
+  @ValueTypeOption(STORED_TYPES, 'The type of each `targetValue`.', { needed: true })
+  targetValueType?: StoredType;
 
   @Option(types.listOf(types.nested(Mapping)), 'The table. The first entry that matches wins.')
   mappings: Mapping[] = [];
@@ -50,19 +51,21 @@ class DataMappingOptions extends TargetOptions {
 export class DataMappingNode implements Transformation<DataMappingOptions> {
   compile(options: DataMappingOptions, scope: NodeScope<DataMappingOptions>): Step {
     const source: Codec = codecs[options.sourceValueType];
-    const target: Codec = codecs[options.targetValueType];
+    const target: Codec | undefined = options.targetValueType && codecs[options.targetValueType];
     const write = writerFor(options, scope);
 
     const table = new Map<unknown, Json>();
     for (const mapping of options.mappings.toReversed()) {
       const from = literalAs(source, scope, mapping, 'sourceValue');
-      const to = literalAs(target, scope, mapping, 'targetValue');
-      if (from !== undefined) table.set(source.key(from), to === undefined ? null : target.toJson(to));
+      const to = target && literalAs(target, scope, mapping, 'targetValue');
+      if (from !== undefined) table.set(source.key(from), to === undefined ? null : target!.toJson(to));
     }
     return (context) => {
       const value = readAs(source, context, options.path) ?? source.zero;
       const mapped = value === undefined ? undefined : table.get(source.key(value));
-      if (mapped !== undefined) write(context, mapped);
+      if (mapped === undefined) return;
+      needed(target, 'targetValueType');
+      write(context, mapped);
     };
   }
 }

@@ -57,7 +57,6 @@ it.each([
   [{ encoding: 'klingon' }, 'not a known encoding'],
   [{ columnMappings: [v({ numberCulture: 'xx-YY' })] }, 'not a culture'],
   [{ columnMappings: [v({ dateFormat: 'dd.mm.yyyy HH:mm' })] }, 'MM is the month'],
-  [{ columnMappings: [{ targetProperty: 'v' }] }, "needs 'sourceColumn' or 'sourceIndex'"],
 ])('does not load with %j', async (options, message) => {
   await expect(loadPipeline(yamlFor(options))).rejects.toThrow(message);
 });

@@ -4,7 +4,6 @@ import {
   Option,
   Path,
   PipelineNode,
-  placeOf,
   type Step,
   TargetOptions,
   type Transformation,
@@ -52,10 +51,6 @@ class ImportFromCsvOptions extends TargetOptions {
 })
 export class ImportFromCsvNode implements Transformation<ImportFromCsvOptions> {
   compile(options: ImportFromCsvOptions, scope: NodeScope<ImportFromCsvOptions>): Step {
-    for (const mapping of options.columnMappings) {
-      if (mapping.sourceColumn === undefined && mapping.sourceIndex === undefined)
-        scope.error("A column mapping needs 'sourceColumn' or 'sourceIndex'", placeOf(mapping));
-    }
     scope.noteForDotnet('A .NET adapter drops cells that it cannot read, where this host fails');
     const path = new Path(`$.files[${options.fileIndex}].data`);
     const write = writerFor(options, scope);

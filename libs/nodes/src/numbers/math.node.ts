@@ -2,6 +2,7 @@ import {
   type DataContext,
   JsonNumber,
   JsonObject,
+  needed,
   type NodeScope,
   Option,
   type Path,
@@ -46,14 +47,16 @@ class MathOptions extends PerMatchTargetOptions {
   @Option(
     types.path,
     'The number within each match; text that holds one counts. A match without one is left alone.',
-    { required: true },
+    { needed: true },
   )
-  itemPath!: Path;
+  itemPath?: Path;
 
   @Option(types.targetPath, 'Where the result goes, within each match.')
   itemTargetPath: TargetPath = new TargetPath('$.Result');
 
-  @Option(types.double, 'The second operand.')
+  @Option(types.double, 'The second operand, unless `valuePath` is set.', {
+    needed: ({ operation, valuePath }: MathOptions) => operation !== 'Round' && !valuePath,
+  })
   value?: number;
 
   @Option(
@@ -85,7 +88,9 @@ export class MathNode implements Transformation<MathOptions> {
       let second: number | undefined;
       context.update(path, (match) => {
         second ??= operand(context);
-        const item = match instanceof JsonObject ? numberIn(itemPath.first(match), itemPath) : undefined;
+        if (!(match instanceof JsonObject)) return match;
+        const from = needed(itemPath, 'itemPath');
+        const item = numberIn(from.first(match), from);
         return item === undefined
           ? match
           : itemTargetPath.set(match, JsonNumber.shortest(compute(item, second)));
@@ -107,6 +112,5 @@ function compileOperand(
     return () => scale;
   }
   if (path) return (context) => requireAs(codecs.Double, context, path);
-  if (value === undefined) throw new Error(`${operation} needs a value or a valuePath`);
-  return () => value;
+  return () => needed(value, 'value');
 }

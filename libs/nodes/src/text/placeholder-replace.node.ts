@@ -1,4 +1,5 @@
 import {
+  needed,
   type NodeScope,
   Option,
   Path,
@@ -13,8 +14,8 @@ import { codecs, readAs, toUpper, valuePath, writerFor } from '../values';
 const PLACEHOLDER = /\$\{([^{}]*)\}/g;
 
 class ReplaceRule {
-  @Option(types.text, 'The name between `${` and `}`, in any letter case.', { required: true })
-  placeholder!: string;
+  @Option(types.text, 'The name between `${` and `}`, in any letter case.', { needed: true })
+  placeholder?: string;
 
   @Option(valuePath, 'The text that takes its place. Null or missing gives empty text.')
   path: Path = Path.root;
@@ -37,12 +38,13 @@ class PlaceholderReplaceOptions extends TargetOptions {
 export class PlaceholderReplaceNode implements Transformation<PlaceholderReplaceOptions> {
   compile(options: PlaceholderReplaceOptions, scope: NodeScope<PlaceholderReplaceOptions>): Step {
     const { path, replaceRules } = options;
-    const names = replaceRules.map(({ placeholder }) => toUpper(placeholder));
+    const names = replaceRules.map(({ placeholder }) => placeholder && toUpper(placeholder));
     const write = writerFor(options, scope);
 
     return (context) => {
       const template = readAs(codecs.String, context, path);
       if (!template?.trim()) return;
+      for (const name of names) needed(name, 'placeholder');
       const texts = replaceRules.map((rule) => readAs(codecs.String, context, rule.path) ?? '');
       write(
         context,

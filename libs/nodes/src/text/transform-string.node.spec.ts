@@ -44,5 +44,4 @@ describe('TransformString@1', () => {
     '{"s":"abc"}',
     '""',
   );
-  refuses('without a pattern', 'operation: RegexExtract', 'needs a pattern');
 });

@@ -2,6 +2,7 @@ import {
   type Json,
   JsonNumber,
   type NodeInfo,
+  needed,
   type NodeScope,
   Option,
   PipelineNode,
@@ -50,12 +51,17 @@ class TransformStringOptions extends PerMatchSourceOptions {
   )
   startIndex = 0;
 
-  @Option(types.integer, 'The most characters to take. `SubstringFromStart` and `SubstringFromEnd` need it.')
+  @Option(
+    types.integer,
+    'The most characters to take. `SubstringFromStart` and `SubstringFromEnd` need it.',
+    { needed: ({ operation }: TransformStringOptions) => operation.startsWith('SubstringFrom') },
+  )
   length?: number;
 
   @Option(
     regex,
     "For `RegexExtract`, in .NET's syntax. No match gives null, as does a search that takes over a second.",
+    { needed: ({ operation }: TransformStringOptions) => operation === 'RegexExtract' },
   )
   pattern?: GuardedRegex;
 
@@ -93,7 +99,7 @@ export class TransformStringNode implements Transformation<TransformStringOption
 function compileTransform(options: TransformStringOptions, node: NodeInfo): Transform {
   const { operation, startIndex } = options;
   if (options.length === undefined && operation.startsWith('SubstringFrom'))
-    throw new Error(`${operation} needs a length`);
+    return () => needed<Json>(undefined, 'length');
   const length = Math.max(options.length ?? Infinity, 0);
 
   switch (operation) {
@@ -133,10 +139,9 @@ function trimEnd(text: string): string {
 
 function compileExtraction(options: TransformStringOptions, node: NodeInfo): Transform {
   const { pattern, groupIndex, asDecimal, groupSeparator, decimalSeparator } = options;
-  if (!pattern) throw new Error('RegexExtract needs a pattern');
 
   return (text, run) => {
-    let found = pattern.extract(text, groupIndex, run);
+    let found = needed(pattern, 'pattern').extract(text, groupIndex, run);
     if (found === undefined)
       node.logger.warn(`${node.label} writes null, since its pattern took too long on a text`);
     if (!asDecimal || typeof found !== 'string') return found ?? null;

@@ -5,6 +5,11 @@ export type OptionsClass<T extends object = object> = new () => T;
 export interface OptionTraits {
   /** Only for an option without which no run could succeed. */
   readonly required?: boolean;
+  /**
+   * For an option that only some data calls for, always or with certain other options. Without it the
+   * pipeline loads with a warning, and the node reads it through `needed`.
+   */
+  readonly needed?: true | ((options: never) => boolean);
   /** A .NET adapter does not know the option. */
   readonly hostOnly?: boolean;
 }

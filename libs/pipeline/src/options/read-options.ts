@@ -1,5 +1,6 @@
 import { messageOf } from '@dataflow-host/common';
 import { getMetadataStorage, validateSync } from 'class-validator';
+import { DataError } from '../errors';
 import { closest } from '../suggestions';
 import type { Place } from '../yaml/problems';
 import { isNull, type Yaml, type YamlMap } from '../yaml/yaml-tree';
@@ -33,7 +34,22 @@ export function readOptions<T extends object>(
   for (const [name, message] of breaches(options, optionsClass)) {
     if (!reported.has(name)) context.problems.error(placeOf(options, name as keyof T & string), message);
   }
+  for (const { name, needed: when } of optionsOf(optionsClass).values()) {
+    if (!when || reported.has(name) || options[name as keyof T] !== undefined) continue;
+    if (when === true || when(options as never))
+      context.problems.add(
+        'warning',
+        yaml.place,
+        `The option '${name}' is missing, so a run that needs it fails`,
+      );
+  }
   return options;
+}
+
+/** The value of an option that is declared as `needed`, at the moment when a run cannot do without it. */
+export function needed<T>(value: T | undefined, option: string): T {
+  if (value !== undefined) return value;
+  throw new DataError('OPTION_MISSING', `The option '${option}' is missing, and this data needs it`);
 }
 
 /** The required options that are unset and the limits that are broken, each with its message. */

@@ -23,15 +23,17 @@ const cultureMark = types.scalarType({ kind: 'text' }, (culture): DecimalMark =>
 });
 
 export class ColumnMapping {
-  @Option(unlessBlank(types.text), 'The name in the header, in any letter case.')
+  @Option(unlessBlank(types.text), 'The name in the header, in any letter case.', {
+    needed: ({ sourceIndex }: ColumnMapping) => sourceIndex === undefined,
+  })
   sourceColumn?: string;
 
   @Option(types.integer, 'The position, from 0. It wins over `sourceColumn`.')
   @Min(0)
   sourceIndex?: number;
 
-  @Option(types.text, 'The key in each result.', { required: true })
-  targetProperty!: string;
+  @Option(types.text, 'The key in each result.', { needed: true })
+  targetProperty?: string;
 
   @Option(types.choice(['String', 'Int', 'Double', 'Boolean', 'DateTime']), 'What the cells are read as.')
   dataType: 'String' | 'Int' | 'Double' | 'Boolean' | 'DateTime' = 'String';

@@ -1,4 +1,4 @@
-import { DataError, type Json, JsonObject, Shape } from '@dataflow-host/pipeline';
+import { DataError, type Json, JsonObject, needed, Shape } from '@dataflow-host/pipeline';
 import { UNDECODABLE, wrongEncoding } from '../text/encoding';
 import { cellReader, type ColumnMapping } from './column-mapping';
 import { positionOf } from './header';
@@ -27,19 +27,21 @@ export function mappedRows(text: string, settings: MappingSettings): JsonObject[
 
   const surveyed = settings.columnMappings.map((mapping) => {
     const { sourceIndex, sourceColumn, dataType } = mapping;
-    const position = sourceIndex ?? (header ? positionOf(sourceColumn!, header) : -1);
+    if (rows.length > 0) needed(sourceIndex ?? sourceColumn, 'sourceColumn');
+    const position = sourceIndex ?? (header && sourceColumn ? positionOf(sourceColumn, header) : -1);
     const survey = new ColumnSurvey(header?.cells[position] || `${sourceIndex}`);
     if (dataType === 'Double' || dataType === 'DateTime') {
       for (const { cells, line } of rows) survey.observe(cells[position]?.trim() ?? '', line);
     }
     return { mapping, position, survey };
   });
+  if (rows.length === 0) return [];
   const file = new NotationSurvey(surveyed.map(({ survey }) => survey));
   const columns = surveyed.map((column) => ({
     ...column,
     reader: cellReader(column.mapping, column.survey, file),
   }));
-  const keys = columns.map(({ mapping }) => mapping.targetProperty);
+  const keys = columns.map(({ mapping }) => needed(mapping.targetProperty, 'targetProperty'));
   const shape = new Set(keys).size === keys.length ? new Shape(keys) : undefined;
 
   return rows.map(({ cells, line }) => {
@@ -66,7 +68,7 @@ function layoutFor(text: string, settings: MappingSettings): Layout | undefined 
   const { columnMappings, hasHeaderRow } = settings;
   const columns = columnMappings
     .filter(({ sourceIndex }) => sourceIndex === undefined)
-    .map(({ sourceColumn }) => sourceColumn!);
+    .flatMap(({ sourceColumn }) => sourceColumn ?? []);
   // Another delimiter is taken only where the names, or positions that the usual one cannot give, call for it.
   const isShown =
     (hasHeaderRow && columns.length > 0) ||
