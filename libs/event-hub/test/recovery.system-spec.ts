@@ -94,6 +94,25 @@ describe('recovers from', () => {
     expect(await sender.setAside.list(pipeline)).toEqual([]);
   });
 
+  it('a lost connection while a reply is awaited', async () => {
+    const { url, pipeline } = await newStage();
+    const proxy = await startProxy(url);
+    const [hub, caller] = [await hubs.connect(url), await hubs.connect(proxy.through(url))];
+    const [started, finish] = [gate(), gate()];
+    const slowOnce = jest.fn(echo).mockImplementationOnce(async (request) => {
+      started.open();
+      await finish.opened;
+      return echo(request);
+    });
+    await consuming(hub.onCommand(pipeline, slowOnce, MANY));
+    const reply = caller.sendCommand(pipeline, message('slow'), 30_000);
+    await started.opened;
+    proxy.cut();
+    await eventually(() => caller.sendCommand(pipeline, message('quick'), 1000));
+    finish.open();
+    expect(await reply).toEqual({ success: true, result: '"slow"' });
+  });
+
   it('a frozen connection', async () => {
     const { url } = await newStage();
     const proxy = await startProxy(url);

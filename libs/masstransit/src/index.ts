@@ -1,6 +1,6 @@
 export { BrokerCell } from './broker/broker-cell';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
-export { declare } from './broker/declare';
+export { declare, declareShared } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
@@ -28,11 +28,4 @@ export {
 export { faultHeaders, readSetAsideHeaders } from './wire/fault';
 export { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './wire/fields';
 export { MessageTypes, TypeMap } from './wire/message-type';
-export {
-  CLASSIC,
-  durableEndpoint,
-  durableExchange,
-  exclusiveQueue,
-  temporaryExchange,
-  type Topology,
-} from './wire/topology';
+export { CLASSIC, durableEndpoint, durableExchange, temporaryExchange, type Topology } from './wire/topology';

@@ -4,11 +4,9 @@ import {
   BrokerConnection,
   type Bus,
   type ConnectionOptions,
-  declare,
-  exclusiveQueue,
+  declareShared,
   keepOpen,
   type OpenChannel,
-  ReplyCode,
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import type { StateStore } from '../coordination';
@@ -25,8 +23,9 @@ const STATE_VERSION = 1;
 const logger = new Logger('EventHub');
 
 /**
- * Leases are exclusive queues, on a connection of their own with a short heartbeat. State is read on the same
- * connection, so whatever a frozen holder has in hand is back in its queue when the lease becomes free.
+ * A lease is the exclusive consumer of a queue, on a connection of its own with a short heartbeat. An exclusive
+ * queue would stay locked while its cluster node is down. State is read on the same connection, so whatever a
+ * frozen holder has in hand is back in its queue when the lease becomes free.
  */
 export class BrokerCoordinator {
   private readonly connection: BrokerConnection;
@@ -61,7 +60,7 @@ export class BrokerCoordinator {
             resolve({ lost, release });
           });
         },
-        onFailure: (error) => codeOf(error) === ReplyCode.locked && standBy(),
+        onFailure: (error) => messageOf(error).includes('in exclusive use') && standBy(),
       });
       void ended.then(() => reject(new Error('The lease is closed')));
     });
@@ -89,7 +88,7 @@ export class BrokerCoordinator {
 
   /** Gives the signal that aborts when the lease is lost. Closing the channel releases it. */
   private async win(channel: OpenChannel, queue: string): Promise<AbortSignal> {
-    await declare(channel.raw, { queues: [exclusiveQueue(queue)] });
+    await declareShared(this.connection, channel, queue);
     const asked = performance.now();
     const onCancel = () => void channel.close(new Error('its queue was deleted'));
     await channel.raw.consume(queue, onCancel, { exclusive: true });

@@ -2,7 +2,7 @@ import { EventEmitter, setMaxListeners } from 'node:events';
 import { codeOf, ignore, messageOf, pause, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import { inspectQueue } from '../broker/inspect';
-import { declare, keepDeclared } from '../broker/declare';
+import { declare, declareShared, keepDeclared } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
@@ -16,7 +16,6 @@ import { QueueConsumer } from './queue-consumer';
 export type EndpointState = 'starting' | 'consuming' | 'standing-by' | 'closed';
 
 const REBIND_MS = 30_000;
-const STRANDED_AFTER_MS = 3000;
 const logger = new Logger('MassTransit');
 
 /** Consumes one queue until it is closed, through every failure of the broker. Emits `change`. */
@@ -30,7 +29,6 @@ export class ReceiveEndpoint extends EventEmitter {
   private readonly ended: Promise<void>;
   private session?: Session;
   private problem?: string;
-  private strandedAfterMs = STRANDED_AFTER_MS;
 
   constructor(
     private readonly bus: Bus,
@@ -78,7 +76,7 @@ export class ReceiveEndpoint extends EventEmitter {
   }
 
   private async serve(channel: OpenChannel): Promise<void> {
-    const { queue, prefetch, briskPrefetch } = this.options;
+    const { queue, prefetch, briskPrefetch, temporary } = this.options;
     const { queues, ...routes } = this.topology;
     const consumer = new QueueConsumer(channel, {
       queue,
@@ -90,31 +88,16 @@ export class ReceiveEndpoint extends EventEmitter {
     const session: Session = (this.session = { channel, consumer, acks: new AckBatcher(channel) });
     void channel.ended.then(() => this.deliveries.onChannelLost(session));
 
-    await this.declareQueues(channel, queues);
+    if (temporary) await declareShared(this.bus.receiving, channel, queue);
+    else await declare(channel.raw, { queues });
     // Consuming comes before binding, so a sender never finds the queue newly bound and unattended.
     await consumer.start();
     await declare(channel.raw, routes);
     if (this.problem) logger.log(`Consuming ${queue}`);
-    this.strandedAfterMs = STRANDED_AFTER_MS;
     this.change('consuming');
 
     await keepDeclared(channel, routes, REBIND_MS, this.closing.signal);
     await this.finish(session);
-  }
-
-  /**
-   * A temporary queue lives on one node of a cluster. While that node is down, declaring the queue hangs, and its
-   * requests are gone anyway. Deleting it lets it start afresh; the broker refuses that while it has consumers.
-   */
-  private async declareQueues({ raw }: OpenChannel, queues: Topology['queues']): Promise<void> {
-    const { queue, temporary } = this.options;
-    const evict = () => {
-      // A broker that is merely slow gets more time on the next attempt.
-      this.strandedAfterMs *= 2;
-      this.bus.receiving.use((other) => other.raw.deleteQueue(queue, { ifUnused: true })).catch(ignore);
-    };
-    const timer = temporary ? setTimeout(evict, this.strandedAfterMs) : undefined;
-    await declare(raw, { queues }).finally(() => clearTimeout(timer));
   }
 
   private async finish({ channel, consumer, acks }: Session): Promise<void> {

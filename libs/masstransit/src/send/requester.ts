@@ -7,11 +7,18 @@ import { declare, keepDeclared } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
-import { RequestTimeoutError, TransportError } from '../errors';
-import { type Envelope, type Frame, type OutgoingMessage, readEnvelope } from '../wire/envelope';
+import { ReplyCode, RequestTimeoutError, TransportError } from '../errors';
+import { type Envelope, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
-import { endpoint, exclusiveQueue, temporaryExchange } from '../wire/topology';
+import { exclusiveQueue, temporaryExchange } from '../wire/topology';
 import type { Destination } from './destination';
+
+interface Inbox {
+  readonly channel: OpenChannel;
+  /** Of its exchange and its queue. */
+  readonly name: string;
+  readonly address: string;
+}
 
 interface Request {
   readonly id: string;
@@ -21,9 +28,9 @@ interface Request {
   readonly resolve: (reply: Envelope) => void;
   readonly reject: (error: unknown) => void;
   /** Kept only until it is sent. */
-  frame?: Frame;
-  /** The inbox that was open when it was sent. */
-  inbox?: OpenChannel;
+  message?: OutgoingMessage;
+  /** The one that was open when it was sent. */
+  inbox?: Inbox;
   confirmed: boolean;
   /** Makes the request the cancellation of its own send: once answered, it is not sent again. */
   aborted: boolean;
@@ -32,22 +39,21 @@ interface Request {
 const REBIND_MS = 5000;
 const logger = new Logger('MassTransit');
 
+const newInboxName = () => `${hostname().replace(/[^\w-]/g, '')}_node_bus_${randomBytes(13).toString('hex')}`;
+
 /** Sends requests, and takes their replies from a temporary exchange and queue of its own. */
 export class Requester {
-  private readonly exchange = `${hostname().replace(/[^\w-]/g, '')}_node_bus_${randomBytes(13).toString('hex')}`;
-  private readonly responseAddress: string;
   private readonly requests = new InFlight<Request, string>();
   private readonly closed = new AbortController();
-  private inbox?: OpenChannel;
-  private inboxes = 0;
+  private name = newInboxName();
+  private inbox?: Inbox;
   private problem?: string;
 
   constructor(private readonly bus: Bus) {
-    this.responseAddress = bus.addressOf(this.exchange, true);
     void keepOpen(this.closed.signal, {
       open: (signal) => bus.receiving.open(signal),
       serve: (channel) => this.serve(channel),
-      onFailure: (error) => (this.problem = `replies cannot be received: ${messageOf(error)}`),
+      onFailure: (error) => this.onFailure(error),
     });
   }
 
@@ -58,11 +64,7 @@ export class Requester {
       const request: Request = {
         id,
         destination,
-        frame: this.bus.frame(message, {
-          messageId: id,
-          requestId: id,
-          responseAddress: this.responseAddress,
-        }),
+        message,
         expiresAt: performance.now() + limitMs,
         timer: setTimeout(
           () => this.fail(request, new RequestTimeoutError(timeoutMs, this.explain(request))),
@@ -75,7 +77,7 @@ export class Requester {
         aborted: false,
       };
       this.requests.add(request, id);
-      if (this.inbox) this.send(request);
+      if (this.inbox) this.send(request, this.inbox);
     });
   }
 
@@ -85,32 +87,48 @@ export class Requester {
     for (const request of this.requests) this.fail(request, error);
   }
 
-  private send(request: Request): void {
-    const { destination, frame, expiresAt } = request;
-    if (!frame) return;
-    request.frame = undefined;
-    request.inbox = this.inbox;
-    this.bus.publisher.send(destination, frame, request, expiresAt).then(
-      () => (request.confirmed = true),
-      // The timer reports an expiry, with its cause.
-      (error) => codeOf(error) === 'EXPIRED' || this.fail(request, error),
-    );
+  private send(request: Request, inbox: Inbox): void {
+    const { id, destination, message, expiresAt } = request;
+    if (!message) return;
+    request.message = undefined;
+    request.inbox = inbox;
+    try {
+      const frame = this.bus.frame(message, { messageId: id, requestId: id, responseAddress: inbox.address });
+      this.bus.publisher.send(destination, frame, request, expiresAt).then(
+        () => (request.confirmed = true),
+        // The timer reports an expiry, with its cause.
+        (error) => codeOf(error) === 'EXPIRED' || this.fail(request, error),
+      );
+    } catch (error) {
+      this.fail(request, error);
+    }
   }
 
   private async serve(channel: OpenChannel): Promise<void> {
-    // The last queue stays locked until the broker notices that its connection is gone.
-    const queue = this.inboxes++ === 0 ? this.exchange : `${this.exchange}-${this.inboxes}`;
-    const { queues, ...routes } = endpoint(temporaryExchange(this.exchange), exclusiveQueue(queue));
-    await declare(channel.raw, { queues, ...routes });
+    const { name } = this;
+    const stillAwaited = [...this.requests].flatMap(({ inbox }) => inbox?.name ?? []);
+    const sources = [...new Set([name, ...stillAwaited])];
+    const routes = {
+      exchanges: sources.map(temporaryExchange),
+      bindings: sources.map((source) => ({ source, queue: name })),
+    };
+    await declare(channel.raw, { queues: [exclusiveQueue(name)], ...routes });
     const onReply = (reply: ConsumeMessage | null) =>
       reply ? this.onReply(reply) : void channel.close(new Error('the reply queue was deleted'));
-    await channel.raw.consume(queue, onReply, { noAck: true });
-    this.inbox = channel;
+    await channel.raw.consume(name, onReply, { noAck: true });
+    this.inbox = { channel, name, address: this.bus.addressOf(name, true) };
     this.problem = undefined;
-    for (const request of this.requests) this.send(request);
+    for (const request of this.requests) this.send(request, this.inbox);
     await keepDeclared(channel, routes, REBIND_MS, this.closed.signal).finally(
       () => (this.inbox = undefined),
     );
+  }
+
+  private onFailure(error: unknown): void {
+    this.problem = `replies cannot be received: ${messageOf(error)}`;
+    // The last queue may stay bound on a node that is down, and replies to its exchange would never be confirmed.
+    // A refused user keeps the name, or each attempt would leave a queue behind.
+    if (codeOf(error) !== ReplyCode.accessRefused) this.name = newInboxName();
   }
 
   private onReply({ content, properties }: ConsumeMessage): void {
@@ -132,7 +150,7 @@ export class Requester {
     if (!inbox) return this.bus.receiving.reason ?? this.problem;
     if (!confirmed)
       return this.bus.publisher.problemWith(destination) ?? 'the broker did not confirm the request';
-    return inbox.reason?.message;
+    return inbox.channel.reason?.message;
   }
 
   private fail(request: Request, error: unknown): void {

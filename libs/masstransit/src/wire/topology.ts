@@ -37,12 +37,14 @@ export function durableEndpoint(name: string): Topology {
   return endpoint(durableExchange(name), { name, durable: true });
 }
 
-/**
- * An endpoint that lasts as long as any replica consumes it. The exchange has MassTransit's flags for a
- * temporary endpoint. The queue is durable because RabbitMQ 4 deprecates transient queues that are shared.
- */
+/** An endpoint that lasts as long as any replica consumes it, with MassTransit's flags for a temporary exchange. */
 export function sharedTemporaryEndpoint(name: string): Topology {
-  return endpoint(temporaryExchange(name), { name, durable: true, autoDelete: true, arguments: CLASSIC });
+  return endpoint(temporaryExchange(name), sharedTemporaryQueue(name));
+}
+
+/** Durable, because RabbitMQ 4 deprecates transient queues that are shared. */
+export function sharedTemporaryQueue(name: string): Queue {
+  return { name, durable: true, autoDelete: true, arguments: CLASSIC };
 }
 
 export function exclusiveQueue(name: string): Queue {
