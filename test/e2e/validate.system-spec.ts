@@ -15,7 +15,7 @@ describe('validate', () => {
     const { code, stdout, stderr } = await validate(files, '.');
     expect([code, stderr]).toEqual([2, '']);
     expect(stdout.trim().split('\n')).toEqual([
-      "a.yaml:4:11: error: Unknown node type 'Loger@1'. Did you mean 'Logger@1'?",
+      "a.yaml:4:11: error: Unknown node type 'Loger@1'. Did you mean 'Logger@1'? A node of your own needs --plugin, or a provider in your Nest app.",
       "lone.test.yaml:3:26: error: Unknown option 'outptu'. Did you mean 'output'?",
       expect.stringMatching(/^lone.yaml:3:15: error: .*Did you mean 'Equal'\?$/),
       expect.stringMatching(/^lone.yaml:4:11: error: .*Malformed path/),

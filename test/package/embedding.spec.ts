@@ -74,10 +74,10 @@ describe('DataflowModule', () => {
   });
 
   it.each([
-    [undefined, 403],
-    ['other', 401],
-    ['sesame', 200],
-  ])('with the token %s, answers a request that has sesame with %d', async (token, status) => {
+    [undefined, 403, "give DataflowModule a 'token'"],
+    ['other', 401, 'Authorization: Bearer'],
+    ['sesame', 200, '[1.0]'],
+  ])('with the token %s, answers a request that has sesame with %d', async (token, status, text) => {
     const module = DataflowModule.forRoot({ ...settings(ON_HTTP), token });
     const app = await NestFactory.create(appWith(module), new FastifyAdapter(), quiet);
     const port = await freePort();
@@ -89,7 +89,7 @@ describe('DataflowModule', () => {
         headers,
         body: '[1.0]',
       });
-      expect([answer.status, (await answer.text()).includes('[1.0]')]).toEqual([status, status === 200]);
+      expect([answer.status, await answer.text()]).toEqual([status, expect.stringContaining(text)]);
     } finally {
       await app.close();
     }

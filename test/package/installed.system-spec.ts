@@ -5,6 +5,14 @@ import { env, install, pack, tsc, versionOf } from './install';
 
 /** The major version of Nest in the user's app. The checkout's own tests cover 11. */
 const NEST = process.env.TEST_NEST ?? '12';
+/** Exact versions, so that a new release cannot change the result. For 11 it is the oldest that we support. */
+const NEST_VERSIONS = {
+  common: { 11: '11.1.24', 12: '12.8.0' },
+  core: { 11: '11.1.24', 12: '12.8.0' },
+  microservices: { 11: '11.1.24', 12: '12.6.3' },
+  'platform-express': { 11: '11.1.24', 12: '12.8.0' },
+  'platform-fastify': { 11: '11.1.24', 12: '12.6.3' },
+};
 const PLUGIN = ['--plugin', 'plugin/plugin.mjs'];
 
 let cwd: string;
@@ -27,10 +35,8 @@ async function serve(command: string, args: string[], readyPath: string, variabl
 
 beforeAll(async () => {
   cwd = tempFolder({ 'package.json': '{}' });
-  const nest = ['common', 'core', 'platform-express', 'platform-fastify'].map(
-    (name) => `@nestjs/${name}@${NEST}`,
-  );
-  await install(cwd, await pack(), ...nest, '@types/node@20');
+  const nest = Object.entries(NEST_VERSIONS).map(([name, versions]) => `@nestjs/${name}@${versions[NEST]}`);
+  await install(cwd, await pack(), ...nest, `@types/node@${versionOf(PROJECT_ROOT, '@types/node')}`);
   for (const name of ['embedded', 'masstransit', 'plugin'])
     cpSync(join(PROJECT_ROOT, 'examples', name), join(cwd, name), { recursive: true });
   await Promise.all([tsc(cwd, '-p', 'embedded'), tsc(cwd, '-p', 'masstransit')]);
@@ -55,12 +61,19 @@ describe('the package', () => {
     expect(versionOf(cwd, '@nestjs/microservices')).toMatch(new RegExp(`^${NEST}\\.`));
   });
 
+  it('runs on the amqplib that it is built for, and on no second copy', async () => {
+    const copies = await run('npm', ['ls', '--all', '--parseable', 'amqplib'], { cwd, env });
+    expect(copies.trim().split('\n')).toHaveLength(1);
+    expect(versionOf(cwd, 'amqplib')).toMatch(/^2\./);
+  });
+
   it('takes a new user from init to the console', async () => {
     expect(await cli('--version')).toBe(`${versionOf(cwd, 'dataflow-host')}\n`);
     await run('npx', ['--no', 'dataflow-host', 'init', 'demo'], { cwd, env });
     expect(await cli('test', 'demo')).toContain('2 passed, 0 failed');
     const { child, get } = await serve(bin(), ['run', 'demo'], '/healthz/ready');
     await child.waitFor(() => child.stderr.includes('1500'));
+    expect(child.stderr).toContain('Hosting 2 pipelines in-process. The console is at http://127.0.0.1:');
     expect(await (await get('/')).text()).toContain('app.js');
     expect((await get('/app.js')).status).toBe(200);
     expect((await child.stop()).code).toBe(0);
@@ -140,6 +153,7 @@ describe('the embedded example', () => {
     const headers = { 'content-type': 'application/json' };
     const answer = await get('/shop/quote', { method: 'POST', headers, body: '{"article":"M10"}' });
     expect(await answer.json()).toEqual({ price: { cents: 45 } });
+    expect(child.stdout).toContain('Serving POST /shop/quote');
     await child.stop();
   });
 });

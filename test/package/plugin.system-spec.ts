@@ -46,6 +46,11 @@ describe('a plugin', () => {
     expect((await inCheckout('schema')).stdout).toContain('How many characters stay readable');
   });
 
+  it('is named as a cause when it is forgotten', async () => {
+    const { stdout } = await runCli(['validate', 'examples/plugin'], { cwd: PROJECT_ROOT });
+    expect(stdout).toMatch(/Unknown node type 'Mask@1'.*needs --plugin/);
+  });
+
   it('has its class-validator rules checked', async () => {
     const folder = tempFolder({ 'a.yaml': 'transformations: [{ type: Mask@1, keep: -1 }]' });
     expect((await inCheckout('validate', folder)).stdout).toMatch(

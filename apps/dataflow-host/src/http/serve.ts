@@ -46,7 +46,7 @@ export async function serve(settings: HostSettings, http: HttpSettings): Promise
 
   const logger = new Logger('Host');
   logger.log(
-    `Hosting ${count(host.pipelines.length, 'pipeline')} ${settings.broker ? 'on RabbitMQ' : 'in-process'} at ${url}`,
+    `Hosting ${count(host.pipelines.length, 'pipeline')} ${settings.broker ? 'on RabbitMQ' : 'in-process'}. The console is at ${url}`,
   );
   if (!routes.access.isLoopback && !http.token)
     logger.warn('Without --token, the console, the API and HTTP triggers without allowAnonymous are closed');

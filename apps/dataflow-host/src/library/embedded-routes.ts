@@ -11,7 +11,13 @@ export class EmbeddedRoutes extends WebRoutes {
     private readonly adapters: HttpAdapterHost,
   ) {
     // Who can reach the app is not known, so it counts as listening beyond loopback.
-    super({ ...options, token: options.token || undefined, host: '0.0.0.0' });
+    super({
+      ...options,
+      token: options.token || undefined,
+      host: '0.0.0.0',
+      withoutToken:
+        "This route is closed: give DataflowModule a 'token', or the trigger 'allowAnonymous: true'",
+    });
     // As early as can be, since Nest's body parsers would consume the request and change its numbers.
     adapters.init$.subscribe(() => void adapters.httpAdapter?.use(this.middleware));
   }

@@ -4,6 +4,7 @@ import { HttpRefusal } from './http-refusal';
 
 const LOOPBACK = /^(?:(?:[\w.-]+\.)?localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])(?::\d+)?$/i;
 const BEARER = /^Bearer +(\S+)$/i;
+const WITHOUT_TOKEN = 'Beyond loopback this needs a token: start the host with --token or --token-file';
 
 /**
  * What a route gives away. `shell` is a page with no data in it, to which other sites may link. `figures`
@@ -15,14 +16,18 @@ export interface AccessSettings {
   /** The address that the server listens on. */
   readonly host: string;
   readonly token?: string;
+  /** What a caller is told where a token is needed and none is set. */
+  readonly withoutToken?: string;
 }
 
 /** Who may use the host's HTTP routes. */
 export class AccessPolicy {
   readonly isLoopback: boolean;
   private readonly isToken?: (offered: string) => boolean;
+  private readonly withoutToken: string;
 
-  constructor({ host, token }: AccessSettings) {
+  constructor({ host, token, withoutToken = WITHOUT_TOKEN }: AccessSettings) {
+    this.withoutToken = withoutToken;
     this.isLoopback = LOOPBACK.test(host);
     this.isToken = token === undefined ? undefined : secretMatcher(token);
   }
@@ -39,14 +44,7 @@ export class AccessPolicy {
   }
 
   private tokenRefusal(authorization = ''): HttpRefusal | undefined {
-    if (!this.isToken) {
-      return this.isLoopback
-        ? undefined
-        : new HttpRefusal(
-            403,
-            'Beyond loopback this needs a token: start the host with --token or --token-file',
-          );
-    }
+    if (!this.isToken) return this.isLoopback ? undefined : new HttpRefusal(403, this.withoutToken);
     if (this.isToken(BEARER.exec(authorization)?.[1] ?? '')) return undefined;
     return new HttpRefusal(401, "This needs the host's token, as 'Authorization: Bearer <token>'", {
       'www-authenticate': 'Bearer',

@@ -1,6 +1,6 @@
 import { type Source, sourceOf, type Trigger } from '@dataflow-host/dataflow';
 import { NodeOptions, type NodeScope, Option, PipelineNode, types } from '@dataflow-host/pipeline';
-import { Inject, Optional } from '@nestjs/common';
+import { Inject, Logger, Optional } from '@nestjs/common';
 import { Matches } from 'class-validator';
 import { routePath, type WebRoute, WebRoutes } from './web-routes';
 
@@ -68,6 +68,7 @@ export class FromHttpRequestNode implements Trigger<FromHttpRequestOptions> {
       };
       routes.add(opened);
       route = opened;
+      new Logger(scope.pipelineName).log(`Serving ${endpoint.method} ${endpoint.path}`);
       return {
         state: 'running',
         async close() {

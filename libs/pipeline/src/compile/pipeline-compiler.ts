@@ -118,7 +118,8 @@ class Compilation {
     if (!entry) {
       return problems.error(
         written.place,
-        whyNotHere(type) ?? `Unknown node type '${type}'.${this.suggestionFor(type)}`,
+        whyNotHere(type) ??
+          `Unknown node type '${type}'.${this.suggestionFor(type)} A node of your own needs --plugin, or a provider in your Nest app.`,
       );
     }
     const actual = entry.definition.kind;
