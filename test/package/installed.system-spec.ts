@@ -163,5 +163,7 @@ it('runs the transport example', async () => {
     cwd,
     env: { ...env, BROKER_URL: await newVhost() },
   });
-  expect(output).toBe("Price: { cents: 60 }\nPlaced: { article: 'M8', quantity: 3 }\n");
+  expect(output).toBe(
+    "Price: { cents: 60 }\nReceived: [ 'urn:message:Shop.Contracts:OrderPlaced' ]\nPlaced: { article: 'M8', quantity: 3 }\n",
+  );
 });

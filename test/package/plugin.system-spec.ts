@@ -87,6 +87,12 @@ describe('a plugin', () => {
     });
   });
 
+  it('that is still TypeScript is refused with advice', async () => {
+    const cwd = project({ 'p.ts': '@PipelineNode({}) export class Greet {}' });
+    const { code, stderr } = await runCli(['schema', '--plugin', 'p.ts'], { cwd });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Compile TypeScript first')]);
+  });
+
   it.each([
     ['is missing', {}, /Cannot find the plugin p\/index.js/],
     [

@@ -2,8 +2,8 @@
 //   npx tsc -p examples/masstransit && BROKER_URL=amqp://localhost node examples/masstransit/dist/main.mjs
 import { Controller, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
-import { MassTransitClient, MassTransitServer } from 'dataflow-host/masstransit';
+import { Ctx, EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { MassTransitClient, MassTransitContext, MassTransitServer } from 'dataflow-host/masstransit';
 import { firstValueFrom, ReplaySubject } from 'rxjs';
 
 interface Order {
@@ -16,8 +16,10 @@ const placed = new ReplaySubject<Order>();
 /** A pattern is the .NET type of a message, as `Namespace:Name`. */
 @Controller()
 class OrdersController {
-  @EventPattern('Shop.Contracts:OrderPlaced')
-  onPlaced(@Payload() order: Order): void {
+  // Without `<string>`, NestJS 12's types refuse the `@Ctx()` parameter.
+  @EventPattern<string>('Shop.Contracts:OrderPlaced')
+  onPlaced(@Payload() order: Order, @Ctx() context: MassTransitContext): void {
+    console.log('Received:', context.getEnvelope().messageType);
     placed.next(order);
   }
 

@@ -20,7 +20,9 @@ export async function loadPlugin(name: string): Promise<DynamicModule> {
   checkShared(name, file);
 
   const exported = await exportsOf(file).catch((error) => {
-    throw new UsageError(`Cannot load the plugin ${name}: ${messageOf(error)}`, { cause: error });
+    // Node.js can strip types, but it cannot run decorators.
+    const hint = /\.[cm]?ts$/.test(file) ? '. Compile TypeScript first, and name the JavaScript file' : '';
+    throw new UsageError(`Cannot load the plugin ${name}: ${messageOf(error)}${hint}`, { cause: error });
   });
   // A module says for itself what it provides.
   const imports = exported.filter(isModule);
