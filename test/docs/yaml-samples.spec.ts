@@ -105,7 +105,7 @@ describe('the schema', () => {
     node('type: If@1, transformations: [{ type: Group@1, nam: x }]'),
     node('type: For@1, count: -1'),
     node('type: For@1, count: many'),
-    node('type: ForEach@1'),
+    node('type: ToFile@1'),
     dataflow('concurrency: 10001'),
     dataflow('definition: { transformation: [] }'),
     '{ rtId: abc, pipelines: [] }',

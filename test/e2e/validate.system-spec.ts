@@ -23,6 +23,29 @@ describe('validate', () => {
     ]);
   });
 
+  it('warns of variables and route parameters, which stay as written', async () => {
+    const files = {
+      'a.yaml': [
+        'triggers:',
+        '  - { type: FromHttpRequest@1, path: /orders/:id }',
+        "  - { type: FromHttpRequest@1, path: '/orders/{id}' }",
+        '  - { type: FromHttpRequest@1, path: /orders:batch }',
+        'transformations:',
+        "  - { type: Group@1, transformations: [{ type: ToFile@1, file: '${OUT:-out}/a.jsonl' }] }",
+        "  - { type: SetPrimitiveValue@1, value: 'Dear ${NAME}' }",
+        '  - { type: PlaceholderReplace@1, replaceRules: [{ placeholder: name }] }',
+        "  - { type: FormatString@1, format: 'Pay ${$.price}' }",
+      ].join('\n'),
+    };
+    const { stdout } = await validate(files, 'a.yaml', '--no-notes');
+    expect(stdout.trim().split('\n')).toEqual([
+      expect.stringMatching(/^a.yaml:2:.* warning: .*no parameters/),
+      expect.stringMatching(/^a.yaml:3:.* warning: .*no parameters/),
+      expect.stringMatching(/^a.yaml:6:.* warning: .*\$\{OUT\} stays as written/),
+      'Checked 1 file: 0 errors, 3 warnings',
+    ]);
+  });
+
   it('exits with 0 when there are only warnings and notes', async () => {
     const files = {
       'a.yaml':

@@ -35,6 +35,11 @@ export class FromHttpRequestNode implements Trigger<FromHttpRequestOptions> {
     const { routes } = this;
     const path = options.path.replace(/^\/?/, '/');
     if (path !== options.path) scope.noteForDotnet("A .NET adapter needs the path to start with '/'", 'path');
+    if (/\/[:{*]/.test(path))
+      scope.warn(
+        'The path is matched as written, with no parameters or wildcards. Use the query for values.',
+        'path',
+      );
     if (!options.allowAnonymous)
       scope.noteForDotnet('A .NET adapter serves this route without a token, and echoes credentials');
     const endpoint = {

@@ -59,6 +59,11 @@ export class NodeScope<Options extends object = object> {
     this.setting.problems.add('error', this.placeOf(where), message);
   }
 
+  /** Points out what loads, but is seldom meant. */
+  warn(message: string, where?: (keyof Options & string) | Place): void {
+    this.setting.problems.add('warning', this.placeOf(where), message);
+  }
+
   /** Says what would not load, or would behave differently, on a .NET adapter. */
   noteForDotnet(message: string, where?: (keyof Options & string) | Place): void {
     this.setting.problems.add('note', this.placeOf(where), message);

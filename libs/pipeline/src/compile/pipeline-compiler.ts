@@ -12,6 +12,7 @@ import { NodeInfo } from './node-info';
 import { type Link, NodeScope, type PipelineSetting } from './node-scope';
 import type { NodeDefinition, Step } from './node.decorator';
 import { sequence } from './sequence';
+import { warnOfStrayVariables } from './stray-variables';
 
 export class PipelineFile {
   @Option({ ...rawYaml, form: { kind: 'triggers' } }, 'What starts the pipeline.')
@@ -48,6 +49,7 @@ class Compilation {
 
   pipeline(yaml: Yaml): CompiledPipeline {
     const file = readOptions(PipelineFile, yaml, this.setting);
+    warnOfStrayVariables(yaml, this.setting.problems);
     const root: Parent = { idPrefix: '', children: [], isUnconditional: true };
     const triggers = file.triggers
       ? this.list(file.triggers, 'trigger', { ...root, idPrefix: 'trigger ', children: [] })
