@@ -29,6 +29,7 @@ import type {
 import { escapeName, pipelineKey } from '../pipeline-key';
 import { FileSetAsideStore, type StoredContent } from './file-set-aside.store';
 import { FileStateStore } from './file-state.store';
+import { folderLock } from './folder-lock';
 import { type Redeliver, ReplayWatcher } from './replay-watcher';
 
 const logger = new Logger('EventHub');
@@ -137,7 +138,8 @@ export class InProcessEventHub extends EventHub {
   }
 
   lease(pipeline: PipelineAddress, name: string, work: (held: AbortSignal) => Promise<void>): Lease {
-    return this.leases.compete(`${pipelineKey(pipeline)}/${name}`, work);
+    const key = `${pipelineKey(pipeline)}/${name}`;
+    return this.leases.compete(key, work, folderLock(this.stateDir, key));
   }
 
   state(pipeline: PipelineAddress, name: string): StateStore {
