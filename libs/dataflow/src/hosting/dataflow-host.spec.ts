@@ -1,3 +1,5 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { EventHub } from '@dataflow-host/event-hub';
 import 'reflect-metadata';
@@ -39,8 +41,11 @@ class FromBusyPortNode {
   }
 }
 
-async function start(file: string) {
-  const imports = [NodesModule, HostingModule.forRoot({ paths: [file], stateDir: tempFolder() })];
+async function start(file: string, settings = {}) {
+  const imports = [
+    NodesModule,
+    HostingModule.forRoot({ paths: [file], stateDir: tempFolder(), ...settings }),
+  ];
   const root = { module: class App {}, imports, providers: [HoldNode, ConnectNode, FromBusyPortNode] };
   const app = await NestFactory.createApplicationContext(root, { logger: false, abortOnError: false });
   return { app, host: app.get(DataflowHost) };
@@ -75,4 +80,55 @@ it('counts a run as unfinished after a reload has replaced its nodes', async () 
     await app.close();
   }
   expect(host.pipelines[0].unfinishedRuns).toBe(0);
+});
+
+describe('the error records of a polling run', () => {
+  const poll = (...records) => [
+    onPoll({ records }),
+    { type: 'Validate@1', path: '$.records', required: ['id'] },
+  ];
+
+  it('wait for a state folder that cannot be written', async () => {
+    const blocker = join(tempFolder({ blocker: '' }), 'blocker');
+    const { app, host } = await start(writeDataflow({ A: poll({ n: 'kept' }) }), {
+      stateDir: join(blocker, 'state'),
+    });
+    try {
+      const [pipeline] = host.pipelines;
+      await waitFor(() => pipeline.status.state === 'outage');
+      expect(pipeline.status.reason).toMatch(/cannot be stored: ENOTDIR/);
+      rmSync(blocker);
+      await waitFor(() => pipeline.counters.runs.succeeded === 1);
+      expect(pipeline.status.state).toBe('running');
+      expect(await app.get(EventHub).setAside.list(pipeline.definition.address)).toMatchObject([
+        { kind: 'records', value: expect.stringContaining('"n":"kept"') },
+      ]);
+    } finally {
+      await app.close();
+    }
+  });
+
+  it('go on after one that is too large for a message, whose run is kept', async () => {
+    const grow = {
+      type: 'WriteJson@1',
+      jsonString: JSON.stringify({ records: [{ n: 'x'.repeat(2000) }, { n: 'small' }] }),
+    };
+    const out = join(tempFolder(), 'errors.jsonl');
+    const file = writeDataflow({
+      A: { nodes: [onPoll('input'), grow, poll()[1]], errorPipeline: 'E' },
+      E: [onEvent, { type: 'ToFile@1', path: '$.records', file: out }],
+    });
+    const { app, host } = await start(file, { maxMessageBytes: 1024 });
+    try {
+      await waitFor(() => host.pipelines[0].counters.runs.failed === 1);
+      expect(
+        readFileSync(out, 'utf8')
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line).record),
+      ).toEqual([{ n: 'small' }, 'input']);
+    } finally {
+      await app.close();
+    }
+  });
 });

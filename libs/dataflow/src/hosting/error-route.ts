@@ -1,5 +1,7 @@
+import { messageOf, pause } from '@dataflow-host/common';
 import { type EventHub, MessageTooLargeError } from '@dataflow-host/event-hub';
 import {
+  DataError,
   type Json,
   JsonArray,
   JsonObject,
@@ -11,14 +13,16 @@ import type { PipelineDefinition } from '../definition/dataflow-definition';
 import type { RunOutside } from './run-outside';
 
 const BATCH_SIZE = 1000;
+const RETRY_MS = 1000;
 
 /** Takes what a pipeline could not process to its error pipeline, or else sets it aside. */
 export class ErrorRoute {
+  /** Why errors are waiting to be stored, if any are. */
+  outage?: string;
   private readonly logger: Logger;
 
   constructor(
     private readonly pipeline: PipelineDefinition,
-
     private readonly hub: EventHub,
     private readonly signal: AbortSignal,
   ) {
@@ -29,35 +33,65 @@ export class ErrorRoute {
     return this.pipeline.errorPipelineRtId !== undefined;
   }
 
-  /** @param from The run that the records come from. */
+  /**
+   * If a record is too large for any message, throws `MessageTooLargeError` once all others are sent.
+   * @param from The run that the records come from.
+   */
   async send(records: readonly Json[], from: RunOutside): Promise<void> {
-    for (let start = 0; start < records.length; start += BATCH_SIZE) {
-      await this.sendBatch(records.slice(start, start + BATCH_SIZE), from);
+    const batches: (readonly Json[])[] = [];
+    for (let start = 0; start < records.length; start += BATCH_SIZE)
+      batches.push(records.slice(start, start + BATCH_SIZE));
+
+    let refusal: MessageTooLargeError | undefined;
+    for (let batch = batches.shift(); batch; batch = batches.shift()) {
+      try {
+        await this.sendBatch(batch, from);
+      } catch (error) {
+        if (!(error instanceof MessageTooLargeError)) throw error;
+        const half = batch.length >> 1;
+        if (half > 0) batches.unshift(batch.slice(0, half), batch.slice(half));
+        else refusal = error;
+      }
     }
+    if (refusal) throw refusal;
   }
 
   /** Keeps the input of a failed run, so that a replay can run it again. */
-  setRunAside({ record }: RejectedRecord, reason: string): Promise<void> {
-    return this.hub.setAside.add(
-      this.pipeline.address,
-      { kind: 'run', value: stringifyJson(record), reason },
-      this.signal,
-    );
+  setRunAside({ record }: RejectedRecord, reason: string, from: RunOutside): Promise<void> {
+    const run = { kind: 'run', value: stringifyJson(record), reason } as const;
+    return this.store(from, () => this.hub.setAside.add(this.pipeline.address, run, this.signal));
   }
 
   private async sendBatch(records: readonly Json[], from: RunOutside): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
     const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records) }));
-    try {
-      if (errorPipelineRtId) return await from.sender.sendEvent(errorPipelineRtId, from.message(value));
-      const reason = summaryOf(records);
-      await this.hub.setAside.add(address, { kind: 'records', value, reason }, this.signal);
-      this.logger.warn(`Set aside, as the pipeline has no errorPipeline: ${reason}`);
-    } catch (error) {
-      if (!(error instanceof MessageTooLargeError) || records.length === 1) throw error;
-      const half = records.length >> 1;
-      await this.sendBatch(records.slice(0, half), from);
-      await this.sendBatch(records.slice(half), from);
+    if (errorPipelineRtId)
+      return this.store(from, () => from.sender.sendEvent(errorPipelineRtId, from.message(value)));
+    const reason = summaryOf(records);
+    await this.store(from, () =>
+      this.hub.setAside.add(address, { kind: 'records', value, reason }, this.signal),
+    );
+    this.logger.warn(`Set aside, as the pipeline has no errorPipeline: ${reason}`);
+  }
+
+  /** Other runs can leave their data at its source, which tries again. One without a source must wait. */
+  private async store({ request }: RunOutside, attempt: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        await attempt();
+        this.outage = undefined;
+        return;
+      } catch (error) {
+        const isFinal = error instanceof MessageTooLargeError || error instanceof DataError;
+        if (isFinal) this.outage = undefined;
+        if (isFinal || !request.hasNoSource) throw error;
+        const outage = `The errors of a run cannot be stored: ${messageOf(error)}`;
+        if (this.signal.aborted) this.logger.error(outage);
+        else if (!this.outage) this.logger.warn(`${outage}. The run keeps trying.`);
+        this.signal.throwIfAborted();
+        this.outage = outage;
+        await pause(RETRY_MS, this.signal);
+      }
     }
   }
 }

@@ -75,7 +75,7 @@ export class PipelineRunner {
   }
 
   get outage(): string | undefined {
-    return this.sender.outage;
+    return this.sender.outage ?? this.errorRoute.outage;
   }
 
   /** See `TriggerHost.run`. */
@@ -112,7 +112,14 @@ export class PipelineRunner {
         return await this.failures.fail({ request, run, outside, monitor }, input, failure);
       }
       const { rejected } = run.records;
-      if (rejected.length > 0) await this.failures.route({ request, run, outside, monitor }, rejected);
+      try {
+        if (rejected.length > 0) await this.failures.route({ request, run, outside, monitor }, rejected);
+      } catch (error) {
+        if (!request.hasNoSource || this.isInterruption(error)) throw error;
+        // A record that no message can hold. The input is kept instead, so that the run can be replayed.
+        failure = error;
+        return await this.failures.fail({ request, run, outside, monitor }, input, error);
+      }
       monitor.count(run);
       return output;
     } catch (error) {

@@ -49,7 +49,7 @@ export class RunFailures {
       throw failure;
     }
     if (isSetAside) {
-      await this.errorRoute.setRunAside(whole, messageOf(failure));
+      await this.errorRoute.setRunAside(whole, messageOf(failure), ending.outside);
       monitor.noteErrors(run, [whole], 'set-aside');
     }
     // The input holds the records that nodes rejected, but not those that the trigger could not read.

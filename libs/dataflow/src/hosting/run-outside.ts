@@ -13,8 +13,7 @@ export class RunOutside implements Outside {
 
   constructor(
     readonly sender: PipelineSender,
-
-    private readonly request: RunRequest,
+    readonly request: RunRequest,
     readonly traceParent?: string,
     /** The limit of which the run holds a slot. */
     private readonly slots?: Slots,

@@ -1,3 +1,4 @@
+import { ignore } from '@dataflow-host/common';
 import type {
   CommandContext,
   EventHub,
@@ -39,6 +40,8 @@ export interface RunRequest {
    * `source` it goes to the error pipeline if there is one, and rejects otherwise.
    */
   readonly onFailure: 'error-route' | 'caller' | 'source';
+  /** A timer caused the run, so nothing else holds what it fetched: its errors wait until they can be stored. */
+  readonly hasNoSource?: boolean;
   /** The same when the same input is delivered again; the ids of error records rest on it. */
   readonly key?: string;
   /** How many records the trigger read for this run, `rejected` included. */
@@ -87,7 +90,7 @@ export function sourceOf(parts: readonly (Subscription | Lease)[], drained?: Pro
     parts.find((part) => part.state === state);
   const laggard = (): Subscription | Lease | undefined => inState('starting') ?? inState('standing-by');
   // It may fail before the host has started all pipelines and asks.
-  drained?.catch(() => {});
+  drained?.catch(ignore);
   return {
     get state() {
       return (laggard()?.state ?? 'running') as RunningSource['state'];

@@ -38,7 +38,7 @@ export class FromPollingNode implements Trigger<FromPollingOptions> {
       scope.noteForDotnet('A .NET adapter takes only a single value as input', 'input');
 
     return (host) => {
-      const poll = (): Promise<unknown> => host.run({ input, onFailure: 'error-route' });
+      const poll = (): Promise<unknown> => host.run({ input, onFailure: 'error-route', hasNoSource: true });
       if (host.isOnce) return sourceOf([], poll().then());
       const lease = host.exclusively((held) => {
         const first = Date.now();

@@ -3,7 +3,7 @@ import { runOnTimer } from './timer';
 
 const everyMillisecond = (mostAtOnce) => ({ first: Date.now(), nextAfter: (time) => time + 1, mostAtOnce });
 
-const node: any = { label: 'FromPolling@1', logger: { error: jest.fn() } };
+const node: any = { label: 'FromPolling@1', logger: { error: jest.fn(), warn: jest.fn() } };
 beforeEach(() => node.logger.error.mockClear());
 
 describe('runOnTimer', () => {
@@ -28,6 +28,16 @@ describe('runOnTimer', () => {
     };
     await runOnTimer(everyMillisecond(1), fire, held.signal, node);
     expect(node.logger.error.mock.calls).toEqual(logged);
+  });
+
+  it('takes a turn again that was handed back, though the next is far off', async () => {
+    const held = new AbortController();
+    const fire = jest
+      .fn(async () => held.abort())
+      .mockRejectedValueOnce(new HandBackError('The sink is down'));
+    await runOnTimer({ ...everyMillisecond(1), nextAfter: () => Infinity }, fire, held.signal, node);
+    expect(fire).toHaveBeenCalledTimes(2);
+    expect(node.logger.warn.mock.calls).toEqual([[expect.stringContaining('The sink is down')]]);
   });
 
   it('skips turns at its limit, and ends only after those under way', async () => {

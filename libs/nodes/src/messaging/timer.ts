@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@dataflow-host/common';
+import { messageOf, pause } from '@dataflow-host/common';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { type NodeInfo } from '@dataflow-host/pipeline';
 
 /** Node's timers overflow at 25 days; short naps also follow a clock that was set. */
 const LONGEST_SLEEP_MS = 60_000;
+const FIRST_BACKOFF_MS = 1000;
 
 export interface Timetable {
   /** In milliseconds since 1970. */
@@ -22,24 +22,34 @@ export async function runOnTimer(
   node: NodeInfo,
 ): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
-  // A timer has no message to keep, so the log is all that can tell of it.
-  const report = (error: unknown): void => {
-    if (error instanceof HandBackError) return;
-    node.logger.error(`${node.label}: what failed in a run could not be kept. ${messageOf(error)}`);
-  };
   for (let due = timetable.first; !held.aborted;) {
     const now = Date.now();
     if (now < due) {
-      await sleep(Math.min(due - now, LONGEST_SLEEP_MS), undefined, { signal: held }).catch(() => {});
+      await pause(Math.min(due - now, LONGEST_SLEEP_MS), held);
       continue;
     }
     due = timetable.nextAfter(now);
     if (underWay.size >= timetable.mostAtOnce) continue;
 
-    const turn: Promise<unknown> = fire()
-      .catch(report)
-      .then(() => underWay.delete(turn));
+    const turn: Promise<unknown> = takeTurn(fire, held, node).then(() => underWay.delete(turn));
     underWay.add(turn);
   }
   await Promise.all(underWay);
+}
+
+/** A turn that is handed back is taken again, as a queue would deliver its message again. */
+async function takeTurn(fire: () => Promise<unknown>, held: AbortSignal, node: NodeInfo): Promise<void> {
+  for (let backoff = FIRST_BACKOFF_MS; !held.aborted; backoff = Math.min(backoff * 2, LONGEST_SLEEP_MS)) {
+    try {
+      return void (await fire());
+    } catch (error) {
+      if (!(error instanceof HandBackError))
+        return node.logger.error(
+          `${node.label}: what failed in a run could not be kept. ${messageOf(error)}`,
+        );
+      if (!held.aborted)
+        node.logger.warn(`${node.label} will repeat a run that could not finish. ${error.message}`);
+      await pause(backoff, held);
+    }
+  }
 }
