@@ -23,6 +23,9 @@ export interface HostSettings extends LoadSettings, HubOptions {
 
 export const HOST_SETTINGS = Symbol('HostSettings');
 
+/** How long a command that is meant to end waits for something that is down. */
+export const DEFAULT_OUTAGE_TIMEOUT_SECONDS = 60;
+
 export const DEFAULT_SETTINGS = {
   environment: process.env,
   tenantId: 'meshTest',

@@ -1,4 +1,4 @@
-import { messageOf, pause, within } from '@dataflow-host/common';
+import { ignore, messageOf, within } from '@dataflow-host/common';
 import { EventHub } from '@dataflow-host/event-hub';
 import {
   type BeforeApplicationShutdown,
@@ -14,11 +14,11 @@ import {
   type PipelineDefinition,
 } from '../definition/dataflow-definition';
 import { DataflowSource } from '../definition/dataflow-source';
-import { HOST_SETTINGS, type HostSettings } from '../host-settings';
+import { DEFAULT_OUTAGE_TIMEOUT_SECONDS, HOST_SETTINGS, type HostSettings } from '../host-settings';
+import { drain } from './drain';
 import { HostedPipeline } from './hosted-pipeline';
 import { stopPipelines } from './stop-pipelines';
 
-const SETTLE_POLL_MS = 50;
 /** How long interrupted runs get to hand their messages back in good order. */
 const HAND_BACK_MS = 1000;
 
@@ -46,6 +46,10 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   /** In the order of their first appearance. */
   get pipelines(): HostedPipeline[] {
     return [...this.hosted.values()];
+  }
+
+  get isRunning(): boolean {
+    return this.phase === 'running';
   }
 
   /** Why the host should get no traffic, or undefined if it is ready. Asks nobody. */
@@ -97,14 +101,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     });
   }
 
-  /** With `once`: resolves when the sources are read and all that this caused here is done. */
-  async drained(): Promise<void> {
-    const sources = this.pipelines.flatMap(({ triggers }) =>
-      triggers.map(async ({ source }) => source.drained),
-    );
-    const outcomes = await Promise.allSettled(sources);
-    await this.quiet();
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  /** With `once`. See `drain`. */
+  drained(outageTimeoutSeconds = DEFAULT_OUTAGE_TIMEOUT_SECONDS): Promise<void> {
+    return drain(this, this.hub, outageTimeoutSeconds);
   }
 
   async beforeApplicationShutdown(): Promise<void> {
@@ -162,40 +161,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     for (const { definition } of removed) this.hosted.delete(keyOf(definition));
   }
 
-  private async quiet(): Promise<void> {
-    // A message on its way from the broker shows in no figure, so one quiet look is not enough.
-    const looksNeeded = this.hub.status.kind === 'rabbitmq' ? 4 : 1;
-    let quietLooks = 0;
-    let runsBefore = this.endedRuns();
-    while (this.phase === 'running') {
-      const isIdle = await this.isIdle();
-      const runs = this.endedRuns();
-      quietLooks = isIdle && runs === runsBefore ? quietLooks + 1 : 0;
-      if (quietLooks === looksNeeded) return;
-      runsBefore = runs;
-      await pause(SETTLE_POLL_MS);
-    }
-  }
-
-  private async isIdle(): Promise<boolean> {
-    if (this.whyNotReady || this.pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
-    const figures = await Promise.all(
-      this.pipelines.map(({ definition }) => this.hub.figures(definition.address)),
-    ).catch((error: unknown) => {
-      // A broker comes back, but nothing mends a wrong --state-dir.
-      if (this.hub.status.kind === 'rabbitmq') return undefined;
-      throw new Error(`The state folder cannot be read: ${messageOf(error)}`, { cause: error });
-    });
-    return figures?.every(({ backlog }) => backlog === 0) ?? false;
-  }
-
-  private endedRuns(): number {
-    return this.pipelines.reduce((sum, { counters: { runs } }) => sum + runs.succeeded + runs.failed, 0);
-  }
-
   private change(work: () => Promise<void>): Promise<void> {
     const done = this.changes.then(work);
-    this.changes = done.catch(() => {});
+    this.changes = done.catch(ignore);
     return done;
   }
 }

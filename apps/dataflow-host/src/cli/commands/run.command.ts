@@ -1,4 +1,10 @@
-import { DataflowHost, type HostSettings, secrets, UsageError } from '@dataflow-host/dataflow';
+import {
+  DataflowHost,
+  DEFAULT_OUTAGE_TIMEOUT_SECONDS,
+  type HostSettings,
+  secrets,
+  UsageError,
+} from '@dataflow-host/dataflow';
 import { EventHub } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
@@ -22,6 +28,7 @@ interface RunFlags extends HostFlags {
   watch?: boolean;
   once?: boolean;
   nodes?: boolean;
+  outageTimeout: number;
 }
 
 const DEFAULT_PORT = 8080;
@@ -53,7 +60,12 @@ export function runCommand(program: Command): void {
         'read what the sources hold now, wait for all that it causes, print the counters and exit',
       ),
     )
-    .addOption(flag('--nodes', 'with --once, print the counters of each node too'));
+    .addOption(flag('--nodes', 'with --once, print the counters of each node too'))
+    .addOption(
+      flag('--outage-timeout <seconds>', 'with --once, how long to wait for something that is down')
+        .argParser(wholeNumber(1))
+        .default(DEFAULT_OUTAGE_TIMEOUT_SECONDS),
+    );
   withLogging(withHostFlags(command)).action(run);
 }
 
@@ -83,7 +95,7 @@ async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
 
   const endProgress = showProgress(host.pipelines);
   try {
-    const done = Promise.all([untilConnected(application.get(EventHub)), host.drained()]);
+    const done = Promise.all([untilConnected(application.get(EventHub)), host.drained(flags.outageTimeout)]);
     const wasStopped = await Promise.race([done.then(() => false), stopRequested.then(() => true)]);
     if (wasStopped) process.exitCode = ExitCode.Failed;
   } finally {

@@ -1,0 +1,92 @@
+import { messageOf, pause } from '@dataflow-host/common';
+import type { EventHub } from '@dataflow-host/event-hub';
+import type { HostedPipeline } from './hosted-pipeline';
+
+const POLL_MS = 50;
+
+export interface Drainable {
+  readonly pipelines: readonly HostedPipeline[];
+  readonly whyNotReady: string | undefined;
+  readonly isRunning: boolean;
+}
+
+/**
+ * Resolves when the sources are read and all that this caused here is done. Gives up, and interrupts the
+ * runs, when something has been down for `outageTimeoutSeconds` and no run has ended meanwhile.
+ */
+export async function drain(host: Drainable, hub: EventHub, outageTimeoutSeconds: number): Promise<void> {
+  const ended = new AbortController();
+  try {
+    await Promise.race([workOff(host, hub), giveUpWhenStuck(host, outageTimeoutSeconds, ended.signal)]);
+  } finally {
+    ended.abort();
+  }
+}
+
+async function workOff(host: Drainable, hub: EventHub): Promise<void> {
+  const sources = host.pipelines.flatMap(({ triggers }) =>
+    triggers.map(async ({ source }) => source.drained),
+  );
+  const outcomes = await Promise.allSettled(sources);
+  await quiet(host, hub);
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+async function quiet(host: Drainable, hub: EventHub): Promise<void> {
+  // A message on its way from the broker shows in no figure, so one quiet look is not enough.
+  const looksNeeded = hub.status.kind === 'rabbitmq' ? 4 : 1;
+  let quietLooks = 0;
+  let runsBefore = endedRuns(host);
+  while (host.isRunning) {
+    const wasIdle = await isIdle(host, hub);
+    const runs = endedRuns(host);
+    quietLooks = wasIdle && runs === runsBefore ? quietLooks + 1 : 0;
+    if (quietLooks === looksNeeded) return;
+    runsBefore = runs;
+    await pause(POLL_MS);
+  }
+}
+
+async function isIdle({ pipelines, whyNotReady }: Drainable, hub: EventHub): Promise<boolean> {
+  if (whyNotReady || pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
+  const figures = await Promise.all(pipelines.map(({ definition }) => hub.figures(definition.address))).catch(
+    (error: unknown) => {
+      // A broker comes back, but nothing mends a wrong --state-dir.
+      if (hub.status.kind === 'rabbitmq') return undefined;
+      throw new Error(`The state folder cannot be read: ${messageOf(error)}`, { cause: error });
+    },
+  );
+  return figures?.every(({ backlog }) => backlog === 0) ?? false;
+}
+
+async function giveUpWhenStuck(host: Drainable, seconds: number, ended: AbortSignal): Promise<void> {
+  let stuckSince = performance.now();
+  let runsBefore = endedRuns(host);
+  while (!ended.aborted) {
+    const obstacle = obstacleOf(host);
+    const runs = endedRuns(host);
+    if (!obstacle || runs !== runsBefore) stuckSince = performance.now();
+    else if (performance.now() - stuckSince >= seconds * 1000) {
+      const reason = `Gave up after ${seconds} s (--outage-timeout); unfinished work stays at its source. ${obstacle}`;
+      for (const pipeline of host.pipelines) pipeline.interrupt(reason);
+      throw new Error(reason);
+    }
+    runsBefore = runs;
+    await pause(POLL_MS, ended);
+  }
+}
+
+function obstacleOf({ pipelines, whyNotReady }: Drainable): string | undefined {
+  if (whyNotReady) return `Not ready: ${whyNotReady}`;
+  for (const { definition, status, triggers } of pipelines) {
+    if (status.state === 'outage') return `${definition.name}: ${status.reason}`;
+    // To stand by for commands holds nothing up, unlike a source that has yet to be read.
+    const unread = triggers.find(({ source }) => source.drained && source.state === 'standing-by');
+    if (unread) return `${definition.name}: ${unread.node.label}: ${unread.source.reason}`;
+  }
+  return undefined;
+}
+
+function endedRuns({ pipelines }: Drainable): number {
+  return pipelines.reduce((sum, { counters: { runs } }) => sum + runs.succeeded + runs.failed, 0);
+}
