@@ -41,12 +41,25 @@ class FromBusyPortNode {
   }
 }
 
+let destroySource: () => Promise<void>;
+
+@PipelineNode({ type: 'Destroy@1', summary: 'Does as SftpDelete@1 does.', options: NodeOptions })
+class DestroyNode {
+  compile() {
+    return ({ run }) => run.confirmSends().then(destroySource);
+  }
+}
+
 async function start(file: string, settings = {}) {
   const imports = [
     NodesModule,
     HostingModule.forRoot({ paths: [file], stateDir: tempFolder(), ...settings }),
   ];
-  const root = { module: class App {}, imports, providers: [HoldNode, ConnectNode, FromBusyPortNode] };
+  const root = {
+    module: class App {},
+    imports,
+    providers: [HoldNode, ConnectNode, FromBusyPortNode, DestroyNode],
+  };
   const app = await NestFactory.createApplicationContext(root, { logger: false, abortOnError: false });
   return { app, host: app.get(DataflowHost) };
 }
@@ -103,6 +116,34 @@ describe('the error records of a polling run', () => {
       expect(await app.get(EventHub).setAside.list(pipeline.definition.address)).toMatchObject([
         { kind: 'records', value: expect.stringContaining('"n":"kept"') },
       ]);
+    } finally {
+      await app.close();
+    }
+  });
+
+  it.each([
+    ['succeeds', () => {}, ['records', 'records']],
+    ['fails', () => Promise.reject(new Error('boom')), ['records', 'run']],
+  ])('are stored once, before a node destroys their source, in a run that %s', async (_, end, kinds) => {
+    const again = { ...poll()[1], required: ['name'] };
+    const nodes = [...poll({ n: 1 }, { id: 1 }), { type: 'Destroy@1' }, again];
+    const started = start(writeDataflow({ A: nodes }));
+    const stored = async () => {
+      const { app, host } = await started;
+      return app.get(EventHub).setAside.list(host.pipelines[0].definition.address);
+    };
+    let storedBefore;
+    destroySource = async () => {
+      storedBefore = await stored();
+      await end();
+    };
+    const { app, host } = await started;
+    try {
+      const { runs } = host.pipelines[0].counters;
+      await waitFor(() => runs.succeeded + runs.failed === 1);
+      expect(storedBefore).toMatchObject([{ value: expect.stringContaining('"record":{"n":1}') }]);
+      expect((await stored()).map(({ kind }) => kind)).toEqual(kinds);
+      expect((await stored())[1].value).not.toContain('"record":{"n":1}');
     } finally {
       await app.close();
     }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { messageOf } from '@dataflow-host/common';
+import { codeOf, messageOf } from '@dataflow-host/common';
 import {
   DataPipelineException,
   type Json,
@@ -14,21 +14,25 @@ export function rejectionOfRun(input: Json, failure: unknown): RejectedRecord {
   if (failure instanceof DataPipelineException) {
     return { record: input, code: failure.code, message: failure.reason, node: failure.node };
   }
-  const { code } = Object(failure) as { code?: unknown };
+  const code = codeOf(failure);
   return { record: input, code: typeof code === 'string' ? code : 'RUN_FAILED', message: messageOf(failure) };
 }
 
-/** `{record, error}` for each rejection. `runKey` is the same when the run's input is delivered again. */
+/**
+ * `{record, error}` for each rejection. `runKey` is the same when the run's input is delivered again.
+ * @param first How many rejections of the run came before these.
+ */
 export function errorRecords(
   pipeline: PipelineDefinition,
   rejections: readonly RejectedRecord[],
   runKey: string,
+  first: number,
 ): JsonObject[] {
   const time = new Date().toISOString();
   const { pipelineRtId } = pipeline.address;
   return rejections.map(({ record, code, message, node, file, line, identity }, position) => {
     const id = createHash('sha256')
-      .update(`${pipelineRtId}\n${node?.id}\n${identity ?? `${runKey}\n${position}`}`)
+      .update(`${pipelineRtId}\n${node?.id}\n${identity ?? `${runKey}\n${first + position}`}`)
       .digest('hex')
       .slice(0, 32);
     const error = JsonObject.of({

@@ -89,6 +89,8 @@ export class PipelineRunner {
     const monitor = new RunMonitor(this.surroundings.counters, this.dataflow, this.definition, request);
     const outside = new RunOutside(this.sender, request, monitor.traceParent, slots);
     const run = this.begin(request, outside, monitor);
+    const hosted = { request, run, outside, monitor, routed: 0 };
+    outside.sendRejected = () => this.failures.routeRejected(hosted);
     let output: Json | undefined;
     let failure: unknown;
     try {
@@ -109,16 +111,16 @@ export class PipelineRunner {
     try {
       if (failure) {
         if (this.isInterruption(failure)) throw failure as Error;
-        return await this.failures.fail({ request, run, outside, monitor }, input, failure);
+        return await this.failures.fail(hosted, input, failure);
       }
-      const { rejected } = run.records;
       try {
-        if (rejected.length > 0) await this.failures.route({ request, run, outside, monitor }, rejected);
+        const routing = this.failures.routeRejected(hosted);
+        if (routing) await routing;
       } catch (error) {
         if (!request.hasNoSource || this.isInterruption(error)) throw error;
         // A record that no message can hold. The input is kept instead, so that the run can be replayed.
         failure = error;
-        return await this.failures.fail({ request, run, outside, monitor }, input, error);
+        return await this.failures.fail(hosted, input, error);
       }
       monitor.count(run);
       return output;

@@ -10,11 +10,13 @@ import type { PipelineCounters } from './pipeline-counters';
 import type { RunOutside } from './run-outside';
 import type { RunRequest } from './trigger';
 
-interface EndingRun {
+export interface HostedRun {
   readonly request: RunRequest;
   readonly run: Run;
   readonly outside: RunOutside;
   readonly monitor: RunMonitor;
+  /** How many of the run's rejected records have been sent. */
+  routed: number;
 }
 
 /** Decides what becomes of a failed run and of the records that a run rejected. */
@@ -30,8 +32,8 @@ export class RunFailures {
   }
 
   /** Rejects with `failure` where the request's `onFailure` leaves it to the caller or the source. */
-  async fail(ending: EndingRun, input: Json, failure: unknown): Promise<undefined> {
-    const { request, run, monitor } = ending;
+  async fail(hosted: HostedRun, input: Json, failure: unknown): Promise<undefined> {
+    const { request, run, monitor } = hosted;
     const { onFailure } = request;
     const whole = rejectionOfRun(input, failure);
     const isSetAside = onFailure !== 'caller' && !this.errorRoute.hasPipeline && !run.isDryRun;
@@ -40,7 +42,7 @@ export class RunFailures {
     const isLeftToSource = onFailure === 'source' && isSetAside;
     // The hub logs what it sets aside, though without the ids of the run.
     this.logger[isLeftToSource ? 'debug' : 'error']({
-      message: `A run failed and ${describeFate(ending, isSetAside)}. ${messageOf(failure)}`,
+      message: `A run failed and ${describeFate(hosted, isSetAside)}. ${messageOf(failure)}`,
       ...logFieldsOf(run),
     });
     if (onFailure === 'caller' || isLeftToSource) {
@@ -49,28 +51,40 @@ export class RunFailures {
       throw failure;
     }
     if (isSetAside) {
-      await this.errorRoute.setRunAside(whole, messageOf(failure), ending.outside);
+      await this.errorRoute.setRunAside(whole, messageOf(failure), hosted.outside);
       monitor.noteErrors(run, [whole], 'set-aside');
     }
     // The input holds the records that nodes rejected, but not those that the trigger could not read.
     const unread = request.rejected ?? [];
-    await this.route(ending, isSetAside ? unread : [...unread, whole]);
+    // Numbered after the records that were sent already, so that no two errors share an id.
+    const first = Math.max(unread.length, hosted.routed);
+    await this.route(hosted, unread, 0);
+    if (!isSetAside) await this.route(hosted, [whole], first);
     monitor.count(run, failure);
   }
 
-  async route(
-    { request, run, outside, monitor }: EndingRun,
+  /** Sends the records that the run has rejected since the last call. Gives no promise if there are none. */
+  routeRejected(hosted: HostedRun): Promise<void> | undefined {
+    const { rejected } = hosted.run.records;
+    const first = hosted.routed;
+    hosted.routed = rejected.length;
+    return rejected.length > first ? this.route(hosted, rejected.slice(first), first) : undefined;
+  }
+
+  private async route(
+    { request, run, outside, monitor }: HostedRun,
     rejections: readonly RejectedRecord[],
+    first: number,
   ): Promise<void> {
     if (run.isDryRun) return;
     const runKey = request.key ?? request.message?.messageId ?? run.id;
-    const records = errorRecords(this.definition, rejections, runKey);
+    const records = errorRecords(this.definition, rejections, runKey, first);
     await this.errorRoute.send(records, outside);
     monitor.noteErrors(run, rejections, this.errorRoute.hasPipeline ? 'error-pipeline' : 'set-aside');
   }
 }
 
-function describeFate({ request, run }: EndingRun, isSetAside: boolean): string {
+function describeFate({ request, run }: HostedRun, isSetAside: boolean): string {
   if (request.onFailure === 'caller') return 'the caller is told';
   if (run.isDryRun) return 'it was a dry run';
   return isSetAside ? 'its input is set aside' : 'its input goes to the error pipeline';

@@ -6,6 +6,7 @@ import type { RunRequest } from './trigger';
 
 /** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
 export class RunOutside implements Outside {
+  sendRejected?: Outside['sendRejected'];
   private readonly startedAt = Date.now();
   private transactionStarted?: string;
   private waits = 0;

@@ -39,7 +39,7 @@ export class RecordLedger {
     if ((this.gate ??= by) === by) this.admitted += count;
   }
 
-  /** The record goes to the error pipeline when the run ends. */
+  /** The record goes to the error pipeline when the run ends, or confirms its sends. */
   reject(rejection: RejectedRecord): void {
     this.rejected.push(rejection);
   }

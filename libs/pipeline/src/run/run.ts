@@ -17,6 +17,8 @@ export interface Outside {
   /** Resolves with the target's final document, or undefined if it has none. */
   call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined>;
   fetch(url: URL, init: RequestInit): Promise<Response>;
+  /** Sends the records that were rejected since the last call, if any, instead of at the end of the run. */
+  sendRejected?(): Promise<void> | undefined;
   /** Wraps a wait for confirms in the middle of a run, during which the host may let another one start. */
   awaitConfirms?(confirms: Promise<unknown>): Promise<unknown>;
 }
@@ -115,15 +117,20 @@ export class Run {
    * promise, which the node must pass on, when too many are under way.
    */
   defer(send: Promise<void>): Promise<void> | undefined {
-    this.pending.push(send.catch((error: Error) => void (this.sendFailure ??= error)));
+    this.track(send);
     if (this.room || this.pending.length < MOST_PENDING) return this.room;
     const older = Promise.all(this.pending.splice(0, MOST_PENDING / 2));
     this.pending.unshift(older);
     return (this.room = this.waitFor(older).finally(() => (this.room = undefined)));
   }
 
-  /** Waits for the sends so far and throws if one failed. For a node that is about to destroy their source. */
+  /**
+   * Waits for the sends and error records so far, and throws if one failed. For a node that is about to
+   * destroy their source.
+   */
   confirmSends(): Promise<void> {
+    const errors = this.outside.sendRejected?.();
+    if (errors) this.track(errors);
     return this.waitFor(Promise.all(this.pending));
   }
 
@@ -134,6 +141,10 @@ export class Run {
     if (pending.length === 0) return this.throwIfSendFailed();
     this.pending = [];
     return (pending.length === 1 ? pending[0]! : Promise.all(pending)).then(() => this.throwIfSendFailed());
+  }
+
+  private track(send: Promise<void>): void {
+    this.pending.push(send.catch((error: Error) => void (this.sendFailure ??= error)));
   }
 
   private async waitFor(confirms: Promise<unknown>): Promise<void> {

@@ -40,7 +40,8 @@ class SftpDeleteOptions extends NodeOptions {
 
 @PipelineNode({
   type: 'SftpDelete@1',
-  summary: 'Deletes a file on an SFTP server, once all that the run has sent so far is confirmed.',
+  summary:
+    'Deletes a file on an SFTP server, once all that the run has sent so far is confirmed and its error records are stored.',
   options: SftpDeleteOptions,
 })
 export class SftpDeleteNode implements Transformation<SftpDeleteOptions> {
