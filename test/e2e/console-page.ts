@@ -2,7 +2,7 @@ import { chromium, type Locator, type Page } from 'playwright-core';
 import { eventually, onCleanUp, requireProgram } from '../support';
 
 /** The console in real Chromium, read by roles and names as a screen reader would. */
-export class ConsolePage {
+class ConsolePage {
   /** Uncaught errors, and what the Content-Security-Policy blocked. */
   readonly faults: string[] = [];
   readonly origins = new Set<string>();

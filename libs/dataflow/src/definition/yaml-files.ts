@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { messageOf } from '@dataflow-host/common';
+import { codeOf, messageOf } from '@dataflow-host/common';
 import {
   didYouMean,
   memberOf,
@@ -111,7 +111,7 @@ export function besideFile(file: string, written: string): string {
 }
 
 export function whyUnreadable(error: unknown): string {
-  const { code } = error as NodeJS.ErrnoException;
+  const code = codeOf(error);
   if (code === 'ENOENT') return 'there is no such file or folder';
   if (code === 'EISDIR') return 'it is a folder';
   return code === 'ERR_ENCODING_INVALID_ENCODED_DATA'

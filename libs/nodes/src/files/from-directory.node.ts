@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Source, Trigger } from '@dataflow-host/dataflow';
 import { type NodeScope, Option, PipelineNode, types } from '@dataflow-host/pipeline';
 import { checkAtLoad } from '../shared/check-at-load';
-import { unlessBlank } from '../values';
+import { optionalText } from '../values';
 import { fileSource } from './reading/file-source';
 import { LocalFolder } from './reading/local.folder';
 import { checkReadingOptions, ReadingOptions } from './reading/reading.options';
@@ -19,10 +19,10 @@ class FromDirectoryOptions extends ReadingOptions {
 }
 
 class DirectoryConfiguration {
-  @Option(unlessBlank(types.text), 'Where files arrive.')
+  @Option(optionalText, 'Where files arrive.')
   directory?: string;
 
-  @Option(unlessBlank(types.text), 'Where `Archive` moves files.')
+  @Option(optionalText, 'Where `Archive` moves files.')
   archiveDirectory?: string;
 }
 

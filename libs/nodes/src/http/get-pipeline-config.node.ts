@@ -10,10 +10,10 @@ import {
   types,
   yamlToJson,
 } from '@dataflow-host/pipeline';
-import { atOption, codecs, optionalValuePath, requireAs, unlessBlank, writerFor } from '../values';
+import { atOption, codecs, optionalText, optionalValuePath, requireAs, writerFor } from '../values';
 
 class GetPipelineConfigOptions extends TargetOptions {
-  @Option(unlessBlank(types.text), 'The name, in any letter case. Wins over `wellKnownNamePath`.')
+  @Option(optionalText, 'The name, in any letter case. Wins over `wellKnownNamePath`.')
   wellKnownName?: string;
 
   @Option(optionalValuePath, 'Where to read the name.')

@@ -1,6 +1,6 @@
 import { Option, type Path, TargetOptions, type TargetPath, types } from '@dataflow-host/pipeline';
 import { IsNotEmpty, Matches, Max, Min } from 'class-validator';
-import { optionalValuePath, unlessBlank } from '../values';
+import { optionalText, optionalValuePath, unlessBlank } from '../values';
 import { PagingOptions } from './http-paging';
 import { HEADER_NAME, HEADER_NAME_RULE } from './http-request';
 import { RetryOptions } from './http-retry';
@@ -9,7 +9,6 @@ const METHODS = ['GET', 'POST', 'PUT', 'DELETE', 'PATCH', 'HEAD', 'OPTIONS'] as 
 const BODY_TYPES = ['application/json', 'application/x-www-form-urlencoded'] as const;
 const RESPONSE_FORMATS = ['Auto', 'Text', 'Base64'] as const;
 const ON_ERROR = ['LogAndStop', 'Throw'] as const;
-const optionalText = unlessBlank(types.text);
 
 export class Parameter {
   @Option(types.text, 'The name.', { required: true })

@@ -1,4 +1,4 @@
-import { messageOf } from '@dataflow-host/common';
+import { ignore, messageOf } from '@dataflow-host/common';
 import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
@@ -82,7 +82,7 @@ export class RpcReceiver {
     else if (status !== STOPPING[0])
       this.warn(status, `Refused a request from ${request.socket.remoteAddress}: ${text}`);
     response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(text);
-    await finished(response).catch(() => {});
+    await finished(response).catch(ignore);
   }
 
   /** In the order in which Data Collector decides. */

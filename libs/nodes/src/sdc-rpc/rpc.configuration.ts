@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type NodeScope, Option, type OptionType, textOf, types } from '@dataflow-host/pipeline';
 import { ArrayNotEmpty, Matches, Max, Min } from 'class-validator';
-import { unlessBlank } from '../values';
+import { optionalText, unlessBlank } from '../values';
 
 function receiver(written: string): string {
   const address = written.trim();
@@ -33,13 +33,13 @@ export class ReceiverConfiguration extends RpcConfiguration {
   @Max(65_535)
   port = 20_000;
 
-  @Option(unlessBlank(types.text), 'The address to listen on. `0.0.0.0` or `::` lets other machines in.')
+  @Option(optionalText, 'The address to listen on. `0.0.0.0` or `::` lets other machines in.')
   bind = '127.0.0.1';
 
-  @Option(unlessBlank(types.text), 'The certificate chain, in PEM. With it the receiver takes TLS only.')
+  @Option(optionalText, 'The certificate chain, in PEM. With it the receiver takes TLS only.')
   certFile?: string;
 
-  @Option(unlessBlank(types.text), "The certificate's private key, in PEM.")
+  @Option(optionalText, "The certificate's private key, in PEM.")
   keyFile?: string;
 }
 
@@ -51,7 +51,7 @@ export class SenderConfiguration extends RpcConfiguration {
   @Option(unlessBlank(types.boolean), 'Connect with TLS. It is on by default if `caFile` is set.')
   tls?: boolean;
 
-  @Option(unlessBlank(types.text), "The authorities to trust, in PEM, in place of the system's.")
+  @Option(optionalText, "The authorities to trust, in PEM, in place of the system's.")
   caFile?: string;
 }
 

@@ -1,6 +1,7 @@
 import { flushFolder } from '@dataflow-host/event-hub';
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { ignore } from '@dataflow-host/common';
 
 const LINE_FEED = Buffer.from('\n');
 
@@ -21,7 +22,7 @@ export class LineAppender {
         return this.write(chunks);
       });
       this.next = { chunks, flushed };
-      this.last = flushed.catch(() => {});
+      this.last = flushed.catch(ignore);
     }
     this.next.chunks.push(lines);
     return this.next.flushed;
@@ -45,7 +46,7 @@ export class LineAppender {
       this.endOfLastWrite = size + written;
     } finally {
       // All is flushed or has failed by now, so nothing need wait for this.
-      file.close().catch(() => {});
+      file.close().catch(ignore);
     }
   }
 }

@@ -13,11 +13,11 @@ import {
 import { IsNotEmpty } from 'class-validator';
 import { recordStep } from '../records/record-batch';
 import { RecordPathOptions } from '../records/record.options';
-import { unlessBlank } from '../values';
+import { optionalText } from '../values';
 import { LineAppender } from './line-appender';
 
 class FileConfiguration {
-  @Option(unlessBlank(types.text), 'The folder that `file` is relative to.')
+  @Option(optionalText, 'The folder that `file` is relative to.')
   directory = '.';
 }
 

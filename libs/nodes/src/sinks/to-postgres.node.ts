@@ -14,7 +14,7 @@ import { ArrayNotEmpty, IsNotEmpty } from 'class-validator';
 import { field } from '../records/field-option';
 import { recordStep } from '../records/record-batch';
 import { RecordOptions } from '../records/record.options';
-import { unlessBlank } from '../values';
+import { optionalText } from '../values';
 import { PostgresDatabase } from './postgres-database';
 import { PostgresWriter } from './postgres-writer';
 
@@ -30,7 +30,7 @@ class PostgresConfiguration {
   @Option(databaseUrl, 'The database, as `postgres://user:password@host:port/database`.', { required: true })
   url!: string;
 
-  @Option(unlessBlank(types.text), 'The password as it is, in place of one in the URL.')
+  @Option(optionalText, 'The password as it is, in place of one in the URL.')
   password?: string;
 }
 

@@ -38,6 +38,7 @@ export function unlessBlank<T>(type: OptionType<T>): OptionType<T | undefined> {
   };
 }
 
+export const optionalText = unlessBlank(types.text);
 export const optionalValuePath = unlessBlank(valuePath);
 
 /** The writer for a node's write options, with notes on where .NET writes otherwise. */

@@ -1,6 +1,14 @@
 import { type Json, Option, types } from '@dataflow-host/pipeline';
 import { Min } from 'class-validator';
-import { type Codec, codecs, type DateTime, parseDouble, parseLenientDate, unlessBlank } from '../../values';
+import {
+  type Codec,
+  codecs,
+  type DateTime,
+  optionalText,
+  parseDouble,
+  parseLenientDate,
+  unlessBlank,
+} from '../../values';
 import { type DecimalMark, isoDate, plainNumber } from './cell-forms';
 import { compileDateFormat } from './date-format';
 import type { ColumnSurvey, NotationSurvey } from './notation-survey';
@@ -23,7 +31,7 @@ const cultureMark = types.scalarType({ kind: 'text' }, (culture): DecimalMark =>
 });
 
 export class ColumnMapping {
-  @Option(unlessBlank(types.text), 'The name in the header, in any letter case.', {
+  @Option(optionalText, 'The name in the header, in any letter case.', {
     needed: ({ sourceIndex }: ColumnMapping) => sourceIndex === undefined,
   })
   sourceColumn?: string;

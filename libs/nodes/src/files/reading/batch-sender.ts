@@ -1,3 +1,4 @@
+import { ignore } from '@dataflow-host/common';
 import type { TriggerHost } from '@dataflow-host/dataflow';
 import {
   type DataError,
@@ -51,7 +52,7 @@ export class BatchSender {
     this.size = 0;
     const run = this.run(batch);
     // Its failure is met when its turn comes.
-    run.catch(() => {});
+    run.catch(ignore);
     this.inFlight.push({ lastLine: batch.at(-1)!.line, run });
   }
 

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@dataflow-host/common';
+import { ignore, messageOf, pause } from '@dataflow-host/common';
 import { type Source, sourceOf } from '@dataflow-host/dataflow';
 import { type NodeInfo } from '@dataflow-host/pipeline';
 import { FileMemory } from './file-memory';
@@ -34,7 +33,7 @@ export function fileSource(
       );
       if (!drained) return watching;
       finish(watching);
-      await watching.catch(() => {});
+      await watching.catch(ignore);
     });
     return sourceOf([lease], drained);
   };
@@ -58,7 +57,7 @@ async function watch(shift: Shift): Promise<void> {
     for (const settlesAt of unsettled.values()) pauseMs = Math.min(pauseMs, settlesAt - performance.now());
     if (failures > 0) pauseMs = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
     if (needsAttention) pauseMs = ATTENTION_BACKOFF_MS;
-    await sleep(Math.max(pauseMs, 10), undefined, { signal: stopped }).catch(() => {});
+    await pause(Math.max(pauseMs, 10), stopped);
   }
   if (host.isOnce) throw new Error(`${node.label} was stopped before it had read all files`);
 }

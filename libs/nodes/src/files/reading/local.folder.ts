@@ -1,10 +1,9 @@
 import { constants } from 'node:fs';
 import { copyFile, mkdir, open, readdir, rename, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { codeOf } from '@dataflow-host/common';
 import { flushFolder } from '@dataflow-host/event-hub';
 import { AccessDeniedError, archiveNames, type FileEntry, type Folder } from './folder';
-
-const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 export class LocalFolder implements Folder {
   constructor(

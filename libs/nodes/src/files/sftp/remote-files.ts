@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { posix } from 'node:path';
+import { ignore } from '@dataflow-host/common';
 import type { FileEntryWithStats, Stats } from 'ssh2';
 import type { FileEntry } from '../reading/folder';
 import type { Request, SftpSession } from './sftp-session';
@@ -73,7 +74,7 @@ export class RemoteFiles {
         size = short < 0 ? WINDOW_BYTES : PACKET_BYTES;
       }
     } finally {
-      session.request(action, (sftp, done) => sftp.close(handle, done)).catch(() => {});
+      session.request(action, (sftp, done) => sftp.close(handle, done)).catch(ignore);
     }
   }
 
@@ -98,7 +99,7 @@ export class RemoteFiles {
         );
       }
     } catch (error) {
-      session.request(action, close).catch(() => {});
+      session.request(action, close).catch(ignore);
       // The file could be opened, so the disk is full or failing, which is not the data's fault.
       throw isSftpError(error, 'SFTP_FAILED') ? new SftpError('SFTP_UNAVAILABLE', error.message) : error;
     }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
+import { ignore } from '@dataflow-host/common';
 import {
   DataError,
   type NodeScope,
@@ -12,7 +13,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import iconv from 'iconv-lite';
-import { codecs, optionalValuePath, requireAs, unlessBlank } from '../../values';
+import { codecs, optionalText, optionalValuePath, requireAs, unlessBlank } from '../../values';
 import { encodingName } from '../text/encoding';
 import type { RemoteFiles } from './remote-files';
 import { onServer } from './on-server';
@@ -49,10 +50,10 @@ class SftpUploadOptions extends PathOptions {
   @Option(types.nested(ConnectRetry), CONNECT_RETRY)
   connectRetry?: ConnectRetry;
 
-  @Option(unlessBlank(types.text), NEEDS_REPOSITORY)
+  @Option(optionalText, NEEDS_REPOSITORY)
   fileRtId?: string;
 
-  @Option(unlessBlank(types.text), NEEDS_REPOSITORY)
+  @Option(optionalText, NEEDS_REPOSITORY)
   fileRtIdPath?: string;
 }
 
@@ -102,7 +103,7 @@ async function writeVia(
     await files.replace(temporary, target);
   } catch (error) {
     // After an outage, the next attempt writes over it.
-    if (!isSftpError(error, 'SFTP_UNAVAILABLE')) await files.remove(temporary).catch(() => {});
+    if (!isSftpError(error, 'SFTP_UNAVAILABLE')) await files.remove(temporary).catch(ignore);
     throw error;
   }
 }

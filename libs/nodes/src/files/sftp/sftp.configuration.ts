@@ -1,9 +1,7 @@
 import { Option, types } from '@dataflow-host/pipeline';
 import { IsNotEmpty, Max, Min } from 'class-validator';
-import { unlessBlank } from '../../values';
+import { optionalText, unlessBlank } from '../../values';
 import { type HostKey, hostKeys } from './host-keys';
-
-const optionalText = unlessBlank(types.text);
 
 export class SftpConfiguration {
   @Option(types.text, "The server's name or address.", { required: true })

@@ -1,5 +1,5 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { messageOf } from '@dataflow-host/common';
+import { codeOf, messageOf } from '@dataflow-host/common';
 import { DataError, describeJson, type Run } from '@dataflow-host/pipeline';
 import type { Fragment } from './fragment';
 import { translatePattern } from './translate-pattern';
@@ -116,7 +116,7 @@ function withTimeout<T>(work: () => T): T | undefined {
   try {
     return script.runInContext(context, { timeout: TIMEOUT_MS }) as T;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     return undefined;
   } finally {
     context.work = undefined;
