@@ -80,10 +80,11 @@ function rows(options: OptionFacts[], prefix = ''): string[][] {
   return options.flatMap(
     ({ name, type: { form }, description, defaultValue, limits, required, needed, hostOnly }) => {
       const initial = defaultValue === undefined || defaultValue === '' ? '' : code(defaultValue);
+      const unlessRequired = needed === true ? 'needed' : initial;
       const row = [
         code(prefix + name),
         typeName(form) + range(limits),
-        required ? 'required' : needed === true ? 'needed' : initial,
+        required ? 'required' : unlessRequired,
         description + (hostOnly ? ' _Not on .NET._' : ''),
       ];
       const [inner, step] = nestedIn(form) ?? [];

@@ -7,7 +7,6 @@ import {
   type Step,
   TargetOptions,
   type Transformation,
-  types,
   yamlToJson,
 } from '@dataflow-host/pipeline';
 import { atOption, codecs, optionalText, optionalValuePath, requireAs, writerFor } from '../values';

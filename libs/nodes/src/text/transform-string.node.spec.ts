@@ -3,7 +3,7 @@ import { nodeTests } from '../../../../test/conformance/node-tests';
 const EXTRACT = 'sourcePath: s, operation: RegexExtract';
 
 describe('TransformString@1', () => {
-  const { gives, refuses } = nodeTests('TransformString@1');
+  const { gives } = nodeTests('TransformString@1');
 
   gives('extracts the first group', `${EXTRACT}, pattern: '#(\\d+)'`, '{"s":"no #12"}', '"12"');
   gives(
