@@ -12,7 +12,6 @@ const TEXT = { sourcePath: 's', targetPath: 's' };
 
 /** The node, the option to leave out, the others, an input that needs it, and one that does not with its output. */
 const CASES: [string, string, object, string, string, string?][] = [
-  ['ForEach', 'iterationPath', {}, '{}', '[1,null,2]', '[1,2]'],
   ['Math', 'itemPath', MATH, '[{"n":1}]', '[]'],
   ['Math', 'value', MATH, '[{"n":1}]', '[]'],
   ['Join', 'keyPath', JOIN, JOINABLE, NO_RECORDS[0], NO_RECORDS[1]],

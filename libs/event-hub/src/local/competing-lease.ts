@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { ignore, messageOf } from '@dataflow-host/common';
+import { ignore, messageOf, pause } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { Lease } from '../coordination';
 
@@ -42,7 +41,7 @@ export class CompetingLease implements Lease {
       const failed = await this.hold(AbortSignal.any(claim.lost ? [signal, claim.lost] : [signal]));
       this.state = 'starting';
       await claim.release();
-      if (failed) await sleep(PAUSE_AFTER_FAILURE_MS, undefined, { signal }).catch(ignore);
+      if (failed) await pause(PAUSE_AFTER_FAILURE_MS, signal);
     }
     this.state = 'closed';
   }

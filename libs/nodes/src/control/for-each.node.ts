@@ -3,7 +3,6 @@ import {
   type Json,
   JsonArray,
   JsonObject,
-  needed,
   type NodeScope,
   Option,
   Path,
@@ -19,10 +18,8 @@ import { after, collected, LoopOptions, parallelismOf } from './loop.options';
 import { RoundFailures } from './round-failures';
 
 class ForEachOptions extends LoopOptions {
-  @Option(valuePath, 'The array to go through. Without it, the document itself must be one.', {
-    needed: true,
-  })
-  iterationPath?: Path;
+  @Option(valuePath, 'The array to go through.', { required: true })
+  iterationPath!: Path;
 
   @Option(types.targetPath, 'Where a round finds its item.')
   keyPath: TargetPath = new TargetPath('$.key');
@@ -64,9 +61,8 @@ export class ForEachNode implements Transformation<ForEachOptions> {
     checkErrorsPath(options, scope);
 
     return (context) => {
-      const source = context.read(iterationPath ?? Path.root);
-      if (!(source instanceof JsonArray))
-        throw wrongType(needed(iterationPath, 'iterationPath'), source, 'an array');
+      const source = context.read(iterationPath);
+      if (!(source instanceof JsonArray)) throw wrongType(iterationPath, source, 'an array');
       const { length } = source.items;
       const results = new Array<Json | undefined>(length);
       const round = roundsOver(source.items, results, context, options);
