@@ -170,6 +170,14 @@ describe('the state folder', () => {
     const stateDir = tempFolder();
     await cli('run', file, '--once');
     expect((await cli('errors', 'list')).stdout).toMatch(/the text "red"/);
+    expect(await cli('errors', 'purge', '--id', '5f0c')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('whole ids'),
+    });
+    expect(await cli('errors', 'list', 'A')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('after its DataFlow'),
+    });
     expect((await cli('errors', 'purge')).stdout).toBe('1 message purged\n');
   });
 

@@ -269,3 +269,13 @@ it.each(['classic', 'quorum'] as const)(
     expect(await depth(names.events)).toBeUndefined();
   },
 );
+
+it('refuses to retire a pipeline that a host still runs, which goes on hearing the topic', async () => {
+  const { url, pipeline } = await stageOnNewVhost();
+  const hub = await hubs.connect(url);
+  const values = await collect(hub, pipeline);
+  await consuming(hub.onReplay(pipeline, async () => {}));
+  await expect(hub.retire(pipeline)).rejects.toThrow('A host still runs the pipeline');
+  await hub.sendEvent(pipeline, message(1), { style: 'topic' });
+  await eventually(() => expect(values).toEqual([1]));
+});

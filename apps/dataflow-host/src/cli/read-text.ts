@@ -23,6 +23,8 @@ export async function readInput(file: string | undefined, maxDepth: number): Pro
   try {
     text = utf8.decode(file === '-' ? await buffer(process.stdin) : readFileSync(file));
   } catch (error) {
+    if (/^\s*[{[]/.test(file))
+      throw new UsageError('--input takes a file. To give the JSON itself, pipe it to --input -');
     throw new UsageError(`Cannot read ${name}: ${whyUnreadable(error)}`);
   }
   try {

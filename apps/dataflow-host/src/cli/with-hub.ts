@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '@dataflow-host/common';
 import { createEventHub, type EventHub, type HubOptions } from '@dataflow-host/event-hub';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -9,7 +9,7 @@ export async function untilConnected(hub: EventHub): Promise<void> {
   while (hub.status.state === 'connecting') {
     if (Date.now() > deadline)
       throw new Error(`Cannot reach the broker: ${hub.status.reason ?? 'it does not answer'}`);
-    await sleep(5);
+    await pause(5);
   }
 }
 

@@ -1,14 +1,13 @@
 import {
   DataflowHost,
   EVENT_TRIGGER,
-  findPipeline,
   HOST_SETTINGS,
   type HostSettings,
   listens,
   type PipelineDefinition,
+  requirePipeline,
 } from '@dataflow-host/dataflow';
 import { EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
-import { didYouMean } from '@dataflow-host/pipeline';
 import { Inject, Injectable } from '@nestjs/common';
 import { outsideMessage } from '../outside-message';
 
@@ -52,13 +51,10 @@ export class Dataflows {
   }
 
   private find(name: string): PipelineDefinition {
-    const { dataflows } = this.host;
-    const [found, rival] = dataflows.flatMap((dataflow) => findPipeline(dataflow, name) ?? []);
-    if (rival) throw new Error(`Several pipelines are named '${name}'. Use the rtId.`);
-    if (!found) {
-      const names = dataflows.flatMap(({ pipelines }) => pipelines.map((pipeline) => pipeline.name));
-      throw new Error(`No pipeline '${name}' is loaded.${didYouMean(name, names)}`);
-    }
+    const found = requirePipeline(
+      this.host.dataflows.flatMap(({ pipelines }) => pipelines),
+      name,
+    );
     if (!listens(found)) throw new Error(`${name} has no ${EVENT_TRIGGER} trigger`);
     if (!found.compiled && !this.settings.broker)
       throw new Error(`${name} does not run here, so reaching it needs a broker`);

@@ -50,7 +50,7 @@ export function compareRequests(
     describe,
     (subject, { method, url, headers, body }, sent) => [
       ...compareJson(`${subject}, method`, method?.toUpperCase(), sent.method),
-      ...compareJson(`${subject}, url`, url && (URL.parse(url)?.href ?? url), sent.url.href),
+      ...compareJson(`${subject}, url`, url && (URL.parse(url, sent.url.origin)?.href ?? url), sent.url.href),
       ...[...(headers ?? [])].flatMap(([name, value]) =>
         compareJson(`${subject}, header ${name}`, value, sent.headers.get(name) ?? undefined),
       ),

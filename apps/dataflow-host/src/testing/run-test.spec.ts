@@ -47,7 +47,7 @@ describe('a pipeline test', () => {
     ],
     [
       POST,
-      "http: [{ status: 503 }, { url: /b, body: { n: 1.50 } }], expect: { output: { n: 1.50 }, requests: [{ method: post, url: 'https://a.test/b?c=1', headers: { x-a: b }, body: {} }, {}] }",
+      "http: [{ status: 503 }, { url: /b, body: { n: 1.50 } }], expect: { output: { n: 1.50 }, requests: [{ method: post, url: 'https://a.test/b?c=1', headers: { x-a: b }, body: {} }, { url: '/b?c=1' }] }",
     ],
     [POST, 'http: [{ error: connection reset }], expect: { error: connection reset (2 attempts) }'],
     [

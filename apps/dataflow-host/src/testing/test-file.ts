@@ -70,7 +70,7 @@ export class ExpectedMessage {
 
 export class ExpectedRequest {
   @Option(types.text, 'The method.') method?: string;
-  @Option(types.text, 'The whole URL.') url?: string;
+  @Option(types.text, 'The whole URL, or its path and query.') url?: string;
   @Option(types.mapOf(types.text), 'Some of the headers.') headers?: Map<string, string>;
   @Option(value, 'The body: JSON if it is sent as such, else text.') body?: Json;
 }

@@ -18,6 +18,9 @@ const BETWEEN_CHECKS_MS = 250;
 /** Undoes what hosting a pipeline left on the broker, except where messages would be lost. */
 export async function retire(bus: Bus, routes: Routes): Promise<RetireReport> {
   const { names } = routes;
+  // Only a host consumes that queue. It would bind again, and miss what was published meanwhile.
+  if ((await inspectQueue(bus.receiving, names.replay))?.consumerCount)
+    throw new Error('A host still runs the pipeline. Stop it there first.');
   const events = await inspectQueue(bus.receiving, names.events);
   await bus.receiving.use(async ({ raw }) => {
     if (events) await raw.unbindQueue(names.events, names.topic, names.routingKey);

@@ -1,5 +1,5 @@
 import { parseJson, stringifyJson } from '@dataflow-host/pipeline';
-import { newRun, runPipeline } from '../../../../test/engine/run-pipeline';
+import { checkPipeline, newRun, runPipeline } from '../../../../test/engine/run-pipeline';
 
 const TARGET = 'aa0000000000000000000003';
 const pipeline = (options) => `transformations: [{ type: ToPipelineDataEvent@1, ${options} }]`;
@@ -25,6 +25,15 @@ describe('ToPipelineDataEvent@1', () => {
 
   it('sends to its target, whatever the letter case of the id', async () => {
     expect(await sent(`targetPipelineRtId: ${TARGET.toUpperCase()}`, '{}')).toEqual([[TARGET, '{}']]);
+  });
+
+  it('warns of a place for a result that is not awaited', async () => {
+    const { problems } = await checkPipeline(
+      pipeline(`targetPipelineRtId: ${TARGET}, resultTargetPath: $.r`),
+    );
+    expect(problems.all.filter(({ severity }) => severity === 'warning')).toMatchObject([
+      { message: expect.stringContaining('awaitResult') },
+    ]);
   });
 
   it('sends nothing in a dry run', async () => {

@@ -14,6 +14,9 @@ import {
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
 
+const DEFAULT_TIMEOUT_SECONDS = 30;
+const DEFAULT_RESULT_PATH = '$.pipelineResult';
+
 class ToPipelineDataEventOptions extends PathTargetOptions {
   @Option(types.rtId, 'The receiving pipeline. Without it, every other pipeline that takes events gets one.')
   targetPipelineRtId?: string;
@@ -27,10 +30,8 @@ class ToPipelineDataEventOptions extends PathTargetOptions {
   timeoutSeconds?: number;
 
   @Option(types.targetPath, 'Where the result goes.')
-  resultTargetPath: TargetPath = new TargetPath('$.pipelineResult');
+  resultTargetPath: TargetPath = new TargetPath(DEFAULT_RESULT_PATH);
 }
-
-const DEFAULT_TIMEOUT_SECONDS = 30;
 
 @PipelineNode({
   type: 'ToPipelineDataEvent@1',
@@ -47,6 +48,8 @@ export class ToPipelineDataEventNode implements Transformation<ToPipelineDataEve
       throw new Error('awaitResult needs a targetPipelineRtId, since a broadcast has no single result');
     }
     scope.link({ targetRtId, isAwaited: awaitResult }, 'targetPipelineRtId');
+    if (!awaitResult && resultTargetPath.text !== DEFAULT_RESULT_PATH)
+      scope.warn("Without 'awaitResult: true' there is no result to write", 'resultTargetPath');
     noteDifferences(options, scope);
 
     if (!awaitResult || !targetRtId) {

@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import {
   type EventHub,
   pipelinesInStateFolder,
   type SetAsideMessage,
   type SetAsideSelection,
 } from '@dataflow-host/event-hub';
-import type { PipelineDefinition } from '@dataflow-host/dataflow';
+import { type PipelineDefinition, UsageError } from '@dataflow-host/dataflow';
+import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
 import { commaList, flag, wholeNumber } from '../flag';
@@ -81,10 +83,18 @@ async function act(
       if (total !== flags.limit) total += await hub.setAside[action](address, selection(flags, total));
     }
     print(flags.json ? JSON.stringify({ [done]: total }) : `${count(total, 'message')} ${done}`);
+    if (total === 0 && flags.id)
+      throw new Error("No such message is set aside. --id takes whole ids, as 'errors list' shows them.");
+    if (total > 0 && action === 'replay')
+      new Logger('Host').log('They run as soon as a host runs their pipelines.');
   });
 }
 
 async function defined(path: string, name: string | undefined, settings: Settings): Promise<Named[]> {
+  if (!existsSync(path))
+    throw new UsageError(
+      `There is no file or folder ${path}. A pipeline's name comes second, after its DataFlow.`,
+    );
   return (await selectPipelines(path, name, settings)).map(({ pipeline }) => pipeline);
 }
 

@@ -1,0 +1,6 @@
+import { readInput } from './read-text';
+
+it('tells someone who gave JSON in place of a file how to pass it', async () => {
+  await expect(readInput('{"a":1}', 64)).rejects.toThrow('pipe it to --input -');
+  await expect(readInput('no-such-file.json', 64)).rejects.toThrow('there is no such file');
+});
