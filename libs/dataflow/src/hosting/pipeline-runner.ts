@@ -20,7 +20,7 @@ import { rejectionOfRun } from './error-record';
 import { ErrorRoute } from './error-route';
 import type { PipelineCounters } from './pipeline-counters';
 import { PipelineSender } from './pipeline-sender';
-import { RunFailures } from './run-failures';
+import { type HostedRun, RunFailures } from './run-failures';
 import { RunOutside } from './run-outside';
 import type { Slots } from './slots';
 import type { RunRequest } from './trigger';
@@ -87,10 +87,11 @@ export class PipelineRunner {
     if (turn) await turn;
 
     const monitor = new RunMonitor(this.surroundings.counters, this.dataflow, this.definition, request);
-    const outside = new RunOutside(this.sender, request, monitor.traceParent, slots);
+    // Not assigned to a property: V8 puts such a function in the old generation, and the run's data would follow.
+    const sendRejected = () => this.failures.routeRejected(hosted);
+    const outside = new RunOutside(this.sender, request, monitor.traceParent, slots, sendRejected);
     const run = this.begin(request, outside, monitor);
-    const hosted = { request, run, outside, monitor, routed: 0 };
-    outside.sendRejected = () => this.failures.routeRejected(hosted);
+    const hosted: HostedRun = { request, run, outside, monitor, routed: 0 };
     let output: Json | undefined;
     let failure: unknown;
     try {
@@ -114,7 +115,7 @@ export class PipelineRunner {
         return await this.failures.fail(hosted, input, failure);
       }
       try {
-        const routing = this.failures.routeRejected(hosted);
+        const routing = sendRejected();
         if (routing) await routing;
       } catch (error) {
         if (!request.hasNoSource || this.isInterruption(error)) throw error;

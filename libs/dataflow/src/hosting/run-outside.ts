@@ -6,7 +6,6 @@ import type { RunRequest } from './trigger';
 
 /** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
 export class RunOutside implements Outside {
-  sendRejected?: Outside['sendRejected'];
   private readonly startedAt = Date.now();
   private transactionStarted?: string;
   private waits = 0;
@@ -18,6 +17,7 @@ export class RunOutside implements Outside {
     readonly traceParent?: string,
     /** The limit of which the run holds a slot. */
     private readonly slots?: Slots,
+    readonly sendRejected?: Outside['sendRejected'],
   ) {}
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
