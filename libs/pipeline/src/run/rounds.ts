@@ -63,7 +63,7 @@ class Rounds {
     const { run } = this;
     run.throwIfStopped();
     const now = performance.now();
-    if (now - run.lastPauseAt <= OWN_TIME_MS || !isSliceOver(now)) return;
+    if (now - run.lastPauseAt <= OWN_TIME_MS || !isSliceOver(now, run.isSending)) return;
     this.isPaused = true;
     resumeInLaterSlice(() => {
       run.lastPauseAt = performance.now();

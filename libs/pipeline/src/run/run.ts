@@ -85,6 +85,10 @@ export class Run {
     return this.isDryRun && !this.outside.isStandIn;
   }
 
+  get isSending(): boolean {
+    return this.pending.length > 0;
+  }
+
   get remainingMs(): number {
     return this.startedAt + this.timeoutMs - performance.now();
   }
