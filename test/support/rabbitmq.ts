@@ -72,6 +72,15 @@ export class RabbitMq {
     await this.start();
   }
 
+  /** Cuts this node off from the others of its cluster, by a cookie that they refuse. Gives the way back. */
+  async isolate(others: RabbitMq[]): Promise<() => Promise<void>> {
+    const names = others.map(({ nodeName }) => `'${nodeName}'`).join(',');
+    const withEach = async (steps: string) =>
+      void (await this.ctl('eval', `[{${steps}} || N <- [${names}]].`));
+    await withEach('erlang:set_cookie(N, apart), erlang:disconnect_node(N)');
+    return () => withEach('erlang:set_cookie(N, erlang:get_cookie()), net_kernel:connect_node(N)');
+  }
+
   /** Runs rabbitmqctl against this node. That takes a second; `management` is quicker. */
   ctl(...args: string[]): Promise<string> {
     return run(join(this.scripts, 'rabbitmqctl'), ['-q', ...args], { env: this.env });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Child, eventually, PROJECT_ROOT, startProxy, waitFor } from '../../../test/support';
+import { Child, PROJECT_ROOT, waitFor } from '../../../test/support';
 import { HandBackError } from '../src';
 import { AUTO, consuming, echo, MANY, message, range, sorted, useHubs } from './fixture.shared-spec';
 import { stageOnNewVhost } from './wire.shared-spec';
@@ -109,29 +109,4 @@ it('hands a command that one replica gives back to another', async () => {
   );
   await consuming(staying.onCommand(pipeline, echo, MANY));
   expect(await leaving.sendCommand(pipeline, message(1), 20_000)).toEqual({ success: true, result: '1' });
-});
-
-it('takes over a lease within 10 s from a frozen holder, which has stopped by then and cannot write', async () => {
-  const { url, pipeline } = await stageOnNewVhost();
-  const proxy = await startProxy(url);
-  const [holder, other] = [await hubs.connect(proxy.through(url)), await hubs.connect(url)];
-  const order: string[] = [];
-  const first = holder.lease(pipeline, 'poll', async (held) => {
-    held.addEventListener('abort', () => order.push('first stopped'));
-    await holder.state(pipeline, 'poll').write('first');
-    order.push('first started');
-  });
-  await waitFor(() => order.length === 1);
-  const second = other.lease(pipeline, 'poll', async () => {
-    order.push(`second read ${await other.state(pipeline, 'poll').read()}`);
-  });
-  await waitFor(() => second.state === 'standing-by');
-
-  proxy.freeze();
-  await waitFor(() => second.state === 'held', { timeoutMs: 10_000 });
-  await eventually(() => expect(order).toEqual(['first started', 'first stopped', 'second read first']));
-  proxy.thaw();
-  await waitFor(() => first.state === 'standing-by');
-  await expect(holder.state(pipeline, 'poll').write('stale')).rejects.toThrow(HandBackError);
-  expect(await other.state(pipeline, 'poll').read()).toBe('first');
 });

@@ -57,7 +57,7 @@ export async function stage(url: string) {
     return (await channel.get(queue, { noAck: true })) as ConsumeMessage;
   }
 
-  return { url, pipeline, names, channel, publish, listen, subscribeToTopic, depth, takeOnly };
+  return { url, pipeline, names, connection, channel, publish, listen, subscribeToTopic, depth, takeOnly };
 }
 
 export const stageOnNewVhost = async (options?: VhostOptions) => stage(await newVhost(options));

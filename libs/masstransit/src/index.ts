@@ -1,6 +1,7 @@
 export { BrokerCell } from './broker/broker-cell';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
-export { declare, declareShared } from './broker/declare';
+export { outlastDeadNode, STRANDED_AFTER_MS } from './broker/dead-node';
+export { declare } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';

@@ -1,34 +1,30 @@
-import { codeOf, ignore, messageOf, pause, within } from '@dataflow-host/common';
+import { codeOf, ignore, messageOf, within } from '@dataflow-host/common';
 import {
   BrokerCell,
   BrokerConnection,
   type Bus,
   type ConnectionOptions,
-  declareShared,
   keepOpen,
-  type OpenChannel,
+  ReplyCode,
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import type { StateStore } from '../coordination';
 import { HandBackError } from '../errors';
 import type { Claim } from '../local/competing-lease';
+import { LeaseQueue } from './lease-queue';
+import { HEARTBEAT_SECONDS, LeaseTrust, TRUST_MS } from './lease-trust';
 import { translate } from './transport-errors';
 
-/** The broker drops a silent connection, and with it the lease, after 4 to 6 s. */
-const HEARTBEAT_SECONDS = 2;
-/** So the holder trusts the lease for less than 4 s after it last knew that the broker heard it. */
-const TRUST_MS = 3500;
-const PING_MS = 500;
 const STATE_VERSION = 1;
 const logger = new Logger('EventHub');
 
 /**
- * A lease is the exclusive consumer of a queue, on a connection of its own with a short heartbeat. An exclusive
- * queue would stay locked while its cluster node is down. State is read on the same connection, so whatever a
- * frozen holder has in hand is back in its queue when the lease becomes free.
+ * Leases have a connection of their own, with a short heartbeat. State is read on the same connection, so whatever
+ * a frozen holder has in hand is back in its queue when the lease becomes free.
  */
 export class BrokerCoordinator {
   private readonly connection: BrokerConnection;
+  private readonly trust: LeaseTrust;
   private readonly cells = new Map<string, BrokerCell>();
   /** By lease: aborted while this process competes for it without holding it. */
   private readonly fences = new Map<string, AbortSignal>();
@@ -43,14 +39,19 @@ export class BrokerCoordinator {
       return url.href;
     });
     this.connection = new BrokerConnection({ ...options, urls }, 'leases');
+    this.trust = new LeaseTrust(this.connection);
   }
 
   acquire(queue: string, closed: AbortSignal, standBy: () => void): Promise<Claim> {
+    let problem: string | undefined;
     return new Promise((resolve, reject) => {
       const ended: Promise<void> = keepOpen(closed, {
         open: (signal) => this.connection.open(signal),
         serve: async (channel) => {
-          const lost = await this.win(channel, queue);
+          const lease = new LeaseQueue(this.connection, channel, queue);
+          this.trust.add(lease, await lease.win(closed, standBy));
+          const { lost } = lease;
+          this.fences.set(queue, lost);
           await new Promise<void>((released) => {
             const release = () => {
               if (!lost.aborted) this.fences.delete(queue);
@@ -59,10 +60,20 @@ export class BrokerCoordinator {
             };
             resolve({ lost, release });
           });
+          this.trust.delete(lease);
+          await lease.remove().catch(ignore);
         },
-        onFailure: (error) => messageOf(error).includes('in exclusive use') && standBy(),
+        onFailure: (error) => {
+          const message = messageOf(error);
+          const lostRace = codeOf(error) === ReplyCode.notFound || message.includes('in exclusive use');
+          if (lostRace || message === problem || this.connection.state !== 'connected') return;
+          logger.warn(`Cannot compete for ${queue}, trying again: ${(problem = message)}`);
+        },
       });
-      void ended.then(() => reject(new Error('The lease is closed')));
+      // At once, since a request to a dead or cut-off node can hang.
+      const giveUp = () => reject(new Error('The lease is closed'));
+      closed.addEventListener('abort', giveUp);
+      void ended.then(giveUp).then(() => closed.removeEventListener('abort', giveUp));
     });
   }
 
@@ -84,34 +95,6 @@ export class BrokerCoordinator {
 
   close(): Promise<void> {
     return this.connection.close();
-  }
-
-  /** Gives the signal that aborts when the lease is lost. Closing the channel releases it. */
-  private async win(channel: OpenChannel, queue: string): Promise<AbortSignal> {
-    await declareShared(this.connection, channel, queue);
-    const asked = performance.now();
-    const onCancel = () => void channel.close(new Error('its queue was deleted'));
-    await channel.raw.consume(queue, onCancel, { exclusive: true });
-
-    const lost = new AbortController();
-    this.fences.set(queue, lost.signal);
-    void channel.ended.then((reason) =>
-      lost.abort(new HandBackError(`The lease is lost: ${reason.message}`)),
-    );
-    this.keepTrust(channel, queue, asked).catch(ignore);
-    return lost.signal;
-  }
-
-  private async keepTrust(channel: OpenChannel, queue: string, lastHeard: number): Promise<void> {
-    while (!channel.aborted) {
-      const asked = performance.now();
-      if (!(await within(lastHeard + TRUST_MS - asked, channel.raw.checkQueue(queue)))) {
-        logger.warn(`Giving up the lease ${queue}: the broker has not answered for ${TRUST_MS / 1000} s`);
-        return this.connection.reset('the broker did not answer in time');
-      }
-      lastHeard = asked;
-      await pause(PING_MS);
-    }
   }
 }
 

@@ -1,44 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { ignore, within } from '@dataflow-host/common';
+import { ignore } from '@dataflow-host/common';
 import type { Channel } from 'amqplib';
-import { sharedTemporaryQueue, type Topology } from '../wire/topology';
-import type { BrokerConnection } from './broker-connection';
+import type { Topology } from '../wire/topology';
 import type { OpenChannel } from './open-channel';
-
-const STRANDED_AFTER_MS = 3000;
 
 /**
  * RabbitMQ 4.2 accepts a binding while it auto-deletes the exchange. That binding never routes, and making it
  * again changes nothing. So a throwaway binding takes that risk first, and holds the exchange for the real one.
  */
 export async function declare(channel: Channel, topology: Topology): Promise<void> {
-  const { exchanges = [], bindings = [] } = topology;
+  const { queues, exchanges = [], bindings = [] } = topology;
   const mayVanish = (source: string) =>
     exchanges.some(({ name, autoDelete }) => name === source && autoDelete);
   const pins = bindings.flatMap((binding) =>
     'queue' in binding && mayVanish(binding.source) ? { ...binding, routingKey: `pin-${randomUUID()}` } : [],
   );
-  if (pins.length > 0) await apply(channel, { ...topology, bindings: pins });
-  await apply(channel, topology);
+  await apply(channel, { queues, exchanges: pins.length > 0 ? exchanges : [], bindings: pins });
+  await apply(channel, { exchanges, bindings });
   for (const { queue, source, routingKey } of pins) await channel.unbindQueue(queue, source, routingKey);
-}
-
-/**
- * A shared temporary queue lives on one node of a cluster. While that node is down, declaring the queue hangs, and
- * its messages are gone anyway. Deleting it lets it start afresh; the broker refuses that while it has consumers.
- */
-export async function declareShared(
-  connection: BrokerConnection,
-  { raw }: OpenChannel,
-  queue: string,
-): Promise<void> {
-  const topology = { queues: [sharedTemporaryQueue(queue)] };
-  const declared = apply(raw, topology).then(() => true);
-  if (await within(STRANDED_AFTER_MS, declared)) return;
-  await connection.use((other) => other.raw.deleteQueue(queue, { ifUnused: true })).catch(ignore);
-  await declared;
-  // On a broker that was merely slow, the deletion came second.
-  await apply(raw, topology);
 }
 
 /**

@@ -14,6 +14,8 @@ export interface ConsumerOwner {
   readonly queue: string;
   readonly prefetch: number;
   readonly briskPrefetch?: number;
+  /** Awaits a request that hangs while the queue's node is down. */
+  answerTo<T>(request: Promise<T>): Promise<T>;
   /** How many handlers wait for another service. */
   waiting(): number;
   onMessage(message: ConsumeMessage): void;
@@ -95,7 +97,7 @@ export class QueueConsumer {
       this.creditUsed = 0;
       this.tag = randomUUID().slice(0, 8);
       // The new one comes first: an auto-delete queue would go with its last consumer.
-      await raw.consume(this.owner.queue, this.onDelivery, { consumerTag: this.tag });
+      await this.owner.answerTo(raw.consume(this.owner.queue, this.onDelivery, { consumerTag: this.tag }));
       if (previous) await raw.cancel(previous);
       this.renewal = undefined;
       this.review();

@@ -1,8 +1,9 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { codeOf, ignore, messageOf, pause, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
+import { AFTER_UNLISTING_MS, outlastDeadNode, watchListing } from '../broker/dead-node';
+import { declare, keepDeclared } from '../broker/declare';
 import { inspectQueue } from '../broker/inspect';
-import { declare, declareShared, keepDeclared } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
@@ -78,26 +79,44 @@ export class ReceiveEndpoint extends EventEmitter {
   private async serve(channel: OpenChannel): Promise<void> {
     const { queue, prefetch, briskPrefetch, temporary } = this.options;
     const { queues, ...routes } = this.topology;
+    const answerTo = <T>(request: Promise<T>) =>
+      temporary ? outlastDeadNode(this.bus.receiving, queue, request) : request;
     const consumer = new QueueConsumer(channel, {
       queue,
       prefetch,
       briskPrefetch,
+      answerTo,
       waiting: () => this.deliveries.waiting,
       onMessage: (message) => this.deliveries.take(session, message),
     });
     const session: Session = (this.session = { channel, consumer, acks: new AckBatcher(channel) });
     void channel.ended.then(() => this.deliveries.onChannelLost(session));
 
-    if (temporary) await declareShared(this.bus.receiving, channel, queue);
-    else await declare(channel.raw, { queues });
+    await answerTo(declare(channel.raw, { queues }));
     // Consuming comes before binding, so a sender never finds the queue newly bound and unattended.
     await consumer.start();
     await declare(channel.raw, routes);
     if (this.problem) logger.log(`Consuming ${queue}`);
     this.change('consuming');
 
-    await keepDeclared(channel, routes, REBIND_MS, this.closing.signal);
+    await this.consumeUntilClosed(channel, routes);
     await this.finish(session);
+  }
+
+  private async consumeUntilClosed(channel: OpenChannel, routes: Topology): Promise<void> {
+    const { queue, temporary } = this.options;
+    const { signal } = this.closing;
+    if (temporary) watchListing(this.bus.receiving, channel, queue, signal).catch(ignore);
+    try {
+      await keepDeclared(channel, routes, REBIND_MS, signal);
+    } catch (error) {
+      if (temporary && codeOf(error) === ReplyCode.notFound) {
+        // Health must not say `consuming` during the pause.
+        this.onFailure(error);
+        await pause(AFTER_UNLISTING_MS, signal);
+      }
+      throw error;
+    }
   }
 
   private async finish({ channel, consumer, acks }: Session): Promise<void> {

@@ -36,6 +36,7 @@ interface Request {
   aborted: boolean;
 }
 
+/** More often than an endpoint does it: a process has one inbox, and all its calls depend on it. */
 const REBIND_MS = 5000;
 const logger = new Logger('MassTransit');
 

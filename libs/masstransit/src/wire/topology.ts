@@ -39,12 +39,8 @@ export function durableEndpoint(name: string): Topology {
 
 /** An endpoint that lasts as long as any replica consumes it, with MassTransit's flags for a temporary exchange. */
 export function sharedTemporaryEndpoint(name: string): Topology {
-  return endpoint(temporaryExchange(name), sharedTemporaryQueue(name));
-}
-
-/** Durable, because RabbitMQ 4 deprecates transient queues that are shared. */
-export function sharedTemporaryQueue(name: string): Queue {
-  return { name, durable: true, autoDelete: true, arguments: CLASSIC };
+  // Durable, because RabbitMQ 4 deprecates transient queues that are shared.
+  return endpoint(temporaryExchange(name), { name, durable: true, autoDelete: true, arguments: CLASSIC });
 }
 
 export function exclusiveQueue(name: string): Queue {

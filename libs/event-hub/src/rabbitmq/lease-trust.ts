@@ -1,0 +1,55 @@
+import { pause } from '@dataflow-host/common';
+import { type BrokerConnection, STRANDED_AFTER_MS } from '@dataflow-host/masstransit';
+import { Logger } from '@nestjs/common';
+import { CONFIRM_EVERY_MS, type LeaseQueue } from './lease-queue';
+
+/** The broker drops a silent connection, and with it the lease, after two to three of these. */
+export const HEARTBEAT_SECONDS = 2;
+/** A holder stops before the broker frees its lease, and before a standby replaces its queue. */
+export const TRUST_MS = Math.min(2 * HEARTBEAT_SECONDS * 1000, STRANDED_AFTER_MS) - CONFIRM_EVERY_MS;
+const logger = new Logger('EventHub');
+
+/** Gives up all the leases of a connection when the broker has not confirmed them in time. */
+export class LeaseTrust {
+  private readonly held = new Set<LeaseQueue>();
+  private deadline?: NodeJS.Timeout;
+  private confirming = false;
+
+  constructor(private readonly connection: BrokerConnection) {}
+
+  add(lease: LeaseQueue, confirmedAt: number): void {
+    if (this.held.size === 0) this.trustFrom(confirmedAt);
+    this.held.add(lease);
+    lease.lost.addEventListener('abort', () => this.delete(lease));
+    if (!this.confirming) void this.keepConfirming();
+  }
+
+  delete(lease: LeaseQueue): void {
+    this.held.delete(lease);
+    if (this.held.size === 0) clearTimeout(this.deadline);
+  }
+
+  private async keepConfirming(): Promise<void> {
+    this.confirming = true;
+    while (this.held.size > 0) {
+      const asked = performance.now();
+      const leases = [...this.held];
+      // A lease whose signature is refused ends with its channel. One write speaks for the whole connection.
+      const signed = Promise.allSettled(leases.map((lease) => lease.sign()));
+      const [write] = await Promise.allSettled([leases[0]?.reachMajority(), signed]);
+      if (write.status === 'fulfilled' && this.held.size > 0) this.trustFrom(asked);
+      await pause(CONFIRM_EVERY_MS);
+    }
+    this.confirming = false;
+  }
+
+  private trustFrom(time: number): void {
+    clearTimeout(this.deadline);
+    this.deadline = setTimeout(() => this.giveUp(), Math.max(0, time + TRUST_MS - performance.now()));
+  }
+
+  private giveUp(): void {
+    logger.warn(`Giving up ${this.held.size} lease(s): the broker has not answered for ${TRUST_MS / 1000} s`);
+    this.connection.reset('the broker did not answer in time');
+  }
+}
