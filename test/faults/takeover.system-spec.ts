@@ -80,7 +80,7 @@ it('runs timers and file triggers on one replica at a time, and reads no file tw
   const frozenAt = performance.now();
   second.proxy.freeze();
   // A frozen holder may read a file that arrives before it notices, but cannot remember it.
-  await second.host.waitForLog('Giving up the lease');
+  await second.host.waitForLog('Giving up 4 lease');
   expect((await worksOn('third')) - frozenAt).toBeLessThan(TAKEOVER_MS);
   second.proxy.thaw();
   await second.host.ready();

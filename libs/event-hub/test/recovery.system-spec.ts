@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   eventually,
   freePort,
@@ -266,6 +267,8 @@ describe('a message in hand', () => {
       await hub.sendEvent(pipeline, message(1), QUEUE);
       const expiries = () => hubs.log.filter((line) => line.includes('acknowledgement on channel')).length;
       await waitFor(() => expiries() >= 2).finally(() => setLimits(1_800_000, 60_000));
+      // A channel keeps the limits that it was opened with, so the present one may expire once more.
+      await sleep(1500);
       await waitFor(async () => subscription.state === 'consuming' && (await depth(names.events)) === 0);
       finish.open();
       await subscription.close();
