@@ -107,8 +107,7 @@ describe('while the node that held the queues is down', () => {
     const pipelines = range(20).map(newPipeline);
     for (const replica of replicas.values())
       await Promise.all(pipelines.map((each) => consuming(replica.onCommand(each, echo, MANY))));
-    const { connection } = await stage(urlOf(0));
-    const newChannel = async () => (await connection.createChannel()).on('error', () => {});
+    const { newChannel } = await stage(urlOf(0));
     const channel = await newChannel();
     const { deleteQueue } = channel;
     const deleting = new Set<string>();
@@ -135,7 +134,7 @@ describe('while the node that held the queues is down', () => {
 
   it('takes commands and a lease although the node died between declaring and consuming', async () => {
     const names = namesOf('default', pipeline);
-    const channel = await (await stage(urlOf(2))).connection.createChannel();
+    const channel = await (await stage(urlOf(2))).newChannel();
     await channel.assertQueue(names.commands, SHARED);
     await channel.assertQueue(coordinationName(names, 'lease', 'timer'), { ...SHARED, autoDelete: false });
     const dead = gate();

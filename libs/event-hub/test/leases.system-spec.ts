@@ -42,10 +42,10 @@ it('takes over a lease within 10 s from a frozen holder, which has stopped by th
 });
 
 it('stops its work when another replica has signed for the lease, although its consumer lives on', async () => {
-  const { connection, name, turns } = await holding();
+  const { newChannel, name, turns } = await holding();
   // The holder may sign again between the two steps, which closes the channel.
   await eventually(async () => {
-    const other = (await connection.createChannel()).on('error', () => {});
+    const other = await newChannel();
     await other.deleteExchange(name);
     await other.assertExchange(name, 'fanout', { alternateExchange: 'another' });
   });

@@ -19,6 +19,9 @@ export async function stage(url: string) {
   const pipeline = newPipeline();
   const names = namesOf('default', pipeline);
 
+  /** For a request that may be refused, which closes its channel. */
+  const newChannel = async () => (await connection.createChannel()).on('error', () => {});
+
   async function publish(exchange: string, body: string | Buffer, options: Options.Publish = {}) {
     channel.publish(exchange, '', Buffer.from(body), options);
     await channel.waitForConfirms();
@@ -45,7 +48,7 @@ export async function stage(url: string) {
 
   /** Undefined for a queue that does not exist. */
   async function depth(queue: string) {
-    const probe = (await connection.createChannel()).on('error', () => {});
+    const probe = await newChannel();
     const found = await probe.checkQueue(queue).catch(() => undefined);
     if (found) await probe.close();
     return found?.messageCount;
@@ -57,7 +60,7 @@ export async function stage(url: string) {
     return (await channel.get(queue, { noAck: true })) as ConsumeMessage;
   }
 
-  return { url, pipeline, names, connection, channel, publish, listen, subscribeToTopic, depth, takeOnly };
+  return { url, pipeline, names, channel, newChannel, publish, listen, subscribeToTopic, depth, takeOnly };
 }
 
 export const stageOnNewVhost = async (options?: VhostOptions) => stage(await newVhost(options));
