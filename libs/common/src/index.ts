@@ -1,3 +1,3 @@
 export { codeOf, ignore, messageOf } from './errors';
 export { InFlight } from './in-flight';
-export { LONGEST_TIMER_MS, pause, within } from './timing';
+export { backOffMs, LONGEST_TIMER_MS, pause, within } from './timing';

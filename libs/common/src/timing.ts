@@ -14,3 +14,11 @@ export async function within<T>(ms: number, promise: Promise<T>): Promise<T | un
   const done = new AbortController();
   return Promise.race([promise, pause(ms, done.signal).then(ignore)]).finally(() => done.abort());
 }
+
+/**
+ * How long to wait after the given number of failures in a row. The wait doubles each time, up to `longestMs`.
+ * It is shortened by up to a quarter at random, so that replicas do not all come back at the same moment.
+ */
+export function backOffMs(failures: number, firstMs: number, longestMs: number): number {
+  return Math.min(firstMs * 2 ** (failures - 1), longestMs) * (1 - Math.random() / 4);
+}

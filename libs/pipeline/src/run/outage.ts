@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@dataflow-host/common';
+import { backOffMs, messageOf } from '@dataflow-host/common';
 import type { NodeInfo } from '../compile/node-info';
 import { RunInterruptedError } from '../errors';
 import type { Run } from './run';
@@ -17,7 +17,7 @@ export async function outlastOutage<T>(
   send: () => Promise<T>,
   isOutage: (error: unknown) => boolean,
 ): Promise<T> {
-  for (let backoff = FIRST_BACKOFF_MS; ; backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)) {
+  for (let failures = 1; ; failures++) {
     try {
       const result = await send();
       node.reportOutage(undefined);
@@ -29,7 +29,8 @@ export async function outlastOutage<T>(
       }
       const reason = messageOf(error);
       node.reportOutage(reason);
-      await sleep(backoff, undefined, { signal: run.signal }).catch(() => {
+      const waitMs = backOffMs(failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
+      await sleep(waitMs, undefined, { signal: run.signal }).catch(() => {
         throw new RunInterruptedError(`${node.label} is still waiting for its destination: ${reason}`);
       });
     }
