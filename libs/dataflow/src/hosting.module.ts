@@ -3,7 +3,7 @@ import { ConfigurableModuleBuilder, Module } from '@nestjs/common';
 import { DataflowSource } from './definition/dataflow-source';
 import { FileDataflowSource } from './definition/file-dataflow-source';
 import { DEFAULT_SETTINGS, HOST_SETTINGS, type HostSettings } from './host-settings';
-import { DataflowHost } from './hosting/dataflow-host';
+import { DataflowHost } from './supervision/dataflow-host';
 import { LoaderModule } from './loader.module';
 
 export type HostOptions = Pick<HostSettings, 'paths'> & Partial<HostSettings>;

@@ -1,6 +1,6 @@
 import type { NodeVisit, Run } from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
-import type { RunRequest } from '../hosting/trigger';
+import type { RunRequest } from '../trigger';
 
 const TRACE_PARENT = /^(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
 

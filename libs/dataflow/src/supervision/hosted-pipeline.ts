@@ -4,10 +4,10 @@ import { type CompiledPipeline, type NodeInfo } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
-import { PipelineCounters } from './pipeline-counters';
-import { PipelineRunner, type RunnerSurroundings } from './pipeline-runner';
-import { Slots } from './slots';
-import type { RunningSource, Source, TriggerHost } from './trigger';
+import { PipelineCounters } from '../run/pipeline-counters';
+import { PipelineRunner, type RunnerSurroundings } from '../run/pipeline-runner';
+import { Slots } from '../run/slots';
+import type { RunningSource, Source, TriggerHost } from '../trigger';
 
 export interface PipelineStatus {
   /** `outage`: a source or a destination is down and is tried again. `paused`: someone asked for it. */

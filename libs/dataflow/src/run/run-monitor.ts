@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { NodeVisit, RejectedRecord, Run } from '@dataflow-host/pipeline';
-import type { PipelineCounters } from '../hosting/pipeline-counters';
-import { describeFailure, type PastError } from './run-history';
-import { type RunSpan, type TracedRun, tracing, validTraceParent } from './tracing';
+import type { PipelineCounters } from './pipeline-counters';
+import { describeFailure, type PastError } from '../monitoring/run-history';
+import { type RunSpan, type TracedRun, tracing, validTraceParent } from '../monitoring/tracing';
 
 /** Counts, times and traces one run. A dry run is traced and leaves no other mark. */
 export class RunMonitor {

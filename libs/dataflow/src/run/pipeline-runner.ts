@@ -14,7 +14,7 @@ import {
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
-import { countRefusal, RunMonitor } from '../monitoring/run-monitor';
+import { countRefusal, RunMonitor } from './run-monitor';
 import { secrets } from '../monitoring/secrets';
 import { rejectionOfRun } from './error-record';
 import { ErrorRoute } from './error-route';
@@ -23,7 +23,7 @@ import { PipelineSender } from './pipeline-sender';
 import { type HostedRun, RunFailures } from './run-failures';
 import { RunOutside } from './run-outside';
 import type { Slots } from './slots';
-import type { RunRequest } from './trigger';
+import type { RunRequest } from '../trigger';
 
 /** An error batch holds a document three levels down. */
 const ERROR_BATCH_DEPTH = 3;

@@ -2,7 +2,7 @@ import type { PipelineMessage } from '@dataflow-host/event-hub';
 import { type Json, type Outside, stringifyJson } from '@dataflow-host/pipeline';
 import type { PipelineSender } from './pipeline-sender';
 import type { Slots } from './slots';
-import type { RunRequest } from './trigger';
+import type { RunRequest } from '../trigger';
 
 /** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
 export class RunOutside implements Outside {

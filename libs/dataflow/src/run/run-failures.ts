@@ -2,13 +2,13 @@ import { messageOf } from '@dataflow-host/common';
 import { type Json, type RejectedRecord, type Run } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
-import { logFieldsOf } from '../monitoring/log-fields';
-import type { RunMonitor } from '../monitoring/run-monitor';
+import { logFieldsOf } from './log-fields';
+import type { RunMonitor } from './run-monitor';
 import { errorRecords, rejectionOfRun } from './error-record';
 import type { ErrorRoute } from './error-route';
 import type { PipelineCounters } from './pipeline-counters';
 import type { RunOutside } from './run-outside';
-import type { RunRequest } from './trigger';
+import type { RunRequest } from '../trigger';
 
 export interface HostedRun {
   readonly request: RunRequest;

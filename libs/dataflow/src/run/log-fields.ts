@@ -1,6 +1,6 @@
 import type { Run } from '@dataflow-host/pipeline';
-import { RunOutside } from '../hosting/run-outside';
-import { traceIdsOf } from './tracing';
+import { RunOutside } from './run-outside';
+import { traceIdsOf } from '../monitoring/tracing';
 
 /** The ids by which a log line is found again. */
 export function logFieldsOf(run: Run): object {

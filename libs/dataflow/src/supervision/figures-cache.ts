@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventHub, QueueFigures } from '@dataflow-host/event-hub';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
-import type { DataflowHost } from '../hosting/dataflow-host';
+import type { DataflowHost } from './dataflow-host';
 
 const FRESH_FOR_MS = 1000;
 const LONGEST_WAIT_MS = 1000;
