@@ -1,7 +1,7 @@
 import { UsageError } from '@dataflow-host/dataflow';
 import type { BrokerOptions } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
-import { readSettingFile } from './read-text';
+import { readSettingFile } from '../text/read-text';
 
 export interface BrokerFlags {
   broker?: string;

@@ -1,6 +1,7 @@
 import type { HostedPipeline } from '@dataflow-host/dataflow';
 import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
-import { formatTable, printable } from './output';
+import { printable } from '../text/wording';
+import { formatTable } from './output';
 
 const COLUMNS = ['Input', 'Output', 'Error', 'Discarded'];
 const PROGRESS_MS = 250;

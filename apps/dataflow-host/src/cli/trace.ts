@@ -1,7 +1,7 @@
 import { messageOf } from '@dataflow-host/common';
 import { type NodeVisit } from '@dataflow-host/pipeline';
-import { abbreviate, changesBetween } from './json-changes';
-import { printable } from './output';
+import { abbreviate, changesBetween } from '../text/json-changes';
+import { printable } from '../text/wording';
 
 const MOST_CHANGES = 20;
 

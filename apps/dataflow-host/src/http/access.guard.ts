@@ -1,7 +1,7 @@
-import { AccessPolicy, type Exposure } from '@dataflow-host/nodes';
 import { type CanActivate, type ExecutionContext, HttpException, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AccessPolicy, type Exposure } from '../access/access-policy';
 
 /** Marks a controller that shows no data. All others need full access. */
 export const Exposes = Reflector.createDecorator<Exposure>();

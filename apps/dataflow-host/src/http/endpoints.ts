@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { DataflowHost, HOST_SETTINGS } from '@dataflow-host/dataflow';
 import { EventHub } from '@dataflow-host/event-hub';
-import { AccessPolicy } from '@dataflow-host/nodes';
+import { AccessPolicy } from '../access/access-policy';
 import type { INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';

@@ -1,5 +1,5 @@
 import { listens, secrets } from '@dataflow-host/dataflow';
-import { AccessPolicy } from '@dataflow-host/nodes';
+import { AccessPolicy } from '../access/access-policy';
 import { Controller, Get, Req, Res, ServiceUnavailableException } from '@nestjs/common';
 import { type HealthCheckResult, HealthCheckService, type HealthIndicatorResult } from '@nestjs/terminus';
 import type { FastifyReply, FastifyRequest } from 'fastify';

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type DataflowHost, secrets } from '@dataflow-host/dataflow';
-import { type AccessPolicy, answerJson, answerRefusal } from '@dataflow-host/nodes';
+import { answerJson, answerRefusal } from '@dataflow-host/nodes';
+import type { AccessPolicy } from '../access/access-policy';
 
 const PROBE = /^\/healthz\/(live|ready)\/?(?:\?|$)/;
 

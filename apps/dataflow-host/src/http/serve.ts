@@ -6,8 +6,9 @@ import { DataflowHost, DataflowLoader, HostingModule, type HostSettings } from '
 import { answerRefusal, HttpRefusal, WebRoutes } from '@dataflow-host/nodes';
 import { type INestApplicationContext, Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { AccessPolicy } from '../access/access-policy';
 import { appModule, createApplication } from '../cli/application';
-import { count } from '../cli/output';
+import { count } from '../text/wording';
 import { answerProbe } from './probes';
 
 /** Longer than the 60 s after which load balancers drop an idle connection, so that they close it first. */
@@ -27,28 +28,37 @@ export type RunningHost = Pick<INestApplicationContext, 'get' | 'close'>;
  * triggers are answered directly. The other endpoints take a while to load, so their first request does that.
  */
 export async function serve(settings: HostSettings, http: HttpSettings): Promise<RunningHost> {
-  const routes = new WebRoutes({ ...settings, ...http });
+  const access = new AccessPolicy(http);
+  const routes = new WebRoutes(access, settings);
   let host: DataflowHost | undefined = undefined;
   let others: RequestListener = (_, response) =>
     answerRefusal(response, new HttpRefusal(503, 'The host is starting', { 'retry-after': '1' }));
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    if (!answerProbe(request, response, routes.access, host))
+    if (!answerProbe(request, response, access, host))
       routes.middleware(request, response, () => others(request, response));
   });
 
   const url = await listen(server, http, settings);
   const application = await NestFactory.createApplicationContext(
-    appModule(routes.module, HostingModule.forRoot(settings)),
+    appModule(
+      {
+        module: class WebRoutesModule {},
+        global: true,
+        providers: [{ provide: WebRoutes, useValue: routes }],
+        exports: [WebRoutes],
+      },
+      HostingModule.forRoot(settings),
+    ),
     { abortOnError: false },
   );
   host = application.get<DataflowHost, DataflowHost>(DataflowHost);
-  others = onFirstUse(async () => (await import('./endpoints')).createEndpoints(application, routes.access));
+  others = onFirstUse(async () => (await import('./endpoints')).createEndpoints(application, access));
 
   const logger = new Logger('Host');
   logger.log(
     `Hosting ${count(host.pipelines.length, 'pipeline')} ${settings.broker ? 'on RabbitMQ' : 'in-process'}. The console is at ${url}`,
   );
-  if (!routes.access.isLoopback && !http.token)
+  if (!access.isLoopback && !http.token)
     logger.warn('Without --token, the console, the API and HTTP triggers without allowAnonymous are closed');
   return {
     get: application.get.bind(application),

@@ -1,6 +1,7 @@
 import { WebRoutes } from '@dataflow-host/nodes';
 import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
+import { AccessPolicy } from '../access/access-policy';
 import { DATAFLOW_OPTIONS, type DataflowOptions } from './dataflow-options';
 
 /** Serves HTTP triggers through the server of the user's app. */
@@ -11,13 +12,15 @@ export class EmbeddedRoutes extends WebRoutes {
     private readonly adapters: HttpAdapterHost,
   ) {
     // Who can reach the app is not known, so it counts as listening beyond loopback.
-    super({
-      ...options,
-      token: options.token || undefined,
-      host: '0.0.0.0',
-      withoutToken:
-        "This route is closed: give DataflowModule a 'token', or the trigger 'allowAnonymous: true'",
-    });
+    super(
+      new AccessPolicy({
+        token: options.token || undefined,
+        host: '0.0.0.0',
+        withoutToken:
+          "This route is closed: give DataflowModule a 'token', or the trigger 'allowAnonymous: true'",
+      }),
+      options,
+    );
     // As early as can be, since Nest's body parsers would consume the request and change its numbers.
     adapters.init$.subscribe(() => void adapters.httpAdapter?.use(this.middleware));
   }

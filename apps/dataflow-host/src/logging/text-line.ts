@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { printable } from '../cli/output';
+import { printable } from '../text/wording';
 
 const COLOURS = { debug: 'gray', info: 'green', warn: 'yellow', error: 'red' } as const;
 /** Ids are for searching JSON logs; on a terminal they crowd out the message. */

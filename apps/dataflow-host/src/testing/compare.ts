@@ -1,6 +1,6 @@
 import { type Json, JsonArray, JsonObject, parseJson, type RejectedRecord } from '@dataflow-host/pipeline';
-import { abbreviate, changesBetween } from '../cli/json-changes';
-import { count, printable } from '../cli/output';
+import { abbreviate, changesBetween } from '../text/json-changes';
+import { count, printable } from '../text/wording';
 import type { SentMessage, SentRequest } from './stand-ins';
 import type { ExpectedErrorRecord, ExpectedMessage, ExpectedRequest } from './test-file';
 

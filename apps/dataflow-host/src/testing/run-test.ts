@@ -1,8 +1,8 @@
 import { messageOf } from '@dataflow-host/common';
 import { DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
 import { type Json, Run } from '@dataflow-host/pipeline';
-import { abbreviate } from '../cli/json-changes';
-import { printable } from '../cli/output';
+import { abbreviate } from '../text/json-changes';
+import { printable } from '../text/wording';
 import { compareErrorRecords, compareJson, compareMessages, compareRequests, trimmedTo } from './compare';
 import { StandIns } from './stand-ins';
 import type { Expectation } from './test-file';

@@ -22,7 +22,7 @@ import {
   readOptions,
   type Yaml,
 } from '@dataflow-host/pipeline';
-import { readInput } from '../cli/read-text';
+import { readInput } from '../text/read-text';
 import { stubbingCatalog } from './stubbing-catalog';
 import { type TestCase, TestFile } from './test-file';
 

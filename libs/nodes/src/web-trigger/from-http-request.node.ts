@@ -54,9 +54,7 @@ export class FromHttpRequestNode implements Trigger<FromHttpRequestOptions> {
     return (host) => {
       if (!routes) {
         if (host.isOnce) return sourceOf([]);
-        throw new Error(
-          'FromHttpRequest@1 needs an HTTP server. Make a WebRoutes, import its module and use its middleware.',
-        );
+        throw new Error('FromHttpRequest@1 needs an HTTP server: create the app with NestFactory.create');
       }
       const inHand = new Set<Promise<unknown>>();
       const opened: WebRoute = {

@@ -1,3 +1,2 @@
-export * from './access-policy';
 export * from './http-refusal';
-export { WebRoutes, type WebSettings } from './web-routes';
+export { type RouteAccess, WebRoutes, type WebSettings } from './web-routes';

@@ -1,16 +1,20 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
 import { DEFAULT_SETTINGS, describeFailure, secrets } from '@dataflow-host/dataflow';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { type Json, stringifyJson } from '@dataflow-host/pipeline';
-import type { DynamicModule } from '@nestjs/common';
-import { AccessPolicy, type AccessSettings } from './access-policy';
 import { bodyMembers } from './body-members';
 import { BodyReader } from './body-reader';
 import { answerJson, answerRefusal, HttpRefusal } from './http-refusal';
 import { requestDocument } from './request-document';
 
-export interface WebSettings extends AccessSettings {
+/** The application's rule for who may call a route that does not allow anonymous callers. */
+export interface RouteAccess {
+  /** Undefined if the request may pass. */
+  refusal(headers: IncomingHttpHeaders): HttpRefusal | undefined;
+}
+
+export interface WebSettings {
   /** The largest body. */
   readonly maxMessageBytes?: number;
   readonly maxDepth?: number;
@@ -33,20 +37,14 @@ export function routePath(path: string): string {
 
 /** The routes of all `FromHttpRequest@1` triggers. They change while the server runs, so it asks here first. */
 export class WebRoutes {
-  readonly access: AccessPolicy;
-  /** Import this beside the nodes, so that the triggers find their routes. */
-  readonly module: DynamicModule = {
-    module: class WebRoutesModule {},
-    global: true,
-    providers: [{ provide: WebRoutes, useValue: this }],
-    exports: [WebRoutes],
-  };
   private readonly byPath = new Map<string, Map<string, WebRoute>>();
   private readonly bodies: BodyReader;
   private readonly maxDepth: number;
 
-  constructor(settings: WebSettings) {
-    this.access = new AccessPolicy(settings);
+  constructor(
+    private readonly access: RouteAccess,
+    settings: WebSettings,
+  ) {
     this.bodies = new BodyReader(settings.maxMessageBytes ?? DEFAULT_SETTINGS.maxMessageBytes);
     this.maxDepth = settings.maxDepth ?? DEFAULT_SETTINGS.maxDepth;
   }
@@ -81,7 +79,7 @@ export class WebRoutes {
   ): Promise<void> {
     const route = methods.get(request.method!);
     const isOpen = route?.allowAnonymous ?? [...methods.values()].some((other) => other.allowAnonymous);
-    const refusal = isOpen ? undefined : this.access.refusal(request.headers, 'data');
+    const refusal = isOpen ? undefined : this.access.refusal(request.headers);
     if (refusal) throw refusal;
     if (!route) {
       const allow = [...methods.keys()].join(', ');

@@ -15,7 +15,7 @@ import { outsideMessage } from '../../outside-message';
 import { createApplication } from '../application';
 import { flag, wholeNumber } from '../flag';
 import { print } from '../output';
-import { readInput } from '../read-text';
+import { readInput } from '../../text/read-text';
 import { selectPipelines } from '../select-pipelines';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
 import { withHub } from '../with-hub';

@@ -13,9 +13,9 @@ import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
 import { createApplication } from '../application';
 import { flag } from '../flag';
-import { abbreviate } from '../json-changes';
+import { abbreviate } from '../../text/json-changes';
 import { print } from '../output';
-import { readInput } from '../read-text';
+import { readInput } from '../../text/read-text';
 import { type LimitFlags, withLimitFlags } from '../settings';
 import { describeVisit } from '../trace';
 

@@ -1,7 +1,8 @@
 import { UsageError } from '@dataflow-host/dataflow';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
-import { count, print } from '../output';
+import { count } from '../../text/wording';
+import { print } from '../output';
 import { selectPipelines } from '../select-pipelines';
 import { type HubFlags, hubSettings, withHubFlags } from '../settings';
 import { withHub } from '../with-hub';

@@ -14,8 +14,9 @@ import { startTracing } from '../../logging/start-tracing';
 import { createApplication } from '../application';
 import { countersTable, showProgress } from '../counters-report';
 import { commaList, flag, wholeNumber } from '../flag';
-import { count, ExitCode, print } from '../output';
-import { readSettingFile } from '../read-text';
+import { count } from '../../text/wording';
+import { ExitCode, print } from '../output';
+import { readSettingFile } from '../../text/read-text';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
 import { untilConnected } from '../with-hub';
 

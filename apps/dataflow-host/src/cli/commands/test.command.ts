@@ -6,7 +6,8 @@ import { runTest } from '../../testing/run-test';
 import { type LoadedTest, TestLoader } from '../../testing/test-loader';
 import { createApplication } from '../application';
 import { flag } from '../flag';
-import { count, ExitCode, print, printable } from '../output';
+import { count, printable } from '../../text/wording';
+import { ExitCode, print } from '../output';
 
 interface TestFlags {
   match?: string;

@@ -4,7 +4,8 @@ import { withLogging } from '../../logging/host-logger';
 import { validateFiles } from '../../validation/validate-files';
 import { createApplication } from '../application';
 import { flag } from '../flag';
-import { count, ExitCode, print, printable } from '../output';
+import { count, printable } from '../../text/wording';
+import { ExitCode, print } from '../output';
 import { type LoadFlags, loadSettings, withLoadFlags } from '../settings';
 
 interface ValidateFlags extends LoadFlags {

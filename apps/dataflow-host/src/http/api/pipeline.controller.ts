@@ -15,7 +15,7 @@ import {
   Query,
   ServiceUnavailableException,
 } from '@nestjs/common';
-import { count } from '../../cli/output';
+import { count } from '../../text/wording';
 import { idOf, Observed, type ObservedPipeline } from '../observed';
 import type * as Api from './api-types';
 import { pipelineView, runView, setAsideView } from './views';

@@ -1,5 +1,5 @@
 import { isContainer, type Json, JsonArray, JsonObject, stringifyJson } from '@dataflow-host/pipeline';
-import { printable } from './output';
+import { printable } from './wording';
 
 const LONGEST_VALUE = 120;
 

@@ -1,6 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { secretMatcher } from '../shared/secret-matcher';
-import { HttpRefusal } from './http-refusal';
+import { HttpRefusal, type RouteAccess, secretMatcher } from '@dataflow-host/nodes';
 
 const LOOPBACK = /^(?:(?:[\w.-]+\.)?localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])(?::\d+)?$/i;
 const BEARER = /^Bearer +(\S+)$/i;
@@ -21,7 +20,7 @@ export interface AccessSettings {
 }
 
 /** Who may use the host's HTTP routes. */
-export class AccessPolicy {
+export class AccessPolicy implements RouteAccess {
   readonly isLoopback: boolean;
   private readonly isToken?: (offered: string) => boolean;
   private readonly withoutToken: string;
@@ -33,7 +32,7 @@ export class AccessPolicy {
   }
 
   /** Undefined if the request may pass. */
-  refusal(headers: IncomingHttpHeaders, exposure: Exposure): HttpRefusal | undefined {
+  refusal(headers: IncomingHttpHeaders, exposure: Exposure = 'data'): HttpRefusal | undefined {
     // A site can point its own name at 127.0.0.1, and its pages then count as being of our origin.
     if (this.isLoopback && headers.host !== undefined && !LOOPBACK.test(headers.host))
       return new HttpRefusal(403, 'This host listens on loopback, so the Host header must name loopback too');
