@@ -1,10 +1,20 @@
-import type { EventHub } from './event-hub';
-import type { HubOptions } from './hub-options';
-import { InProcessEventHub } from './in-process/in-process.hub';
+import { resolve } from 'node:path';
+import type { HubOptions } from './contract/hub-options';
+import { EventHub } from './event-hub';
+import { InProcessTransport } from './in-process/in-process.transport';
+import { FileSetAsideStore } from './state-folder/file-set-aside.store';
+import { FolderCoordination } from './state-folder/folder.coordination';
 
-/** Never waits for the broker: the hub connects in the background and reports in `status`. */
+/** Never waits for the broker: the transport connects in the background and reports in its `status`. */
 export async function createEventHub(options: HubOptions): Promise<EventHub> {
-  if (!options.broker) return new InProcessEventHub(options);
-  const { RabbitMqEventHub } = await import('./rabbitmq/rabbitmq.hub');
-  return new RabbitMqEventHub(options.broker, options.maxMessageBytes);
+  const { broker, maxMessageBytes, coordinateLocally } = options;
+  const stateDir = resolve(options.stateDir);
+  const local = new FolderCoordination(stateDir);
+  if (!broker) {
+    const setAside = new FileSetAsideStore(stateDir);
+    return new EventHub(new InProcessTransport(setAside, maxMessageBytes), local, setAside);
+  }
+  const { connectToBroker } = await import('./rabbitmq/connect');
+  const { transport, coordination, setAside } = connectToBroker(broker, maxMessageBytes);
+  return new EventHub(transport, coordinateLocally ? local : coordination, setAside);
 }

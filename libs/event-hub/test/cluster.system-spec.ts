@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, type RabbitMq, startRabbitMqCluster, waitFor } from '../../../test/support';
 import type { EventHub } from '../src';
-import { coordinationName, namesOf } from '../src/rabbitmq/names';
+import { coordinationName, namesOf } from '../src/rabbitmq/wire/names';
 import {
   AUTO,
   collect,
@@ -30,13 +30,16 @@ let url: string;
 const urlOf = (node: number) => Object.assign(new URL(url), { port: nodes[node]!.port }).href;
 const connectTo = (...order: number[]) => hubs.connect(...order.map(urlOf));
 const isAnswered = async (caller: EventHub, timeoutMs = 1000) =>
-  expect(await caller.sendCommand(pipeline, message(1), timeoutMs)).toEqual({ success: true, result: '1' });
+  expect(await caller.transport.sendCommand(pipeline, message(1), timeoutMs)).toEqual({
+    success: true,
+    result: '1',
+  });
 
 /** A replica on each node competes for the lease, and the one on node 2 has it. Lists who began and who ended. */
 async function competeFor(name: string, replicas: Map<number, EventHub>): Promise<string[]> {
   const turns: string[] = [];
   for (const [node, replica] of replicas) {
-    const lease = replica.lease(pipeline, name, async (held) => {
+    const lease = replica.coordination.lease(pipeline, name, async (held) => {
       turns.push(`begin ${node === 2 ? 'first' : 'next'}`);
       await once(held, 'abort');
       turns.push('end');
@@ -76,10 +79,10 @@ describe('while the node that held the queues is down', () => {
     const events: unknown[][] = [];
     const remembered: unknown[] = [];
     for (const [node, replica] of replicas) {
-      await consuming(replica.onCommand(pipeline, echo, MANY));
+      await consuming(replica.transport.onCommand(pipeline, echo, MANY));
       events.push(await collect(replica, pipeline));
-      replica.lease(pipeline, 'files', async () => {
-        const state = replica.state(pipeline, 'files');
+      replica.coordination.lease(pipeline, 'files', async () => {
+        const state = replica.coordination.state(pipeline, 'files');
         const before = (await state.read()) ?? 'nothing';
         await state.write(`seen on ${node}`);
         remembered.push(before);
@@ -95,7 +98,7 @@ describe('while the node that held the queues is down', () => {
     await eventually(() => isAnswered(caller));
     // More than the replicas take at once: the caller's old reply queue, on the dead node, must not hold them up.
     for (let call = 0; call < 100; call++) await isAnswered(caller, 10_000);
-    await caller.sendEvent(pipeline, message(2), AUTO);
+    await caller.transport.sendEvent(pipeline, message(2), AUTO);
     await eventually(() => expect(events.flat()).toContain(2));
     await eventually(() => expect(remembered.slice(0, 2)).toEqual(['nothing', 'seen on 2']));
     await waitFor(() => turns.includes('begin next'));
@@ -106,7 +109,7 @@ describe('while the node that held the queues is down', () => {
     const replicas = await replicasByNode();
     const pipelines = range(20).map(newPipeline);
     for (const replica of replicas.values())
-      await Promise.all(pipelines.map((each) => consuming(replica.onCommand(each, echo, MANY))));
+      await Promise.all(pipelines.map((each) => consuming(replica.transport.onCommand(each, echo, MANY))));
     const { newChannel } = await stage(urlOf(0));
     const channel = await newChannel();
     const { deleteQueue } = channel;
@@ -146,8 +149,8 @@ describe('while the node that held the queues is down', () => {
     });
 
     const replica = await connectTo(0);
-    replica.onCommand(pipeline, echo, MANY);
-    const lease = replica.lease(pipeline, 'timer', async () => {});
+    replica.transport.onCommand(pipeline, echo, MANY);
+    const lease = replica.coordination.lease(pipeline, 'timer', async () => {});
     await waitFor(
       () => consumes.mock.calls.filter(([queue]) => /command|lease/.test(`${queue}`)).length === 2,
     );
@@ -164,7 +167,7 @@ it('has one lease holder and one command queue during and after a partition', as
   const replicas = await replicasByNode();
   const served = new Set<number>();
   const serve = (node: number) =>
-    replicas.get(node)!.onCommand(pipeline, (command) => (served.add(node), echo(command)), MANY);
+    replicas.get(node)!.transport.onCommand(pipeline, (command) => (served.add(node), echo(command)), MANY);
   const cutOff = await consuming(serve(2));
   await consuming(serve(0));
   const turns = await competeFor('timer', replicas);

@@ -12,7 +12,7 @@ async function main([url, pipeline]: string[]) {
     await sleep(150);
     writeSync(1, `handled ${value}\n`);
   };
-  hub.onEvent(JSON.parse(pipeline!), handle, { concurrency: 8 });
+  hub.transport.onEvent(JSON.parse(pipeline!), handle, { concurrency: 8 });
 }
 
 void main(process.argv.slice(2));

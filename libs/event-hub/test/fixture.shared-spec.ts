@@ -45,7 +45,9 @@ export async function consuming<S extends Subscription>(subscription: S): Promis
 /** Subscribes to a pipeline's events, and gives the list that their values go to. */
 export async function collect(hub: EventHub, pipeline: ReturnType<typeof newPipeline>, options = MANY) {
   const values: any[] = [];
-  await consuming(hub.onEvent(pipeline, async ({ value }) => void values.push(JSON.parse(value!)), options));
+  await consuming(
+    hub.transport.onEvent(pipeline, async ({ value }) => void values.push(JSON.parse(value!)), options),
+  );
   return values;
 }
 

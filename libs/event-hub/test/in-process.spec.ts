@@ -15,32 +15,34 @@ describe('the in-process hub', () => {
 
   it('hands an event back to its sender', async () => {
     const hub = await hubs.open();
-    hub.onEvent(pipeline, () => Promise.reject(new HandBackError('later')), MANY);
-    await expect(hub.sendEvent(pipeline, message(1), AUTO)).rejects.toThrow(HandBackError);
+    hub.transport.onEvent(pipeline, () => Promise.reject(new HandBackError('later')), MANY);
+    await expect(hub.transport.sendEvent(pipeline, message(1), AUTO)).rejects.toThrow(HandBackError);
     expect(await hub.setAside.list(pipeline)).toEqual([]);
   });
 
   it('leaves a failed event with its sender when the state folder cannot be written', async () => {
     const hub = await hubs.open({ stateDir: join(tempFolder({ file: '' }), 'file') });
-    hub.onEvent(pipeline, fail, MANY);
-    await expect(hub.sendEvent(pipeline, message(1), AUTO)).rejects.toThrow(/cannot be set aside: ENOTDIR/);
+    hub.transport.onEvent(pipeline, fail, MANY);
+    await expect(hub.transport.sendEvent(pipeline, message(1), AUTO)).rejects.toThrow(
+      /cannot be set aside: ENOTDIR/,
+    );
   });
 
   it('does not grow the stack along a chain of sends', async () => {
     const hub = await hubs.open();
     const next = jest.fn(async ({ hops }) => {
-      if (hops < 20_000) await hub.sendEvent(pipeline, message(1, { hops: hops + 1 }), AUTO);
+      if (hops < 20_000) await hub.transport.sendEvent(pipeline, message(1, { hops: hops + 1 }), AUTO);
     });
-    hub.onEvent(pipeline, next, MANY);
-    await hub.sendEvent(pipeline, message(1), AUTO);
+    hub.transport.onEvent(pipeline, next, MANY);
+    await hub.transport.sendEvent(pipeline, message(1), AUTO);
     expect(next).toHaveBeenCalledTimes(20_000);
   });
 
   it('tells a handler who waits for it', async () => {
     const hub = await hubs.open();
     const handler = jest.fn(echo);
-    hub.onCommand(pipeline, handler, MANY);
-    await hub.sendCommand(pipeline, message(1, { awaitedBy: ['a', 'b'] }), 1000);
+    hub.transport.onCommand(pipeline, handler, MANY);
+    await hub.transport.sendCommand(pipeline, message(1, { awaitedBy: ['a', 'b'] }), 1000);
     expect(handler.mock.calls[0]![0].awaitedBy).toEqual(['a', 'b']);
   });
 
@@ -48,10 +50,10 @@ describe('the in-process hub', () => {
     const root = tempFolder();
     const hub = await hubs.open({ stateDir: join(root, 'state') });
     const odd = { tenantId: '../..', dataFlowRtId: '..', pipelineRtId: '/x' };
-    await hub.figures(odd);
+    await hub.transport.statistics(odd);
     expect(readdirSync(root)).toEqual([]);
     await hub.setAside.add(odd, { kind: 'run', value: '1', reason: 'boom' });
-    await hub.state(odd, '../../../y').write('text');
+    await hub.coordination.state(odd, '../../../y').write('text');
     expect(readdirSync(root)).toEqual(['state']);
   });
 

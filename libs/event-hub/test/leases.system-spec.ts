@@ -1,7 +1,7 @@
 import { eventually, sharedBroker, startProxy, waitFor } from '../../../test/support';
 import { HandBackError } from '../src';
-import { CONFIRM_EVERY_MS } from '../src/rabbitmq/lease-queue';
-import { coordinationName } from '../src/rabbitmq/names';
+import { CONFIRM_EVERY_MS } from '../src/rabbitmq/coordination/lease-queue';
+import { coordinationName } from '../src/rabbitmq/wire/names';
 import { useHubs } from './fixture.shared-spec';
 import { stageOnNewVhost } from './wire.shared-spec';
 
@@ -11,7 +11,7 @@ async function holding() {
   const stage = await stageOnNewVhost({ restrictedUser: true });
   const hub = await hubs.connect(stage.url);
   const turns: AbortSignal[] = [];
-  const lease = hub.lease(stage.pipeline, 'poll', async (held) => void turns.push(held));
+  const lease = hub.coordination.lease(stage.pipeline, 'poll', async (held) => void turns.push(held));
   await waitFor(() => turns.length === 1);
   return { ...stage, lease, turns, name: coordinationName(stage.names, 'lease', 'poll') };
 }
@@ -21,14 +21,14 @@ it('takes over a lease within 10 s from a frozen holder, which has stopped by th
   const proxy = await startProxy(url);
   const [holder, other] = [await hubs.connect(proxy.through(url)), await hubs.connect(url)];
   const order: string[] = [];
-  const first = holder.lease(pipeline, 'poll', async (held) => {
+  const first = holder.coordination.lease(pipeline, 'poll', async (held) => {
     held.addEventListener('abort', () => order.push('first stopped'));
-    await holder.state(pipeline, 'poll').write('first');
+    await holder.coordination.state(pipeline, 'poll').write('first');
     order.push('first started');
   });
   await waitFor(() => order.length === 1);
-  const second = other.lease(pipeline, 'poll', async () => {
-    order.push(`second read ${await other.state(pipeline, 'poll').read()}`);
+  const second = other.coordination.lease(pipeline, 'poll', async () => {
+    order.push(`second read ${await other.coordination.state(pipeline, 'poll').read()}`);
   });
   await waitFor(() => second.state === 'standing-by');
 
@@ -37,8 +37,8 @@ it('takes over a lease within 10 s from a frozen holder, which has stopped by th
   await eventually(() => expect(order).toEqual(['first started', 'first stopped', 'second read first']));
   proxy.thaw();
   await waitFor(() => first.state === 'standing-by');
-  await expect(holder.state(pipeline, 'poll').write('stale')).rejects.toThrow(HandBackError);
-  expect(await other.state(pipeline, 'poll').read()).toBe('first');
+  await expect(holder.coordination.state(pipeline, 'poll').write('stale')).rejects.toThrow(HandBackError);
+  expect(await other.coordination.state(pipeline, 'poll').read()).toBe('first');
 });
 
 it('stops its work when another replica has signed for the lease, although its consumer lives on', async () => {
@@ -61,7 +61,7 @@ it('gives a holder that did not let go the time to notice', async () => {
   const hub = await hubs.connect(url);
   const asked = performance.now();
   const started = await new Promise<number>((resolve) =>
-    hub.lease(pipeline, 'poll', async () => resolve(performance.now())),
+    hub.coordination.lease(pipeline, 'poll', async () => resolve(performance.now())),
   );
   expect(started - asked).toBeGreaterThan(CONFIRM_EVERY_MS);
 });
@@ -88,7 +88,7 @@ it('leaves nothing on the broker when the lease is closed', async () => {
 it('says why it cannot compete', async () => {
   const { url, pipeline, channel, names } = await stageOnNewVhost();
   await channel.assertQueue(coordinationName(names, 'lease', 'poll'), { exclusive: true });
-  (await hubs.connect(url)).lease(pipeline, 'poll', async () => {});
+  (await hubs.connect(url)).coordination.lease(pipeline, 'poll', async () => {});
   await eventually(() =>
     expect(hubs.log.join('\n')).toMatch(/Cannot compete for .*lease-poll.*RESOURCE.LOCKED/),
   );

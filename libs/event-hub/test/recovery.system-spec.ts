@@ -42,14 +42,14 @@ const newStage = async (defaultQueueType?: 'quorum') => stage(await broker.newVh
 async function talking(url: string, pipeline = newPipeline()) {
   const [hub, sender] = [await hubs.connect(url), await hubs.connect(url)];
   const values = await collect(hub, pipeline);
-  await consuming(hub.onCommand(pipeline, echo, MANY));
+  await consuming(hub.transport.onCommand(pipeline, echo, MANY));
   let round = 0;
   async function check() {
     const value = `round ${round++}`;
-    await sender.sendEvent(pipeline, message(value), AUTO);
+    await sender.transport.sendEvent(pipeline, message(value), AUTO);
     await waitFor(() => values.includes(value));
     await eventually(async () =>
-      expect(await sender.sendCommand(pipeline, message(1), 2000)).toMatchObject({ result: '1' }),
+      expect(await sender.transport.sendCommand(pipeline, message(1), 2000)).toMatchObject({ result: '1' }),
     );
   }
   await check();
@@ -63,10 +63,10 @@ describe('recovers from', () => {
     await proxy.close();
     const hub = await hubs.connect(proxy.through(url));
     const handler = jest.fn(async () => {});
-    const subscription = hub.onEvent(pipeline, handler, MANY);
-    const send = hub.sendEvent(pipeline, message(1), AUTO);
+    const subscription = hub.transport.onEvent(pipeline, handler, MANY);
+    const send = hub.transport.sendEvent(pipeline, message(1), AUTO);
     await expect(hub.setAside.list(pipeline)).rejects.toThrow(/cannot be reached.*ECONNREFUSED/);
-    expect(hub.status).toMatchObject({
+    expect(hub.transport.status).toMatchObject({
       state: 'connecting',
       reason: expect.stringContaining('ECONNREFUSED'),
     });
@@ -85,7 +85,7 @@ describe('recovers from', () => {
     const { sender, values, check } = await talking(proxy.through(url), pipeline);
     const worker = async (first: number) => {
       for (let n = first; n < 3000; n += 30) {
-        await sender.sendEvent(pipeline, message(n), AUTO);
+        await sender.transport.sendEvent(pipeline, message(n), AUTO);
         if (n % 700 === 0) proxy.cut();
       }
     };
@@ -105,11 +105,11 @@ describe('recovers from', () => {
       await finish.opened;
       return echo(request);
     });
-    await consuming(hub.onCommand(pipeline, slowOnce, MANY));
-    const reply = caller.sendCommand(pipeline, message('slow'), 30_000);
+    await consuming(hub.transport.onCommand(pipeline, slowOnce, MANY));
+    const reply = caller.transport.sendCommand(pipeline, message('slow'), 30_000);
     await started.opened;
     proxy.cut();
-    await eventually(() => caller.sendCommand(pipeline, message('quick'), 1000));
+    await eventually(() => caller.transport.sendCommand(pipeline, message('quick'), 1000));
     finish.open();
     expect(await reply).toEqual({ success: true, result: '"slow"' });
   });
@@ -119,7 +119,7 @@ describe('recovers from', () => {
     const proxy = await startProxy(url);
     const { hub, check } = await talking(`${proxy.through(url)}?heartbeat=1`);
     proxy.freeze();
-    await waitFor(() => hub.status.state === 'connecting');
+    await waitFor(() => hub.transport.status.state === 'connecting');
     proxy.thaw();
     await check();
   });
@@ -160,8 +160,8 @@ describe('recovers from', () => {
     const policy = { pattern: 'data-event', definition: { 'max-length': 2, overflow: 'reject-publish' } };
     await broker.management.request('PUT', `policies${new URL(url).pathname}/full`, policy);
     const hub = await hubs.connect(url);
-    const sends = Promise.all(range(10).map((n) => hub.sendEvent(pipeline, message(n), QUEUE)));
-    await eventually(() => expect(hub.outageOf(pipeline)).toBe('the broker refused the message'));
+    const sends = Promise.all(range(10).map((n) => hub.transport.sendEvent(pipeline, message(n), QUEUE)));
+    await eventually(() => expect(hub.transport.outageOf(pipeline)).toBe('the broker refused the message'));
     const values = await collect(hub, pipeline);
     await sends;
     await eventually(() => expect(values.sort()).toEqual(range(10)));
@@ -172,7 +172,7 @@ describe('recovers from', () => {
     const proxy = await startProxy(url);
     const { sender, values } = await talking(`${proxy.through(url)}?heartbeat=600`, pipeline);
     proxy.freeze();
-    const send = sender.sendEvent(pipeline, message('stuck'), AUTO);
+    const send = sender.transport.sendEvent(pipeline, message('stuck'), AUTO);
     await waitFor(() => hubs.log.some((line) => line.includes('no confirm came within 10 s')));
     proxy.thaw();
     await send;
@@ -182,24 +182,30 @@ describe('recovers from', () => {
   it('a memory alarm: it goes on consuming, and sends nothing that it reported as failed', async () => {
     const { url, pipeline, depth, names } = await newStage();
     const hub = await hubs.connect(url);
-    for (const n of range(20)) await hub.sendEvent(pipeline, message(n), QUEUE);
+    for (const n of range(20)) await hub.transport.sendEvent(pipeline, message(n), QUEUE);
     await broker.ctl('set_vm_memory_high_watermark', '0.0000001');
     const controller = new AbortController();
-    const givenUp = hub.sendEvent(pipeline, message('given up'), { ...QUEUE, signal: controller.signal });
+    const givenUp = hub.transport.sendEvent(pipeline, message('given up'), {
+      ...QUEUE,
+      signal: controller.signal,
+    });
     await eventually(() =>
-      expect(hub.status).toMatchObject({ state: 'blocked', reason: expect.stringContaining('memory') }),
+      expect(hub.transport.status).toMatchObject({
+        state: 'blocked',
+        reason: expect.stringContaining('memory'),
+      }),
     );
-    const patient = hub.sendEvent(pipeline, message('patient'), QUEUE);
+    const patient = hub.transport.sendEvent(pipeline, message('patient'), QUEUE);
     const values = await collect(hub, pipeline, ONE);
     await eventually(() => expect(values).toEqual(range(20)));
 
     controller.abort(new Error('given up'));
     await expect(givenUp).rejects.toThrow('given up');
-    expect(hub.status.state).toBe('blocked');
+    expect(hub.transport.status.state).toBe('blocked');
     await broker.ctl('set_vm_memory_high_watermark', '0.6');
     await patient;
     await eventually(() => expect(values).toEqual([...range(20), 'patient']));
-    expect([hub.status.state, await depth(names.events)]).toEqual(['connected', 0]);
+    expect([hub.transport.status.state, await depth(names.events)]).toEqual(['connected', 0]);
   });
 
   it('a disk alarm', async () => {
@@ -207,7 +213,7 @@ describe('recovers from', () => {
     const { sender, check } = await talking(url);
     await broker.ctl('set_disk_free_limit', '1000000GB');
     const checked = check();
-    await waitFor(() => sender.status.reason?.includes('disk'));
+    await waitFor(() => sender.transport.status.reason?.includes('disk'));
     await broker.ctl('set_disk_free_limit', '1MB');
     await checked;
   });
@@ -216,10 +222,14 @@ describe('recovers from', () => {
     const { url, pipeline } = await newStage();
     const { hub, sender, check } = await talking(url, pipeline);
     const offline = newPipeline();
-    await sender.sendEvent(offline, message('waited'), AUTO);
-    await hub.state(pipeline, 'files').write('remembered');
+    await sender.transport.sendEvent(offline, message('waited'), AUTO);
+    await hub.coordination.state(pipeline, 'files').write('remembered');
     const reads: unknown[] = [];
-    hub.lease(pipeline, 'files', async () => void reads.push(await hub.state(pipeline, 'files').read()));
+    hub.coordination.lease(
+      pipeline,
+      'files',
+      async () => void reads.push(await hub.coordination.state(pipeline, 'files').read()),
+    );
     await waitFor(() => reads.length === 1);
 
     await broker.kill();
@@ -238,8 +248,8 @@ describe('a message in hand', () => {
     const hub = await hubs.connect(proxy.through(url));
     const finish = gate();
     const handler = jest.fn(() => finish.opened);
-    const subscription = hub.onEvent(pipeline, handler, MANY);
-    await hub.sendEvent(pipeline, message(1), QUEUE);
+    const subscription = hub.transport.onEvent(pipeline, handler, MANY);
+    await hub.transport.sendEvent(pipeline, message(1), QUEUE);
     await waitFor(() => handler.mock.calls.length === 1);
     await proxy.close();
     await waitFor(async () => (await depth(names.events)) === 1);
@@ -263,8 +273,8 @@ describe('a message in hand', () => {
       const hub = await hubs.connect(url);
       const finish = gate();
       const handler = jest.fn(() => finish.opened);
-      const subscription = hub.onEvent(pipeline, handler, MANY);
-      await hub.sendEvent(pipeline, message(1), QUEUE);
+      const subscription = hub.transport.onEvent(pipeline, handler, MANY);
+      await hub.transport.sendEvent(pipeline, message(1), QUEUE);
       const expiries = () => hubs.log.filter((line) => line.includes('acknowledgement on channel')).length;
       await waitFor(() => expiries() >= 2).finally(() => setLimits(1_800_000, 60_000));
       // A channel keeps the limits that it was opened with, so the present one may expire once more.
@@ -287,19 +297,19 @@ describe('a message in hand', () => {
     const handler = async ({ messageId }: { messageId: string }) => {
       if (ids.push(messageId) < 4) throw new HandBackError('the database is away');
     };
-    hub.onEvent(pipeline, handler, MANY);
-    await hub.sendEvent(pipeline, message(1), QUEUE);
+    hub.transport.onEvent(pipeline, handler, MANY);
+    await hub.transport.sendEvent(pipeline, message(1), QUEUE);
     await waitFor(() => ids.length === 4);
     expect(new Set(ids).size).toBe(1);
   });
 
   it('outlives more hosts that leave it unfinished than a quorum queue allows deliveries', async () => {
     const { url, pipeline } = await newStage('quorum');
-    await (await hubs.connect(url)).sendEvent(pipeline, message(1), QUEUE);
+    await (await hubs.connect(url)).transport.sendEvent(pipeline, message(1), QUEUE);
     for (let round = 0; round < 23; round++) {
       const hub = await hubs.connect(url);
       const started = gate();
-      hub.onEvent(pipeline, () => new Promise(started.open), MANY);
+      hub.transport.onEvent(pipeline, () => new Promise(started.open), MANY);
       await started.opened;
       await hub.close();
     }
@@ -313,7 +323,7 @@ describe('limits', () => {
     const { url, pipeline } = await newStage();
     const { sender, values } = await talking(url, pipeline);
     const [before, large, after] = ['before', 'x'.repeat(2_000_000), 'after'].map((value) =>
-      sender.sendEvent(pipeline, message(value), AUTO),
+      sender.transport.sendEvent(pipeline, message(value), AUTO),
     );
     await expect(large).rejects.toThrow(MessageTooLargeError);
     await Promise.all([before, after]);
@@ -322,11 +332,11 @@ describe('limits', () => {
 
   it('hands sends back once too many wait for an absent broker', async () => {
     const hub = await hubs.connect(`amqp://127.0.0.1:${await freePort()}`);
-    await waitFor(() => hub.status.reason?.includes('ECONNREFUSED'));
+    await waitFor(() => hub.transport.status.reason?.includes('ECONNREFUSED'));
     const [pipeline, megabyte] = [newPipeline(), message('x'.repeat(2 ** 20))];
     const refused: unknown[] = [];
     for (let n = 0; n < 70; n++)
-      hub.sendEvent(pipeline, megabyte, AUTO).catch((error) => refused.push(error));
+      hub.transport.sendEvent(pipeline, megabyte, AUTO).catch((error) => refused.push(error));
     await eventually(() => expect(refused).toHaveLength(6));
     expect(refused[0]).toBeInstanceOf(HandBackError);
   });
@@ -337,28 +347,28 @@ describe('connecting', () => {
     const { url } = await newStage();
     const [first, second] = [await startProxy(url), await startProxy(url)];
     const hub = await hubs.connect(first.through(url), second.through(url));
-    await waitFor(() => first.connections === 2 && hub.status.state === 'connected');
+    await waitFor(() => first.connections === 2 && hub.transport.status.state === 'connected');
     await first.close();
-    await waitFor(() => second.connections === 2 && hub.status.state === 'connected');
+    await waitFor(() => second.connections === 2 && hub.transport.status.state === 'connected');
   });
 
   it('trusts a private CA only when it is given', async () => {
     const urls = [broker.tls!.url];
     const wary = await hubs.connect(...urls);
-    await waitFor(() => wary.status.reason?.includes('certificate'));
+    await waitFor(() => wary.transport.status.reason?.includes('certificate'));
     const hub = await hubs.open({
       broker: { urls, ca: readFileSync(broker.tls!.caFile, 'utf8'), instancePrefix: 'x' },
     });
     const pipeline = newPipeline();
     const values = await collect(hub, pipeline);
-    await hub.sendEvent(pipeline, message(1), AUTO);
+    await hub.transport.sendEvent(pipeline, message(1), AUTO);
     await eventually(() => expect(values).toEqual([1]));
   });
 
   it('names a refused login, and never its password', async () => {
     const hub = await hubs.connect(broker.url.replace('guest@', 'hunter2@'));
-    await waitFor(() => hub.status.reason?.includes('ACCESS_REFUSED'));
-    expect(JSON.stringify([hub.status, hubs.log])).not.toContain('hunter2');
+    await waitFor(() => hub.transport.status.reason?.includes('ACCESS_REFUSED'));
+    expect(JSON.stringify([hub.transport.status, hubs.log])).not.toContain('hunter2');
   });
 
   it('closes promptly, whatever the broker does', async () => {
@@ -366,7 +376,7 @@ describe('connecting', () => {
     const proxy = await startProxy(url);
     const { hub, sender } = await talking(`${proxy.through(url)}?heartbeat=600`, pipeline);
     proxy.freeze();
-    const send = sender.sendEvent(pipeline, message(1), AUTO).catch((error) => error);
+    const send = sender.transport.sendEvent(pipeline, message(1), AUTO).catch((error) => error);
     await Promise.all([hub.close(), sender.close()]);
     expect(await send).toBeInstanceOf(HandBackError);
   }, 15_000);

@@ -22,10 +22,14 @@ it.each([
       const hub = await hubs.connect(url);
       const subscriptions = await Promise.all([
         consuming(
-          hub.onEvent(pipeline, ({ value }) => sleep(2).then(() => void events.push(Number(value))), MANY),
+          hub.transport.onEvent(
+            pipeline,
+            ({ value }) => sleep(2).then(() => void events.push(Number(value))),
+            MANY,
+          ),
         ),
         consuming(
-          hub.onCommand(
+          hub.transport.onCommand(
             pipeline,
             (command) => (commands.push(Number(command.value)), sleep(2).then(() => echo(command))),
             MANY,
@@ -43,8 +47,8 @@ it.each([
     const load = range(64).map(async () => {
       while (restarting) {
         const n = sent++;
-        await sender.sendEvent(pipeline, message(n), AUTO);
-        expect(await sender.sendCommand(pipeline, message(n), 20_000)).toEqual({
+        await sender.transport.sendEvent(pipeline, message(n), AUTO);
+        expect(await sender.transport.sendCommand(pipeline, message(n), 20_000)).toEqual({
           success: true,
           result: String(n),
         });
@@ -70,7 +74,7 @@ it.each(QUEUE_TYPES)(
     const { url, pipeline } = await stageOnNewVhost({ defaultQueueType });
     const hub = await hubs.connect(url);
     for (const value of [0, 1, 'poison', 2, 3, 4])
-      await hub.sendEvent(pipeline, message(value), { style: 'queue' });
+      await hub.transport.sendEvent(pipeline, message(value), { style: 'queue' });
 
     const script = join(__dirname, 'crashing-host.shared-spec.ts');
     const handled = new Set<string>();
@@ -98,7 +102,7 @@ it('hands a command that one replica gives back to another', async () => {
   const { url, pipeline } = await stageOnNewVhost();
   const [leaving, staying] = [await hubs.connect(url), await hubs.connect(url)];
   const subscription = await consuming(
-    leaving.onCommand(
+    leaving.transport.onCommand(
       pipeline,
       async () => {
         void subscription.close();
@@ -107,6 +111,9 @@ it('hands a command that one replica gives back to another', async () => {
       MANY,
     ),
   );
-  await consuming(staying.onCommand(pipeline, echo, MANY));
-  expect(await leaving.sendCommand(pipeline, message(1), 20_000)).toEqual({ success: true, result: '1' });
+  await consuming(staying.transport.onCommand(pipeline, echo, MANY));
+  expect(await leaving.transport.sendCommand(pipeline, message(1), 20_000)).toEqual({
+    success: true,
+    result: '1',
+  });
 });

@@ -1,6 +1,6 @@
 import { connect, type ConsumeMessage, type Options } from 'amqplib';
 import { eventually, newVhost, onCleanUp, type VhostOptions } from '../../../test/support';
-import { namesOf } from '../src/rabbitmq/names';
+import { namesOf } from '../src/rabbitmq/wire/names';
 import { newPipeline } from './fixture.shared-spec';
 
 export const NS = 'urn:message:Meshmakers.Octo.Communication.Contracts.MessageObjects:';

@@ -67,7 +67,7 @@ describe('bad input', () => {
     const { url, pipeline, names, publish, takeOnly } = await stageOnNewVhost();
     const hub = await hubs.connect(url);
     const error = Object.assign(new RangeError('boom'), { code: 'NODE_FAILED' });
-    await consuming(hub.onEvent(pipeline, () => Promise.reject(error), MANY));
+    await consuming(hub.transport.onEvent(pipeline, () => Promise.reject(error), MANY));
     await publish(names.events, event({ value: '1' }), { headers: { mine: 'kept' } });
     expect((await takeOnly(`${names.events}_error`)).properties.headers).toMatchObject({
       mine: 'kept',
@@ -84,7 +84,7 @@ describe('bad input', () => {
   it('goes on answering when a requester has gone or gave no usable address', async () => {
     const { url, pipeline, names, publish, listen } = await stageOnNewVhost();
     const handler = jest.fn(echo);
-    await consuming((await hubs.connect(url)).onCommand(pipeline, handler, MANY));
+    await consuming((await hubs.connect(url)).transport.onCommand(pipeline, handler, MANY));
     const replies = await listen('here');
     for (const asker of [askedBy('gone'), { responseAddress: 'http://nowhere' }, askedBy('here')]) {
       await publish(names.commands, envelope('PipelineDataCommandRequest', { value: '1' }, asker));
@@ -99,7 +99,7 @@ describe('bad input', () => {
   it("keeps a caller's access token out of queues, faults and logs", async () => {
     const { url, pipeline, names, publish, listen, channel, depth } = await stageOnNewVhost();
     const hub = await hubs.connect(url);
-    await consuming(hub.onExecute(pipeline, () => Promise.reject(new Error('boom')), MANY));
+    await consuming(hub.transport.onExecute(pipeline, () => Promise.reject(new Error('boom')), MANY));
     const faults = await listen('asker');
     const request = envelope(
       'ExecutePipelineRequest',
@@ -131,7 +131,7 @@ describe('sending events', () => {
     async (defaultQueueType) => {
       const { url, pipeline, names, subscribeToTopic, depth } = await stageOnNewVhost({ defaultQueueType });
       const hub = await hubs.connect(url);
-      await Promise.all(range(20).map((n) => hub.sendEvent(pipeline, message(n), AUTO)));
+      await Promise.all(range(20).map((n) => hub.transport.sendEvent(pipeline, message(n), AUTO)));
       await eventually(async () => expect(await depth(names.events)).toBe(20));
       // Lets the sender try the topic in vain.
       await new Promise((resolve) => setTimeout(resolve, 2200));
@@ -145,10 +145,10 @@ describe('sending events', () => {
   it('passes on what an earlier run left waiting', async () => {
     const { url, pipeline, subscribeToTopic } = await stageOnNewVhost();
     const earlier = await hubs.connect(url);
-    await earlier.sendEvent(pipeline, message('old'), AUTO);
+    await earlier.transport.sendEvent(pipeline, message('old'), AUTO);
     await earlier.close();
     const received = await subscribeToTopic();
-    (await hubs.connect(url)).prepareTarget(pipeline, 'auto');
+    (await hubs.connect(url)).transport.prepareTarget(pipeline, 'auto');
     await eventually(() => expect(received.map(valueOf)).toEqual(['old']));
   });
 
@@ -159,7 +159,9 @@ describe('sending events', () => {
     await channel.consume(names.events, (raw) => received.push(valueOf(raw!)), { noAck: true });
     const hub = await hubs.connect(url);
     for (const round of range(30)) {
-      await Promise.all(range(10).map((n) => hub.sendEvent(pipeline, message(round * 10 + n), AUTO)));
+      await Promise.all(
+        range(10).map((n) => hub.transport.sendEvent(pipeline, message(round * 10 + n), AUTO)),
+      );
     }
     await eventually(() => expect(received).toEqual(range(300)));
   });
@@ -167,12 +169,12 @@ describe('sending events', () => {
   it('treats a topic without subscribers as an outage', async () => {
     const { url, pipeline, names, subscribeToTopic, depth } = await stageOnNewVhost();
     const hub = await hubs.connect(url);
-    const sends = range(3).map((n) => hub.sendEvent(pipeline, message(n), { style: 'topic' }));
-    await eventually(() => expect(hub.outageOf(pipeline)).toBe('nobody was listening'));
+    const sends = range(3).map((n) => hub.transport.sendEvent(pipeline, message(n), { style: 'topic' }));
+    await eventually(() => expect(hub.transport.outageOf(pipeline)).toBe('nobody was listening'));
     const received = await subscribeToTopic();
     await Promise.all(sends);
     await eventually(() => expect(received.map(valueOf).sort()).toEqual(range(3)));
-    expect(hub.outageOf(pipeline)).toBeUndefined();
+    expect(hub.transport.outageOf(pipeline)).toBeUndefined();
     expect(await depth(names.events)).toBeUndefined();
   });
 });
@@ -182,11 +184,11 @@ describe('command queues', () => {
     const { url, pipeline, names, listen, publish, channel } = await stageOnNewVhost();
     const requests = await listen(names.commands);
     const hub = await hubs.connect(url);
-    const subscription = hub.onCommand(pipeline, echo, MANY);
+    const subscription = hub.transport.onCommand(pipeline, echo, MANY);
     await waitFor(() => subscription.state === 'standing-by');
     expect(subscription.reason).toContain('another service owns');
 
-    const reply = hub.sendCommand(pipeline, message(1), 20_000);
+    const reply = hub.transport.sendCommand(pipeline, message(1), 20_000);
     const { requestId, responseAddress } = bodyOf(await waitFor(() => requests[0]));
     const response = envelope(
       'PipelineDataCommandResponse',
@@ -198,21 +200,23 @@ describe('command queues', () => {
 
     await channel.deleteQueue(names.commands);
     await consuming(subscription);
-    expect(await hub.sendCommand(pipeline, message(2, { awaitedBy: ['x'] }), 20_000)).toMatchObject({
-      result: '2',
-    });
+    expect(await hub.transport.sendCommand(pipeline, message(2, { awaitedBy: ['x'] }), 20_000)).toMatchObject(
+      {
+        result: '2',
+      },
+    );
   });
 
   it("serves the DataFlow's older execute name only for its sole execute target", async () => {
     const { url, pipeline, names, publish, depth } = await stageOnNewVhost();
     const hub = await hubs.connect(url);
     const handler = jest.fn().mockResolvedValue(undefined);
-    await (await consuming(hub.onExecute(pipeline, handler, MANY))).close();
+    await (await consuming(hub.transport.onExecute(pipeline, handler, MANY))).close();
     expect(await depth(names.olderExecute)).toBeUndefined();
 
-    hub.onExecute(pipeline, handler, { ...MANY, isSoleExecuteTarget: true });
+    hub.transport.onExecute(pipeline, handler, { ...MANY, isSoleExecuteTarget: true });
     await waitFor(async () => (await depth(names.olderExecute)) === 0);
-    await consuming(hub.onCommand(pipeline, echo, MANY));
+    await consuming(hub.transport.onCommand(pipeline, echo, MANY));
     await publish(names.olderExecute, envelope('ExecutePipelineRequest', { pipelineInput: '1' }));
     await eventually(() => expect(handler.mock.calls[0]![0]).toEqual({ input: '1', isDryRun: false }));
   });
@@ -223,7 +227,7 @@ it('skips a tick while a newer one waits', async () => {
   const finish = gate();
   const handler = jest.fn(() => finish.opened);
   const subscription = await consuming(
-    (await hubs.connect(url)).onTick(pipeline, handler, { ...ONE, concurrent: false }),
+    (await hubs.connect(url)).transport.onTick(pipeline, handler, { ...ONE, concurrent: false }),
   );
   const type =
     'urn:message:Meshmakers.Octo.Services.Common.DistributionEventHub.Messages:PipelineTriggerSchedule';
@@ -241,11 +245,11 @@ it('takes fewer messages at once while they are large', async () => {
   const { url, pipeline } = await stageOnNewVhost();
   const hub = await hubs.connect(url);
   const large = message('x'.repeat(8_000_000));
-  for (let n = 0; n < 8; n++) await hub.sendEvent(pipeline, large, { style: 'queue' });
+  for (let n = 0; n < 8; n++) await hub.transport.sendEvent(pipeline, large, { style: 'queue' });
   const handler = jest.fn(() => new Promise<void>(() => {}));
-  hub.onEvent(pipeline, handler, { concurrency: 64 });
+  hub.transport.onEvent(pipeline, handler, { concurrency: 64 });
   await waitFor(() => handler.mock.calls.length >= 4);
-  expect(await hub.figures(pipeline)).toMatchObject({ backlog: 4 });
+  expect(await hub.transport.statistics(pipeline)).toMatchObject({ backlog: 4 });
 });
 
 it.each(['classic', 'quorum'] as const)(
@@ -253,18 +257,18 @@ it.each(['classic', 'quorum'] as const)(
   async (defaultQueueType) => {
     const { url, pipeline, names, subscribeToTopic, depth } = await stageOnNewVhost({ defaultQueueType });
     const hub = await hubs.connect(url);
-    await (await consuming(hub.onEvent(pipeline, async () => {}, MANY))).close();
-    await (await consuming(hub.onReplay(pipeline, async () => {}))).close();
-    for (const n of range(3)) await hub.sendEvent(pipeline, message(n), { style: 'topic' });
-    expect(await hub.retire(pipeline)).toEqual({
+    await (await consuming(hub.transport.onEvent(pipeline, async () => {}, MANY))).close();
+    await (await consuming(hub.transport.onReplay(pipeline, async () => {}))).close();
+    for (const n of range(3)) await hub.transport.sendEvent(pipeline, message(n), { style: 'topic' });
+    expect(await hub.transport.retire(pipeline)).toEqual({
       passedOn: 0,
       deleted: [names.replay],
       kept: [{ queue: names.events, reason: 'it holds 3 message(s)' }],
     });
 
     const received = await subscribeToTopic();
-    expect(await hub.retire(pipeline)).toEqual({ passedOn: 3, deleted: [names.events], kept: [] });
-    await hub.sendEvent(pipeline, message(3), AUTO);
+    expect(await hub.transport.retire(pipeline)).toEqual({ passedOn: 3, deleted: [names.events], kept: [] });
+    await hub.transport.sendEvent(pipeline, message(3), AUTO);
     await eventually(() => expect(received.map(valueOf)).toEqual(range(4)));
     expect(await depth(names.events)).toBeUndefined();
   },
@@ -274,8 +278,8 @@ it('refuses to retire a pipeline that a host still runs, which goes on hearing t
   const { url, pipeline } = await stageOnNewVhost();
   const hub = await hubs.connect(url);
   const values = await collect(hub, pipeline);
-  await consuming(hub.onReplay(pipeline, async () => {}));
-  await expect(hub.retire(pipeline)).rejects.toThrow('A host still runs the pipeline');
-  await hub.sendEvent(pipeline, message(1), { style: 'topic' });
+  await consuming(hub.transport.onReplay(pipeline, async () => {}));
+  await expect(hub.transport.retire(pipeline)).rejects.toThrow('A host still runs the pipeline');
+  await hub.transport.sendEvent(pipeline, message(1), { style: 'topic' });
   await eventually(() => expect(values).toEqual([1]));
 });

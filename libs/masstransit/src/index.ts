@@ -1,4 +1,4 @@
-export { BrokerCell } from './broker/broker-cell';
+export { StoredText } from './storage/stored-text';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
 export { outlastDeadNode, STRANDED_AFTER_MS } from './broker/dead-node';
 export { declare } from './broker/declare';

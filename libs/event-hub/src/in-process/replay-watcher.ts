@@ -2,9 +2,9 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { HandBackError } from '../errors';
-import { moveRecord, namesIn, readRecord } from './durable-file';
-import type { FileSetAsideStore, StoredMessage } from './file-set-aside.store';
+import { HandBackError } from '../contract/errors';
+import { moveRecord, namesIn, readRecord } from '../state-folder/durable-file';
+import type { FileSetAsideStore, StoredMessage } from '../state-folder/file-set-aside.store';
 
 /** Runs a replayed message and then `settle`s it, or gives undefined when nothing here handles it. */
 export type Redeliver = (

@@ -1,6 +1,6 @@
 import { messageOf, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { BrokerCell } from '../broker/broker-cell';
+import { StoredText } from '../storage/stored-text';
 import type { Bus } from '../bus';
 
 type Attempts = Map<string, number>;
@@ -20,7 +20,7 @@ export function journalQueueOf(queue: string): string {
  * such count. When the journal cannot be reached it counts nothing, and the messages run all the same.
  */
 export class AttemptJournal {
-  private readonly cell: BrokerCell;
+  private readonly stored: StoredText;
   private readonly begun = new Set<string>();
   private readonly ended = new Set<string>();
   private pausedUntil = 0;
@@ -29,7 +29,7 @@ export class AttemptJournal {
     private readonly bus: Bus,
     private readonly queue: string,
   ) {
-    this.cell = new BrokerCell(bus.receiving, bus.publisher, journalQueueOf(queue));
+    this.stored = new StoredText(bus.receiving, bus.publisher, journalQueueOf(queue));
   }
 
   /** Gives each message's earlier count, and adds one where that is below `ceiling`. */
@@ -74,7 +74,7 @@ export class AttemptJournal {
       const kept = [...attempts].slice(-MOST_ENTRIES);
       return kept.length > 0 ? JSON.stringify({ version: VERSION, attempts: kept }) : undefined;
     };
-    const written = this.cell.update(rewrite, signal).then(
+    const written = this.stored.update(rewrite, signal).then(
       () => ended.forEach((id) => this.ended.delete(id)),
       (error) => logger.debug(`Attempts on ${this.queue} are not counted: ${messageOf(error)}`),
     );

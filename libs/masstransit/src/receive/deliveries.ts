@@ -18,7 +18,7 @@ export interface Session {
   readonly consumer: QueueConsumer;
 }
 
-interface Run {
+interface Handling {
   readonly message: ConsumeMessage;
   readonly session: Session;
   readonly outcome: Promise<Outcome>;
@@ -37,7 +37,7 @@ export class Deliveries {
   private readonly dispatcher: Dispatcher;
   private readonly journal: AttemptJournal;
   private readonly guard: CrashGuard;
-  private readonly runs = new InFlight<Run>();
+  private readonly runs = new InFlight<Handling>();
   /** Runs whose channel was lost. If the message comes back here, it takes over that run's outcome. */
   private readonly orphans = new Map<string, Promise<Outcome>>();
   private readonly idleWaiters: (() => void)[] = [];
@@ -103,7 +103,7 @@ export class Deliveries {
     const run = { message, session, outcome };
     this.runs.add(run);
     const settled = (await outcome) === 'settled' || (await this.handBack(session, message)) === 'settled';
-    if (settled) session.acks.ack(message, session.consumer.isBrisk);
+    if (settled) session.acks.ack(message, session.consumer.isFast);
     else session.acks.requeue(message);
     session.consumer.onSettled(message);
     this.runs.delete(run);

@@ -12,7 +12,7 @@ export interface EndpointOptions {
   /** How many messages are handled at once. Fewer are taken while they are large. */
   readonly prefetch: number;
   /** The prefetch while messages are settled so fast that even this many wait less than a second. */
-  readonly briskPrefetch?: number;
+  readonly fastPrefetch?: number;
   /** The queue goes with its last consumer. While another service owns it exclusively, this one stands by. */
   readonly temporary?: boolean;
   /** What else feeds the endpoint. */

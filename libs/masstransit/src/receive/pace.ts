@@ -2,7 +2,7 @@ const PERIOD_MS = 250;
 
 /** Tells whether a window of messages is worked off within a fraction of a second. */
 export class Pace {
-  isBrisk = false;
+  isFast = false;
   private since = 0;
   private settled = 0;
 
@@ -13,7 +13,7 @@ export class Pace {
     const elapsed = now - this.since;
     if (elapsed < PERIOD_MS) return;
     // Falling back takes a quarter of that pace, so that the verdict does not flutter.
-    this.isBrisk = (this.settled * PERIOD_MS) / elapsed >= (this.isBrisk ? this.window / 4 : this.window);
+    this.isFast = (this.settled * PERIOD_MS) / elapsed >= (this.isFast ? this.window / 4 : this.window);
     this.since = now;
     this.settled = 0;
   }

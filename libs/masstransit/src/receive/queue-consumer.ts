@@ -13,7 +13,7 @@ const LARGEST_WINDOW = 0xffff;
 export interface ConsumerOwner {
   readonly queue: string;
   readonly prefetch: number;
-  readonly briskPrefetch?: number;
+  readonly fastPrefetch?: number;
   /** Awaits a request that hangs while the queue's node is down. */
   answerTo<T>(request: Promise<T>): Promise<T>;
   /** How many handlers wait for another service. */
@@ -41,11 +41,11 @@ export class QueueConsumer {
     private readonly owner: ConsumerOwner,
   ) {
     this.size = Math.min(owner.prefetch, SMALLEST_WINDOW);
-    this.pace = new Pace(owner.briskPrefetch ?? Infinity);
+    this.pace = new Pace(owner.fastPrefetch ?? Infinity);
   }
 
   /** Then the window has room to spare, and acks need not hurry. */
-  get isBrisk(): boolean {
+  get isFast(): boolean {
     return this.size > this.owner.prefetch;
   }
 
@@ -62,7 +62,7 @@ export class QueueConsumer {
 
   review(): void {
     if (this.renewal || this.fixed || this.recentLargest === 0) return;
-    const prefetch = (this.pace.isBrisk && this.owner.briskPrefetch) || this.owner.prefetch;
+    const prefetch = (this.pace.isFast && this.owner.fastPrefetch) || this.owner.prefetch;
     const affordable = Math.max(SMALLEST_WINDOW, Math.floor(BUDGET_BYTES / this.recentLargest));
     const wanted = Math.min(prefetch, affordable, LARGEST_WINDOW);
     const resize = wanted > this.size ? wanted >= Math.min(this.size * 2, prefetch) : wanted * 2 <= this.size;

@@ -77,14 +77,14 @@ export class ReceiveEndpoint extends EventEmitter {
   }
 
   private async serve(channel: OpenChannel): Promise<void> {
-    const { queue, prefetch, briskPrefetch, temporary } = this.options;
+    const { queue, prefetch, fastPrefetch, temporary } = this.options;
     const { queues, ...routes } = this.topology;
     const answerTo = <T>(request: Promise<T>) =>
       temporary ? outlastDeadNode(this.bus.receiving, queue, request) : request;
     const consumer = new QueueConsumer(channel, {
       queue,
       prefetch,
-      briskPrefetch,
+      fastPrefetch,
       answerTo,
       waiting: () => this.deliveries.waiting,
       onMessage: (message) => this.deliveries.take(session, message),

@@ -3,8 +3,8 @@ import type { Cancellation } from '../broker/open-channel';
 import { TransportError } from '../errors';
 import type { Frame } from '../wire/envelope';
 import type { Destination } from './destination';
-import { Outlet } from './outlet';
-import { OutletWatchdog, TICK_MS } from './outlet-watchdog';
+import { ConfirmChannel } from './confirm-channel';
+import { ConfirmWatchdog, TICK_MS } from './confirm-watchdog';
 
 /** What may pile up for a destination that is away, counting each send's bookkeeping too. */
 const BACKLOG_BYTES = 64 * 2 ** 20;
@@ -12,8 +12,8 @@ const BYTES_PER_SEND = 2048;
 const IDLE_CHANNEL_MS = 30_000;
 
 interface Entry {
-  readonly outlet: Outlet;
-  readonly watchdog: OutletWatchdog;
+  readonly channel: ConfirmChannel;
+  readonly watchdog: ConfirmWatchdog;
   lastBusy: number;
   backlogBytes: number;
 }
@@ -42,7 +42,7 @@ export class Publisher {
         throw new TransportError('BACKLOG_FULL', reason);
       }
       entry.backlogBytes += frame.content.length + BYTES_PER_SEND;
-      entry.outlet.add({
+      entry.channel.add({
         frame,
         signal,
         expiresAt,
@@ -61,12 +61,14 @@ export class Publisher {
   }
 
   problemWith(destination: Destination): string | undefined {
-    return this.connection.reason ?? this.entries.get(destination.key)?.outlet.problem;
+    return this.connection.reason ?? this.entries.get(destination.key)?.channel.problem;
   }
 
   /** The problem with a destination, while sends wait for it. */
   outageOf(destination: Destination): string | undefined {
-    return this.entries.get(destination.key)?.outlet.pending.size ? this.problemWith(destination) : undefined;
+    return this.entries.get(destination.key)?.channel.pending.size
+      ? this.problemWith(destination)
+      : undefined;
   }
 
   /** Closes the connection first, so that nothing is sent after its rejection. */
@@ -75,14 +77,14 @@ export class Publisher {
     await this.connection.close();
     clearInterval(this.timer);
     clearInterval(this.idleTimer);
-    for (const { outlet } of this.entries.values()) outlet.close(this.closed);
+    for (const { channel } of this.entries.values()) channel.close(this.closed);
   }
 
   private open(destination: Destination): Entry {
-    const outlet = new Outlet(this.connection, destination);
+    const channel = new ConfirmChannel(this.connection, destination);
     const entry = {
-      outlet,
-      watchdog: new OutletWatchdog(this.connection, outlet),
+      channel,
+      watchdog: new ConfirmWatchdog(this.connection, channel),
       lastBusy: 0,
       backlogBytes: 0,
     };
@@ -96,9 +98,9 @@ export class Publisher {
       entry.watchdog.tick(now);
       entry.lastBusy = now;
       entry.backlogBytes = 0;
-      for (const { frame } of entry.outlet.pending)
+      for (const { frame } of entry.channel.pending)
         entry.backlogBytes += frame.content.length + BYTES_PER_SEND;
-      if (entry.outlet.pending.size === 0) this.busy.delete(entry);
+      if (entry.channel.pending.size === 0) this.busy.delete(entry);
     }
     if (this.busy.size > 0) return;
     clearInterval(this.timer);
@@ -109,7 +111,7 @@ export class Publisher {
   private closeIdle(): void {
     for (const [key, entry] of this.entries) {
       if (this.busy.has(entry) || performance.now() - entry.lastBusy < IDLE_CHANNEL_MS) continue;
-      entry.outlet.close();
+      entry.channel.close();
       this.entries.delete(key);
     }
   }

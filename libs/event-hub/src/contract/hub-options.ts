@@ -1,0 +1,17 @@
+export interface BrokerOptions {
+  /** Tried in turn. */
+  readonly urls: readonly string[];
+  /** PEM text of a private certificate authority, for `amqps`. */
+  readonly ca?: string;
+  readonly instancePrefix: string;
+}
+
+export interface HubOptions {
+  /** Without a broker, pipelines talk within the process. */
+  readonly broker?: BrokerOptions;
+  /** Keeps leases and trigger state in the state folder even with a broker, so that they work while it is away. */
+  readonly coordinateLocally?: boolean;
+  /** Holds what must outlive the process and is not on a broker. Made on first use. */
+  readonly stateDir: string;
+  readonly maxMessageBytes: number;
+}

@@ -1,0 +1,138 @@
+import type {
+  CommandReply,
+  ExecuteReply,
+  ExecuteRequest,
+  IncomingMessage,
+  PipelineAddress,
+  PipelineMessage,
+} from './messages';
+
+/** How events reach a pipeline: see "Sending events" in docs/delivery.md. */
+export type EventStyle = 'auto' | 'topic' | 'queue';
+
+export interface SendOptions {
+  readonly style: EventStyle;
+  /** Ends the wait for a destination that is down. */
+  readonly signal?: AbortSignal;
+  /** A UUID. An event that is sent again, from an outbox for example, keeps its first id. By default a new one. */
+  readonly messageId?: string;
+}
+
+export interface SubscribeOptions {
+  /** How many runs the pipeline does at once; the transport sizes its prefetch from it. */
+  readonly concurrency: number;
+}
+
+export interface ExecuteOptions extends SubscribeOptions {
+  /**
+   * No other pipeline of the DataFlow, on any host, takes execute requests. Only then can it also serve
+   * older controllers, which address the DataFlow instead of the pipeline.
+   */
+  readonly isSoleExecuteTarget?: boolean;
+}
+
+export interface TickOptions extends SubscribeOptions {
+  readonly concurrent: boolean;
+}
+
+export type SubscriptionState = 'starting' | 'consuming' | 'standing-by' | 'closed';
+
+export interface Subscription {
+  readonly state: SubscriptionState;
+  /** Why the state is `starting` or `standing-by`. */
+  readonly reason?: string;
+  /** Stops taking messages and resolves once those in hand are settled. */
+  close(): Promise<void>;
+}
+
+export interface TransportStatus {
+  readonly state: 'connected' | 'connecting' | 'blocked' | 'closed';
+  readonly reason?: string;
+}
+
+/** The counts of a pipeline's queues, across all replicas. */
+export interface QueueStatistics {
+  readonly consumers: number;
+  readonly backlog: number;
+  readonly setAside: number;
+}
+
+export interface RetireReport {
+  readonly passedOn: number;
+  readonly deleted: readonly string[];
+  readonly kept: readonly { readonly queue: string; readonly reason: string }[];
+}
+
+export interface CommandContext {
+  /**
+   * Tells the transport that the handler now waits for another pipeline, until the returned function is
+   * called. It keeps commands coming meanwhile, so a call that comes back here cannot deadlock.
+   */
+  beginWaiting(): () => void;
+}
+
+/** A document that `SetAsideStore.add` stored, handed back by a replay. */
+export interface ReplayedDocument {
+  readonly kind: 'run' | 'records';
+  readonly messageId: string;
+  readonly value: string;
+}
+
+export type EventHandler = (message: IncomingMessage) => Promise<void>;
+export type CommandHandler = (message: IncomingMessage, context: CommandContext) => Promise<CommandReply>;
+export type ExecuteHandler = (request: ExecuteRequest, reply: (reply: ExecuteReply) => void) => Promise<void>;
+export type ReplayHandler = (document: ReplayedDocument) => Promise<void>;
+
+/**
+ * Carries events and commands between pipelines, at least once.
+ *
+ * A message is acknowledged when its handler resolves. A handler that rejects with `HandBackError`
+ * leaves it at its source; any other rejection sets it aside. Handlers are called in arrival order.
+ */
+export interface Transport {
+  /** For people to read. Code asks for the facts below instead. */
+  readonly description: 'rabbitmq' | 'in-process';
+  readonly status: TransportStatus;
+  /** No queue keeps an event, so its sender waits until it has been handled. */
+  readonly confirmsWhenHandled: boolean;
+  /** A message can be on its way to a handler and show in no statistics. */
+  readonly statisticsCanLag: boolean;
+
+  /**
+   * Resolves when the event is confirmed. An outage is waited out, until `signal` aborts; an event
+   * whose send was rejected is not sent later.
+   */
+  sendEvent(target: PipelineAddress, message: PipelineMessage, options: SendOptions): Promise<void>;
+
+  /** Why events for `target` are waiting in this process to be sent, such as a topic without a subscriber. */
+  outageOf(target: PipelineAddress): string | undefined;
+
+  /** Looks after events that an earlier run left waiting for an `auto` target, without waiting for a first send. */
+  prepareTarget(target: PipelineAddress, style: EventStyle): void;
+
+  /** Rejects with `CommandTimeoutError`. A `Fault` comes back as a reply with `success: false`. */
+  sendCommand(target: PipelineAddress, message: PipelineMessage, timeoutMs: number): Promise<CommandReply>;
+
+  sendExecute(target: PipelineAddress, request: ExecuteRequest, timeoutMs: number): Promise<ExecuteReply>;
+
+  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: SubscribeOptions): Subscription;
+
+  onCommand(pipeline: PipelineAddress, handler: CommandHandler, options: SubscribeOptions): Subscription;
+
+  /** The reply means "started", so the handler gives it early and resolves when the run has ended. */
+  onExecute(pipeline: PipelineAddress, handler: ExecuteHandler, options: ExecuteOptions): Subscription;
+
+  /** Unless `concurrent`, ticks come one at a time, and one is skipped while a newer one waits. */
+  onTick(pipeline: PipelineAddress, handler: () => Promise<void>, options: TickOptions): Subscription;
+
+  onReplay(pipeline: PipelineAddress, handler: ReplayHandler): Subscription;
+
+  /** Has no side effects on the broker. Rejects with `HandBackError` if asking again later may succeed. */
+  statistics(pipeline: PipelineAddress): Promise<QueueStatistics>;
+
+  /** Removes the queues of a pipeline that no longer runs anywhere. */
+  retire(pipeline: PipelineAddress): Promise<RetireReport>;
+
+  /** Hands back whatever is still unacknowledged. Close subscriptions first to let it finish. */
+  close(): Promise<void>;
+}

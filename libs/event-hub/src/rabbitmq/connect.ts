@@ -1,0 +1,20 @@
+import { Bus } from '@dataflow-host/masstransit';
+import type { BrokerOptions } from '../contract/hub-options';
+import { perPipeline } from '../contract/pipeline-key';
+import { BrokerCoordination } from './coordination/broker.coordination';
+import { BrokerSetAsideStore } from './set-aside/broker-set-aside.store';
+import { RabbitMqTransport } from './transport/rabbitmq.transport';
+import { routesOf } from './wire/routes';
+
+/** The parts of an event hub on RabbitMQ. They share one bus, which closes with the transport. */
+export function connectToBroker({ instancePrefix, ...broker }: BrokerOptions, maxMessageBytes: number) {
+  const connection = { ...broker, name: 'dataflow-host' };
+  const bus = new Bus({ ...connection, maxMessageBytes });
+  const routes = perPipeline((pipeline) => routesOf(instancePrefix, pipeline));
+  const setAside = new BrokerSetAsideStore(bus, routes);
+  return {
+    transport: new RabbitMqTransport(bus, routes, setAside, maxMessageBytes),
+    coordination: new BrokerCoordination(bus, routes, connection),
+    setAside,
+  };
+}

@@ -1,0 +1,153 @@
+import {
+  type Bus,
+  copyOf,
+  type Envelope,
+  faultHeaders,
+  fingerprint,
+  inspectQueue,
+  type OutgoingMessage,
+  queueDestination,
+  readEnvelope,
+  readSetAsideHeaders,
+  TypeMap,
+  writeEnvelope,
+} from '@dataflow-host/masstransit';
+import type { GetMessage } from 'amqplib';
+import type { PipelineAddress } from '../../contract/messages';
+import { forSelected } from '../../contract/selection';
+import type {
+  SetAsideKind,
+  SetAsideMessage,
+  SetAsideSelection,
+  SetAsideStore,
+} from '../../contract/set-aside';
+import {
+  COMMAND,
+  DOCUMENT,
+  EXECUTE,
+  payloadOf,
+  readDocument,
+  withoutAccessToken,
+  writeDocument,
+} from '../wire/contracts';
+import type { Names } from '../wire/names';
+import { browse, type Browsed } from './queue-browser';
+import type { RoutesOf } from '../wire/routes';
+import { translate } from '../wire/transport-errors';
+
+interface DeadLetterQueue {
+  readonly queue: string;
+  /** Unless each message tells its own. */
+  readonly kind?: SetAsideKind;
+  readonly replayTo: string;
+}
+
+type Entry = Browsed & { readonly message: SetAsideMessage; readonly source: DeadLetterQueue };
+
+/** Requests are replayed through a durable queue of our own, since theirs exist only while a host runs. */
+export function deadLetterQueuesOf({ events, ticks, own, replay }: Names): DeadLetterQueue[] {
+  return [
+    { queue: `${events}_error`, kind: 'event', replayTo: events },
+    { queue: `${events}_skipped`, kind: 'skipped', replayTo: events },
+    { queue: `${ticks}_error`, kind: 'tick', replayTo: ticks },
+    { queue: `${ticks}_skipped`, kind: 'skipped', replayTo: ticks },
+    { queue: `${own}_error`, replayTo: replay },
+    { queue: `${own}_skipped`, kind: 'skipped', replayTo: replay },
+  ];
+}
+
+export class BrokerSetAsideStore implements SetAsideStore {
+  constructor(
+    private readonly bus: Bus,
+    private readonly routesOf: RoutesOf,
+  ) {}
+
+  add(
+    pipeline: PipelineAddress,
+    { kind, value, reason }: { kind: 'run' | 'records'; value: string; reason: string },
+    signal?: AbortSignal,
+  ): Promise<void> {
+    return this.store(pipeline, writeDocument(kind, value), { message: reason }, signal);
+  }
+
+  /** For what failed without having come through a queue. */
+  async store(pipeline: PipelineAddress, message: OutgoingMessage, error: unknown, signal?: AbortSignal) {
+    const { names, ownErrors } = this.routesOf(pipeline);
+    const { content, properties } = writeEnvelope(message);
+    const headers = faultHeaders(error, this.bus.addressOf(names.replay, false));
+    await this.bus.publisher
+      .send(ownErrors, { content, properties: { ...properties, headers } }, signal)
+      .catch(translate);
+  }
+
+  async list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<SetAsideMessage[]> {
+    const messages: SetAsideMessage[] = [];
+    await forSelected(this.entries(pipeline), selection, ({ message }) => messages.push(message));
+    // A queue is out of order where messages arrived while it was being renewed.
+    return messages.sort(byTime);
+  }
+
+  replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
+    return forSelected(this.entries(pipeline), selection, async ({ raw, channel, source }) => {
+      await this.bus.publisher.send(queueDestination(source.replayTo), copyOf(raw, {}), channel);
+      channel.raw.ack(raw);
+    });
+  }
+
+  purge(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
+    return forSelected(this.entries(pipeline), selection, ({ raw, channel }) => channel.raw.ack(raw));
+  }
+
+  /** Merges the queues by time. */
+  private async *entries(pipeline: PipelineAddress): AsyncGenerator<Entry> {
+    const { names } = this.routesOf(pipeline);
+    const heads = new Map<AsyncGenerator<Browsed, void>, Entry>();
+    const advance = async (reader: AsyncGenerator<Browsed, void>, source: DeadLetterQueue) => {
+      const { value } = await reader.next();
+      if (value) heads.set(reader, { ...value, source, message: describe(value.raw, source, names) });
+      else heads.delete(reader);
+    };
+    try {
+      for (const source of deadLetterQueuesOf(names)) {
+        const found = await inspectQueue(this.bus.receiving, source.queue);
+        if (found) await advance(browse(this.bus, source.queue), source);
+      }
+      while (heads.size > 0) {
+        const [reader, entry] = [...heads].reduce((a, b) => (byTime(b[1].message, a[1].message) < 0 ? b : a));
+        yield entry;
+        await advance(reader, entry.source);
+      }
+    } finally {
+      await Promise.all([...heads.keys()].map((reader) => reader.return(undefined)));
+    }
+  }
+}
+
+const timeOf = ({ time }: SetAsideMessage) => Date.parse(time ?? '') || 0;
+const byTime = (a: SetAsideMessage, b: SetAsideMessage) => timeOf(a) - timeOf(b);
+const ownKinds = new TypeMap({ [COMMAND]: 'command', [EXECUTE]: 'execute', [DOCUMENT]: 'document' } as const);
+
+function describe(raw: GetMessage, source: DeadLetterQueue, names: Names): SetAsideMessage {
+  const { reason, time, input } = readSetAsideHeaders(raw.properties.headers);
+  // .NET keeps the token in what it sets aside.
+  const content = withoutAccessToken(raw.content);
+  const envelope = envelopeOrNothing(content);
+  const ownKind = envelope && ownKinds.find(envelope.messageType);
+  const kind = ownKind === 'document' ? envelope && readDocument(envelope.message).kind : ownKind;
+  return {
+    id: envelope?.messageId ?? fingerprint(raw),
+    kind: source.kind ?? kind ?? (input?.includes(names.commands) ? 'command' : 'execute'),
+    place: source.queue,
+    reason,
+    time,
+    value: (envelope && payloadOf(envelope.message)) ?? content.toString(),
+  };
+}
+
+function envelopeOrNothing(content: Buffer): Envelope | undefined {
+  try {
+    return readEnvelope(content);
+  } catch {
+    return undefined;
+  }
+}

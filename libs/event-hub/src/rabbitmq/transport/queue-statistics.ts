@@ -1,0 +1,38 @@
+import { type Bus, inspectQueue, queueDestination } from '@dataflow-host/masstransit';
+import type { QueueStatistics } from '../../contract/transport';
+import { deadLetterQueuesOf } from '../set-aside/broker-set-aside.store';
+import type { Names } from '../wire/names';
+
+const MISSING = { messageCount: 0, consumerCount: 0 };
+const MISSING_FOR_MS = 10_000;
+
+export class QueueStatisticsReader {
+  /** Many queues never exist, and the broker logs an error each time that one is asked for. */
+  private readonly missingUntil = new Map<string, number>();
+  private readonly consumedHere = new Set<string>();
+
+  constructor(private readonly bus: Bus) {}
+
+  /** From now on the queue is asked for each time, since this process makes it. */
+  noteConsumer(queue: string): void {
+    this.consumedHere.add(queue);
+  }
+
+  /** One check at a time, so that many pipelines cannot use up the connection's channels. */
+  async read(names: Names): Promise<QueueStatistics> {
+    const events = await this.inspect(names.events);
+    const replays = await this.inspect(names.replay);
+    let setAside = 0;
+    for (const { queue } of deadLetterQueuesOf(names)) setAside += (await this.inspect(queue)).messageCount;
+    return { consumers: events.consumerCount, backlog: events.messageCount + replays.messageCount, setAside };
+  }
+
+  private async inspect(queue: string): Promise<typeof MISSING> {
+    const isInUse =
+      this.consumedHere.has(queue) || this.bus.publisher.hasRecentlySentTo(queueDestination(queue));
+    if (!isInUse && performance.now() < (this.missingUntil.get(queue) ?? 0)) return MISSING;
+    const found = await inspectQueue(this.bus.receiving, queue);
+    this.missingUntil.set(queue, found ? 0 : performance.now() + MISSING_FOR_MS);
+    return found ?? MISSING;
+  }
+}
