@@ -22,16 +22,20 @@ import {
   DateTime,
   literalAs,
   needingDocument,
+  ON_AMBIGUOUS,
+  type OnAmbiguous,
   optionalValuePath,
-  parseIsoDate,
-  readAs,
   requireAs,
   SECONDS_PER_DAY,
   TICKS_PER_SECOND,
+  ticksIn,
+  TimeZone,
+  timeZoneName,
   valuePath,
   writerFor,
+  wrongType,
 } from '../values';
-import { TimeZone } from './time-zone';
+import { floored, flooredIn, TICKS_PER_DAY } from './floor-date';
 
 const OPERATIONS = [
   'Now',
@@ -49,10 +53,12 @@ const OPERATIONS = [
   'FromUnixTimeMilliseconds',
   'ConvertFromTimeZone',
   'StartOfMonth',
+  'Floor',
 ] as const;
 
 const TICKS_PER_MILLISECOND = TICKS_PER_SECOND / 1000;
-const ZONE_SUFFIX = /(?<=T[\d:.]+)[Z+-].*/;
+const AMBIGUITY_REMEDY =
+  'Set onAmbiguous to Earlier or Later, or timeZone on a file trigger, which goes by the order of the rows';
 
 class DateTimeOptions extends TargetOptions {
   @Option(valuePath, 'The date to work on, in ISO 8601. One with an offset is moved to UTC first.')
@@ -62,21 +68,37 @@ class DateTimeOptions extends TargetOptions {
     types.choice(OPERATIONS),
     '`DaysBetween` counts calendar days from the date to the one at `valuePath`. ' +
       '`CombineDateTime` gives the date the time of day of the one at `valuePath`. ' +
-      '`ConvertToTimeZone` gives the local time of an instant, and `ConvertFromTimeZone` the instant of a local time.',
+      '`ConvertToTimeZone` gives the local time of an instant, and `ConvertFromTimeZone` the instant of a local time; ' +
+      'a time that ends in `Z` or an offset is an instant already, and stays that instant. ' +
+      '`Floor` gives the start of the interval that holds the date, such as its quarter of an hour.',
   )
   operation: (typeof OPERATIONS)[number] = 'Now';
 
   @Option(
     types.freeValue,
-    'The amount to add, the IANA time zone, or for `Format` a .NET pattern such as `yyyy-MM-dd HH:mm`.',
+    'The amount to add, or the IANA time zone. For `Format`, a .NET pattern such as `yyyy-MM-dd HH:mm`. ' +
+      'For `Floor`, a duration that divides a day, such as `00:15:00` or `1.00:00:00`.',
   )
   value?: Json;
 
   @Option(
     optionalValuePath,
-    'Where to read the amount, the time zone or the second date. Wins over `value`, except for `Format`.',
+    'Where to read the amount, the time zone, the interval or the second date. Wins over `value`, except for `Format`.',
   )
   valuePath?: Path;
+
+  @Option(
+    types.choice(ON_AMBIGUOUS),
+    'For `ConvertFromTimeZone`: which instant to take for a local time that occurs twice, when the clocks go back.',
+  )
+  onAmbiguous: OnAmbiguous = 'Fail';
+
+  @Option(
+    timeZoneName,
+    'For `Floor`: the IANA time zone by whose clocks the intervals begin, so that a day may have 23 or 25 hours. ' +
+      'The date must then have `Z` or an offset, and the result is in UTC.',
+  )
+  timeZone?: TimeZone;
 }
 
 type Scope = NodeScope<DateTimeOptions>;
@@ -91,6 +113,8 @@ type Reader<T> = (context: DataContext) => T;
 export class DateTimeNode implements Transformation<DateTimeOptions> {
   compile(options: DateTimeOptions, scope: Scope): Step {
     const { operation, path } = options;
+    if (options.timeZone && operation !== 'Floor')
+      scope.error('Only Floor takes timeZone. The conversions take their zone in value', 'timeZone');
     const compute = compileOperation(options, scope);
     const write = writerFor(options, scope);
 
@@ -161,7 +185,26 @@ function compileOperation(options: DateTimeOptions, scope: Scope): Reader<DateTi
     }
     case 'ConvertFromTimeZone': {
       const zone = zoneOperand();
-      return (context) => zone(context).instantOf(clockAsWritten(context, path) ?? source(context));
+      scope.noteForDotnet(
+        'A .NET adapter has no onAmbiguous and takes the earlier instant. It also ignores a Z or an offset in the date',
+        'operation',
+      );
+      return (context) => {
+        const date = source(context);
+        if (date.kind !== '') return DateTime.at(date.seconds, date.ticks, 'Z');
+        return zone(context).instantOf(date, options.onAmbiguous, AMBIGUITY_REMEDY);
+      };
+    }
+    case 'Floor': {
+      const { timeZone } = options;
+      const interval = operand(options, scope, codecs.TimeSpan, intervalTicks);
+      scope.noteForDotnet('A .NET adapter has no Floor', 'operation');
+      return (context) => {
+        const date = source(context);
+        if (!timeZone) return floored(date, interval(context));
+        if (date.kind === '') throw wrongType(path, context.read(path), 'a date with Z or an offset');
+        return flooredIn(timeZone, date, interval(context));
+      };
     }
   }
 }
@@ -195,9 +238,13 @@ function secondDate({ operation, valuePath: path }: DateTimeOptions): Reader<Dat
   return (context) => requireAs(codecs.DateTime, context, path);
 }
 
-function clockAsWritten(context: DataContext, path: Path): DateTime | undefined {
-  const text = readAs(codecs.String, context, path);
-  return text === undefined || !parseIsoDate(text) ? undefined : parseIsoDate(text.replace(ZONE_SUFFIX, ''));
+function intervalTicks(span: string): number {
+  const ticks = ticksIn(span);
+  if (ticks > 0 && TICKS_PER_DAY % ticks === 0) return ticks;
+  throw new DataError(
+    'OUT_OF_RANGE',
+    `Floor needs an interval that divides a day, such as 00:15:00, not ${span}`,
+  );
 }
 
 function midnight(date: DateTime, daysEarlier: number): DateTime | undefined {

@@ -11,5 +11,7 @@ export * from './number-text';
 export * from './parse-date';
 export * from './per-match';
 export * from './regex/guarded-regex';
+export * from './time-span';
+export * from './time-zone';
 export * from './typed-read';
 export * from './value-type';

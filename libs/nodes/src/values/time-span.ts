@@ -1,4 +1,5 @@
-import { clockText } from './date-time';
+import { clockText, SECONDS_PER_DAY, TICKS_PER_SECOND } from './date-time';
+import { ticksOf } from './parse-date';
 
 const TIME_SPAN = /^(-?)(?:(\d{1,8})|(?:(\d{1,8})\.)?(\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{1,7}))?)?)$/;
 const MOST_DAYS = 10_675_199;
@@ -12,4 +13,11 @@ export function normalizeTimeSpan(text: string): string | undefined {
   const clock = clockText(+hours * 3600 + +minutes * 60 + +seconds);
   const size = `${+days ? `${+days}.` : ''}${clock}${+fraction ? `.${fraction.padEnd(7, '0')}` : ''}`;
   return size === '00:00:00' ? size : sign + size;
+}
+
+/** The length of a span that `normalizeTimeSpan` gave. */
+export function ticksIn(span: string): number {
+  const [, sign, , days = 0, hours = 0, minutes = 0, seconds = 0, fraction = ''] = TIME_SPAN.exec(span)!;
+  const whole = +days * SECONDS_PER_DAY + +hours * 3600 + +minutes * 60 + +seconds;
+  return (sign ? -1 : 1) * (whole * TICKS_PER_SECOND + ticksOf(fraction));
 }
