@@ -11,6 +11,7 @@ import type Ajv from 'ajv/dist/2020';
 import type { ErrorObject, Options, Schema } from 'ajv/dist/2020';
 import type addFormats from 'ajv-formats';
 import { schemaPattern } from './schema-pattern';
+import { uniqueItems } from './unique-items';
 
 /** Says what is wrong with a field's value, if anything. */
 export type FieldRule = (value: Json, run: Run) => string | undefined;
@@ -68,6 +69,7 @@ export function compileRule(field: string, schema: Json): FieldRule {
 function newAjv(options: Options): Ajv {
   /* eslint-disable @typescript-eslint/no-require-imports -- loaded only when used, yet rules compile synchronously */
   const ajv = new (require('ajv/dist/2020') as typeof Ajv)(options);
+  ajv.removeKeyword('uniqueItems').addKeyword(uniqueItems);
   return (require('ajv-formats') as typeof addFormats)(ajv);
   /* eslint-enable @typescript-eslint/no-require-imports */
 }

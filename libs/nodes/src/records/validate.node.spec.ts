@@ -19,6 +19,15 @@ describe('Validate@1', () => {
     ]);
   });
 
+  it('finds equal items whatever the order of their keys, also among very many', async () => {
+    const rule = 'rules: { v: { uniqueItems: true } }';
+    const many = Array.from({ length: 50_000 }, (_, id) => ({ id, on: true }));
+    expect(await messages(rule, [{ v: many }, { v: [1, '1', [1], null, { 0: 1 }] }])).toEqual([]);
+    expect(await messages(rule, [{ v: [...many, { on: true, id: 7 }] }])).toEqual([
+      expect.stringContaining('v must NOT have duplicate items (items ## 7 and 50000 are identical)'),
+    ]);
+  });
+
   it('takes a name as it stands, and a path if it begins with $', async () => {
     const record = { 'Wind Speed (m/s)': 1, 'a.b': 1, site: { id: 1 }, $price: 1 };
     expect(await messages('required: [Wind Speed (m/s), a.b, $.site.id, $price]', [record])).toEqual([]);

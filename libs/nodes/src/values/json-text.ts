@@ -1,7 +1,16 @@
-import { type Json, JsonArray, JsonNumber, JsonObject } from '@dataflow-host/pipeline';
+import {
+  ensureRoomToExpand,
+  isContainer,
+  type Json,
+  JsonArray,
+  JsonNumber,
+  JsonObject,
+} from '@dataflow-host/pipeline';
 
 const ESCAPED_IN_OUTPUT = /["\\\p{Cc}\p{Cn}\p{Co}\p{Cs}\u{FEFF}\u{10000}-\u{10FFFF}]|(?! )\p{Z}/gu;
 const ESCAPED_IN_KEYS = /[^ -~]|["\\<>&'+`]/g;
+/** The pieces, their joined text, and any indentation. */
+const BYTES_PER_CHARACTER = 4;
 const SHORT_ESCAPES: Partial<Record<string, string>> = {
   '\\': '\\\\',
   '\b': '\\b',
@@ -13,19 +22,24 @@ const SHORT_ESCAPES: Partial<Record<string, string>> = {
 
 /** Compact JSON with exactly the escapes that OctoMesh writes, for text that is hashed, cut or compared. */
 export function dotnetJson(value: Json): string {
-  return write(value, quoteForOutput, '');
+  return textOf(value, quoteForOutput, '');
 }
 
 /** Text itself, a number's text, `True` or `False`, or indented JSON. Null and missing are empty. */
 export function displayText(value: Json | undefined): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'boolean') return value ? 'True' : 'False';
-  return value === undefined || value === null ? '' : write(value, quoteForOutput, '\n');
+  return value === undefined || value === null ? '' : textOf(value, quoteForOutput, '\n');
 }
 
 /** Text itself, or else compact JSON in ASCII. */
 export function keyText(value: Json): string {
-  return typeof value === 'string' ? value : write(value, quoteForKey, '');
+  return typeof value === 'string' ? value : textOf(value, quoteForKey, '');
+}
+
+function textOf(value: Json, quote: (text: string) => string, lineStart: string): string {
+  if (isContainer(value)) ensureRoomToExpand(value, BYTES_PER_CHARACTER);
+  return write(value, quote, lineStart);
 }
 
 /** @param lineStart What begins a line at this depth; empty for compact JSON. */

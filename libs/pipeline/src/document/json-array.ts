@@ -1,12 +1,15 @@
+import { ensureRoom } from '../heap';
 import type { Json } from './json';
-import type { TextOrigin } from './json-object';
+import { LARGEST_COPIED, MOST_PATCHES, type TextOrigin } from './json-object';
+
+const BYTES_PER_SLOT = 8;
 
 /** An array. Read from text on first use. */
 export class JsonArray {
   static readonly empty = JsonArray.of([]);
 
-  private constructor(
-    private knownItems: readonly Json[] | undefined,
+  protected constructor(
+    protected knownItems: readonly Json[] | undefined,
     private readonly origin?: TextOrigin,
     private readonly entry = 0,
   ) {}
@@ -21,10 +24,78 @@ export class JsonArray {
   }
 
   get items(): readonly Json[] {
-    return (this.knownItems ??= this.origin!.readItems(this.entry));
+    return (this.knownItems ??= this.read());
+  }
+
+  get length(): number {
+    return this.items.length;
   }
 
   get compactText(): string | undefined {
     return this.origin?.compactText(this.entry);
+  }
+
+  /** A negative index counts from the end. */
+  at(index: number): Json | undefined {
+    return this.items.at(index);
+  }
+
+  /** A copy with the item at `index` set. Any gap before it is filled with nulls. */
+  with(index: number, item: Json): JsonArray {
+    const { length } = this;
+    if (index < length) return this.spliced(index, 1, [item]);
+    return this.spliced(length, 0, new Array<Json>(index - length + 1).fill(null).fill(item, -1));
+  }
+
+  /** A copy in which `added` takes the place of `removed` items from `start` on. */
+  spliced(start: number, removed: number, added: readonly Json[]): JsonArray {
+    const patched = new PatchedArray(this, start, removed, added, this.patches + 1);
+    const isWorthIt = this.length > LARGEST_COPIED && this.patches < MOST_PATCHES;
+    return isWorthIt && added.length <= LARGEST_COPIED ? patched : JsonArray.of(patched.items);
+  }
+
+  protected get patches(): number {
+    return 0;
+  }
+
+  protected read(): readonly Json[] {
+    return this.origin!.readItems(this.entry);
+  }
+}
+
+/** A large array with a small change. It is copied only if someone asks for all its items. */
+class PatchedArray extends JsonArray {
+  private readonly size: number;
+
+  constructor(
+    private readonly base: JsonArray,
+    private readonly start: number,
+    private readonly removed: number,
+    private readonly added: readonly Json[],
+    private readonly depth: number,
+  ) {
+    super(undefined);
+    this.size = base.length - removed + added.length;
+  }
+
+  override get length(): number {
+    return this.size;
+  }
+
+  override at(index: number): Json | undefined {
+    const { base, start, removed, added } = this;
+    const slot = index < 0 ? this.size + index : index;
+    if (slot < start) return slot < 0 ? undefined : base.at(slot);
+    return slot < start + added.length ? added[slot - start] : base.at(slot - added.length + removed);
+  }
+
+  protected override get patches(): number {
+    return this.depth;
+  }
+
+  protected override read(): readonly Json[] {
+    const { base, start, removed, added } = this;
+    ensureRoom(this.size * BYTES_PER_SLOT * 2);
+    return base.items.slice(0, start).concat(added, base.items.slice(start + removed));
   }
 }

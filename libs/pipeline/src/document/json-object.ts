@@ -9,11 +9,19 @@ export interface TextOrigin {
   readItems(entry: number): Json[];
 }
 
+/**
+ * A write into a larger container is noted beside it. A loop whose rounds each write into one large value would
+ * otherwise copy that value in every round.
+ */
+export const LARGEST_COPIED = 256;
+/** Reads go through the notes one by one, so a container with more of them is copied after all. */
+export const MOST_PATCHES = 32;
+
 /** An object that keeps the order of its keys, whatever they look like. Read from text on first use. */
 export class JsonObject {
   static readonly empty = new JsonObject(Shape.empty, []);
 
-  private constructor(
+  protected constructor(
     private knownShape: Shape | undefined,
     private knownValues: readonly Json[] | undefined,
     private readonly origin?: TextOrigin,
@@ -69,12 +77,8 @@ export class JsonObject {
 
   /** A copy with `key` set: in its old place, or last. */
   with(key: string, value: Json): JsonObject {
-    const { shape, values } = this;
-    const slot = shape.slotOf(key);
-    const changed = new Array<Json>(slot < 0 ? values.length + 1 : values.length);
-    for (let i = 0; i < values.length; i++) changed[i] = values[i]!;
-    changed[slot < 0 ? values.length : slot] = value;
-    return new JsonObject(slot < 0 ? shape.toggled(key) : shape, changed);
+    if (this.values.length > LARGEST_COPIED) return new PatchedObject(this, key, value, 1);
+    return JsonObject.copyOf(this, key, value);
   }
 
   without(key: string): JsonObject {
@@ -82,10 +86,48 @@ export class JsonObject {
     return slot < 0 ? this : new JsonObject(this.shape.toggled(key), this.values.toSpliced(slot, 1));
   }
 
+  protected static copyOf(object: JsonObject, key: string, value: Json): JsonObject {
+    const { shape, values } = object;
+    const slot = shape.slotOf(key);
+    const changed = new Array<Json>(slot < 0 ? values.length + 1 : values.length);
+    for (let i = 0; i < values.length; i++) changed[i] = values[i]!;
+    changed[slot < 0 ? values.length : slot] = value;
+    return new JsonObject(slot < 0 ? shape.toggled(key) : shape, changed);
+  }
+
+  protected readMembers(): JsonObject {
+    return this.origin!.readMembers(this.entry);
+  }
+
   private read(): JsonObject {
-    const members = this.origin!.readMembers(this.entry);
+    const members = this.readMembers();
     this.knownShape = members.shape;
     this.knownValues = members.values;
     return members;
+  }
+}
+
+/** A large object with one key set. It is copied only if someone asks for all its members. */
+class PatchedObject extends JsonObject {
+  constructor(
+    private readonly base: JsonObject,
+    private readonly key: string,
+    private readonly value: Json,
+    private readonly depth: number,
+  ) {
+    super(undefined, undefined);
+  }
+
+  override get(key: string): Json | undefined {
+    return key === this.key ? this.value : this.base.get(key);
+  }
+
+  override with(key: string, value: Json): JsonObject {
+    if (this.depth === MOST_PATCHES) return JsonObject.copyOf(this, key, value);
+    return new PatchedObject(this, key, value, this.depth + 1);
+  }
+
+  protected override readMembers(): JsonObject {
+    return JsonObject.copyOf(this.base, this.key, this.value);
   }
 }

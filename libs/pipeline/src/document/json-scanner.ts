@@ -1,4 +1,5 @@
 import { DataError } from '../errors';
+import { ensureRoom } from '../heap';
 import { Char, CodeUnits } from './code-units';
 
 export const DEFAULT_MAX_DEPTH = 64;
@@ -22,6 +23,9 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const PLAIN_CHARACTERS = /[ !#-[\]-\uffff]*/y;
 /** Past this many characters, a regular expression skips through a string faster than a loop. */
 const SHORT_STRING = 32;
+const ENTRIES_PER_HEAP_CHECK = Field.Count * 2 ** 15;
+/** An array that grows is copied into one that is half as long again. */
+const BYTES_PER_GROWING_SLOT = 12;
 const FEW_KEYS = 24;
 const HASH_MASK = 0x3fffffff;
 
@@ -37,6 +41,7 @@ export class JsonScanner {
   private readonly chars: Uint16Array;
   private readonly outline: number[] = [];
   private readonly keyHashes: number[] = [];
+  private nextHeapCheck = ENTRIES_PER_HEAP_CHECK;
   private openKeys = 0;
   /** Grows at each key that may be a repeat; a container has none if it stood still meanwhile. */
   private doubtfulKeys = 0;
@@ -87,6 +92,7 @@ export class JsonScanner {
     }
     const { chars, outline, doubtfulKeys, openKeys } = this;
     const entry = outline.length;
+    if (entry === this.nextHeapCheck) this.checkHeap();
     outline.push(start - this.droppedBlanks, 0, 0, 0, 0);
     const isObject = chars[start] === Char.OpenBrace;
     const close = isObject ? Char.CloseBrace : Char.CloseBracket;
@@ -108,6 +114,11 @@ export class JsonScanner {
     outline[entry + Field.Next] = outline.length;
     outline[entry + Field.Signature] = this.doubtfulKeys === doubtfulKeys ? signature : MAY_REPEAT_KEYS;
     return at + 1;
+  }
+
+  private checkHeap(): void {
+    ensureRoom(this.outline.length * BYTES_PER_GROWING_SLOT);
+    this.nextHeapCheck += ENTRIES_PER_HEAP_CHECK;
   }
 
   private key(from: number): number {

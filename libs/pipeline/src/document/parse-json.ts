@@ -1,3 +1,4 @@
+import { ensureRoom, LARGE_BYTES } from '../heap';
 import { Char } from './code-units';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
@@ -9,6 +10,7 @@ import { interned, LARGEST_CACHED_SHAPE, Shape } from './shape';
 const BLANK = /^[ \t\r\n]*$/;
 const SHAPE_CACHE_SIZE = 509;
 const LONGEST_CACHED_KEY = 128;
+const BYTES_PER_VALUE = 64;
 /** Recent shapes by signature: documents repeat the same few. */
 const recentShapes = new Array<Shape>(SHAPE_CACHE_SIZE).fill(Shape.empty);
 
@@ -28,6 +30,8 @@ export function parseDocument(text: string | null, maxDepth?: number): Json {
 class ScannedText implements TextOrigin {
   private at = 0;
   private nextEntry = 0;
+  /** About what has been read since the heap was last checked. */
+  private newBytes = 0;
 
   constructor(
     private readonly text: string,
@@ -92,7 +96,13 @@ class ScannedText implements TextOrigin {
   private enter(entry: number): Json[] {
     this.at = this.outline[entry + Field.Start]!;
     this.nextEntry = entry + Field.Count;
-    return new Array<Json>(this.outline[entry + Field.Members]!);
+    const members = this.outline[entry + Field.Members]!;
+    if ((this.newBytes += (members + 1) * BYTES_PER_VALUE) > LARGE_BYTES) {
+      const { newBytes } = this;
+      this.newBytes = 0;
+      ensureRoom(newBytes);
+    }
+    return new Array<Json>(members);
   }
 
   /** Moves past the separator, the key and the colon if they are those in `label`. */

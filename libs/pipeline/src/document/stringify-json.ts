@@ -3,10 +3,15 @@ import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
+import { ensureRoomToExpand } from './text-length';
 
 /** Longer text is joined to the output, and shorter text is copied character by character. */
 const LONGEST_COPIED = 256;
 const CHUNK_LENGTH = 16_384;
+/** Output of this length has the rest measured before it goes on. */
+const LONGEST_UNMEASURED = 2 ** 22;
+/** The pieces, and their copy in one string. */
+const BYTES_PER_CHARACTER = 2;
 const FIRST_SURROGATE = 0xd800;
 const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
 
@@ -15,7 +20,7 @@ const { units } = chunk;
 
 /** Compact JSON. What was only carried is copied from the text that it came in. */
 export function stringifyJson(value: Json): string {
-  const writer = new JsonWriter();
+  const writer = new JsonWriter(value);
   writer.value(value);
   return writer.flush();
 }
@@ -24,6 +29,8 @@ export function stringifyJson(value: Json): string {
 class JsonWriter {
   private output = '';
   private length = 0;
+
+  constructor(private unmeasured: Json) {}
 
   value(value: Json): void {
     if (typeof value === 'string') this.string(value);
@@ -41,6 +48,10 @@ class JsonWriter {
   flush(): string {
     if (this.length > 0) this.output += chunk.text(this.length);
     this.length = 0;
+    if (this.output.length > LONGEST_UNMEASURED && this.unmeasured) {
+      ensureRoomToExpand(this.unmeasured, BYTES_PER_CHARACTER);
+      this.unmeasured = null;
+    }
     return this.output;
   }
 
@@ -62,8 +73,10 @@ class JsonWriter {
   }
 
   private string(text: string): void {
-    if (text.length > LONGEST_COPIED)
+    if (text.length > LONGEST_COPIED) {
+      ensureRoomToExpand(text, BYTES_PER_CHARACTER);
       return this.text(NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`);
+    }
     let at = this.length;
     units[at++] = Char.Quote;
     for (let i = 0; i < text.length; i++) {

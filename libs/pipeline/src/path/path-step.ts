@@ -24,7 +24,7 @@ export function membersOf(container: JsonContainer): readonly Json[] {
 }
 
 export function childAt(value: Json | undefined, step: DefiniteStep): Json | undefined {
-  if (typeof step === 'number') return value instanceof JsonArray ? value.items.at(step) : undefined;
+  if (typeof step === 'number') return value instanceof JsonArray ? value.at(step) : undefined;
   if (value instanceof JsonObject) return value.get(step);
   // OctoMesh's type ids are serialized as text, yet real pipelines read these members of them.
   return typeof value === 'string' && (step === 'SemanticVersionedFullName' || step === 'FullName')

@@ -1,7 +1,9 @@
 import type { Json } from '../document/json';
 import { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
+import { ensureRoomToExpand } from '../document/text-length';
 import { DataError } from '../errors';
+import { ensureRoom } from '../heap';
 import { MatchError } from './match-error';
 import { type ParsedPath, parsePath } from './parse-path';
 import {
@@ -18,6 +20,10 @@ import {
 
 type Change = (match: Json) => Json;
 
+const MATCHES_PER_HEAP_CHECK = 2 ** 15;
+const BYTES_PER_SLOT = 8;
+const BYTES_PER_CHANGE = 200;
+
 /** A JSONPath, parsed once. */
 export class Path {
   static readonly root: Path = new Path('$');
@@ -27,6 +33,8 @@ export class Path {
   /** Names and indexes only. */
   readonly isDefinite: boolean;
   private readonly stemLength: number;
+  /** It fans out more than once, and so may meet a shared part any number of times. */
+  private readonly canMultiply: boolean;
 
   /** Throws `DataError` if `text` is malformed. */
   constructor(
@@ -35,7 +43,9 @@ export class Path {
   ) {
     this.steps = steps;
     this.beyondDialect = beyondDialect;
-    const firstOpen = steps.findIndex((step) => typeof step !== 'string' && typeof step !== 'number');
+    const isOpen = (step: PathStep): boolean => typeof step !== 'string' && typeof step !== 'number';
+    const firstOpen = steps.findIndex(isOpen);
+    this.canMultiply = steps.includes(DESCENDANTS) || steps.findLastIndex(isOpen) > firstOpen;
     this.isDefinite = firstOpen < 0;
     this.stemLength = this.isDefinite ? steps.length : firstOpen;
   }
@@ -51,6 +61,7 @@ export class Path {
 
   first(root: Json): Json | undefined {
     if (this.isDefinite) return this.stem(root);
+    this.checkSize(root);
     let value: Json | undefined;
     this.visit(root, 0, (match) => {
       value = match;
@@ -69,9 +80,10 @@ export class Path {
   }
 
   all(root: Json): Json[] {
+    this.checkSize(root);
     const matches: Json[] = [];
     this.visit(root, 0, (match) => {
-      matches.push(match);
+      if (matches.push(match) % MATCHES_PER_HEAP_CHECK === 0) ensureRoom(matches.length * BYTES_PER_SLOT * 2);
       return false;
     });
     return matches;
@@ -79,11 +91,21 @@ export class Path {
 
   /** A copy of `root` in which each match is replaced by what `change` returns for it. A `DataError` gets the match's place. */
   update(root: Json, change: Change): Json {
-    return this.updateFrom(root, 0, change);
+    if (this.isDefinite) return this.updateFrom(root, 0, change);
+    this.checkSize(root);
+    let count = 0;
+    return this.updateFrom(root, 0, (match) => {
+      if (++count % MATCHES_PER_HEAP_CHECK === 0) ensureRoom(MATCHES_PER_HEAP_CHECK * BYTES_PER_CHANGE);
+      return change(match);
+    });
   }
 
   toString(): string {
     return this.text;
+  }
+
+  private checkSize(root: Json): void {
+    if (this.canMultiply) ensureRoomToExpand(this.stem(root) ?? null, 1);
   }
 
   /** Calls `found` with each match until it returns true. */
@@ -105,20 +127,28 @@ export class Path {
     const step = this.steps[position];
     if (step === undefined) return change(value);
     if (!isContainer(value)) return value;
-    if (typeof step === 'string') {
-      if (!(value instanceof JsonObject)) return value;
-      const slot = value.shape.slotOf(step);
-      if (slot < 0) return value;
-      const changed = this.updateMember(value, slot, position + 1, change);
-      return changed === value.values[slot] ? value : value.with(step, changed);
-    }
-    if (step !== DESCENDANTS) return this.updateSlots(value, slotsAt(value, step), position + 1, change);
+    if (typeof step === 'function') return this.updateSlots(value, step(value), position + 1, change);
+    if (step !== DESCENDANTS) return this.updateChild(value, step, position + 1, change);
     // Inner matches first, so that what `change` adds is not searched again.
     return this.updateFrom(
       this.updateSlots(value, everyMember(value), position, change),
       position + 1,
       change,
     );
+  }
+
+  private updateChild(container: JsonContainer, step: DefiniteStep, position: number, change: Change): Json {
+    const child = childAt(container, step);
+    if (child === undefined) return container;
+    let changed: Json;
+    try {
+      changed = this.updateFrom(child, position, change);
+    } catch (error) {
+      throw placed(error, container, slotsAt(container, step)[0]!);
+    }
+    if (changed === child) return container;
+    if (container instanceof JsonObject) return container.with(step as string, changed);
+    return container.with(((step as number) + container.length) % container.length, changed);
   }
 
   private updateSlots(container: JsonContainer, slots: number[], position: number, change: Change): Json {
@@ -136,7 +166,11 @@ export class Path {
     try {
       return this.updateFrom(membersOf(container)[slot]!, position, change);
     } catch (error) {
-      throw error instanceof DataError ? MatchError.within(container, slot, error) : error;
+      throw placed(error, container, slot);
     }
   }
+}
+
+function placed(error: unknown, container: JsonContainer, slot: number): unknown {
+  return error instanceof DataError ? MatchError.within(container, slot, error) : error;
 }

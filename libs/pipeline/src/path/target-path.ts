@@ -2,12 +2,16 @@ import { describeJson } from '../document/describe-json';
 import type { Json } from '../document/json';
 import { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
+import { ensureRoomToExpand } from '../document/text-length';
 import { DataError } from '../errors';
 import { Path } from './path';
 import { childAt, type DefiniteStep } from './path-step';
 
 /** Writing past an array's end pads it with nulls, so the index needs a bound. */
 const HIGHEST_INDEX = 1_000_000;
+
+/** Joined text takes no memory until it is read, so a long one is checked where it is stored. */
+const LONGEST_UNCHECKED_TEXT = 2 ** 20;
 
 /** Where a write finds the containers on its way that its own document lacks. */
 export interface Inheritance {
@@ -38,6 +42,7 @@ export class TargetPath extends Path {
 
   /** A copy of `root` with `value` at this path. Missing and null steps on the way become objects. */
   set(root: Json, value: Json, outer?: Inheritance): Json {
+    if (typeof value === 'string' && value.length > LONGEST_UNCHECKED_TEXT) ensureRoomToExpand(value, 2);
     return this.isRoot ? value : this.setFrom(root, 0, value, outer);
   }
 
@@ -56,12 +61,7 @@ export class TargetPath extends Path {
     if (typeof step === 'string') {
       const object = container ?? JsonObject.empty;
       if (object instanceof JsonObject) return object.with(step, child);
-    } else if (container instanceof JsonArray) {
-      const items = container.items.slice();
-      while (items.length < step) items.push(null);
-      items[step] = child;
-      return JsonArray.of(items);
-    }
+    } else if (container instanceof JsonArray) return container.with(step, child);
     const needs = typeof step === 'string' ? `'.${step}' needs an object` : `'[${step}]' needs an array`;
     throw new DataError(
       'BAD_TARGET',

@@ -68,7 +68,9 @@ describe('runRounds', () => {
 
   describe('with rounds of a sixteenth of a millisecond', () => {
     let now;
-    beforeEach(() => {
+    beforeEach(async () => {
+      // A slice that an earlier test began, by another clock, ends with its turn.
+      await new Promise(setImmediate);
       now = performance.now();
       jest.spyOn(performance, 'now').mockImplementation(() => now);
     });

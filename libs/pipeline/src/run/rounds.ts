@@ -1,9 +1,14 @@
 import { DataPipelineException } from '../errors';
+import { ensureRoom, LARGE_BYTES } from '../heap';
 import { ListStop } from './list-stop';
 import type { Run } from './run';
 import { isSliceOver, resumeInLaterSlice } from './time-slice';
 
 const ROUNDS_PER_CLOCK_CHECK = 16;
+const BYTES_PER_RESULT = 8;
+/** A run with less work behind it is not what fills the heap, and does not fail for it. */
+const HARMLESS_ROUNDS = 20_000;
+const HARMLESS_PAUSES = 3;
 /** What a run may use even when the slice is over, so that a short loop does not line up behind long ones. */
 const OWN_TIME_MS = 1;
 
@@ -17,6 +22,7 @@ export function runRounds(
   parallelism: number,
   round: (index: number) => void | Promise<void>,
 ): void | Promise<void> {
+  if (count < Infinity) ensureRoom(count * BYTES_PER_RESULT);
   return new Rounds(run, count, parallelism, round).start();
 }
 
@@ -49,7 +55,7 @@ class Rounds {
     while (this.next < this.count && this.waiting < this.parallelism && !this.failure && !this.isPaused) {
       const index = this.next++;
       try {
-        if (this.next % ROUNDS_PER_CLOCK_CHECK === 0) this.checkClock();
+        if (++this.run.rounds % ROUNDS_PER_CLOCK_CHECK === 0) this.checkClock();
         const result = this.round(index);
         if (result) this.waitFor(result, index);
       } catch (error) {
@@ -63,13 +69,29 @@ class Rounds {
     const { run } = this;
     run.throwIfStopped();
     const now = performance.now();
-    if (now - run.lastPauseAt <= OWN_TIME_MS || !isSliceOver(now, run.isSending)) return;
+    if (now - run.lastPauseAt <= OWN_TIME_MS) return;
+    if (now - run.lastHeapCheckAt > OWN_TIME_MS) this.checkHeap(now);
+    if (!isSliceOver(now, run.isSending)) return;
+    run.pauses++;
     this.isPaused = true;
     resumeInLaterSlice(() => {
       run.lastPauseAt = performance.now();
       this.isPaused = false;
       this.advance();
     });
+  }
+
+  private checkHeap(now: number): void {
+    const { run } = this;
+    run.lastHeapCheckAt = now;
+    if (run.rounds < HARMLESS_ROUNDS && run.pauses < HARMLESS_PAUSES) return;
+    try {
+      ensureRoom(LARGE_BYTES);
+    } catch (error) {
+      // Also ends its other loops, and those that go on after a failed round.
+      run.stop(error as Error);
+      throw error;
+    }
   }
 
   private waitFor(result: Promise<void>, index: number): void {

@@ -57,6 +57,10 @@ export class Run {
   lateFailure?: Error;
   /** When a loop last let other work run. */
   lastPauseAt = this.startedAt;
+  lastHeapCheckAt = this.startedAt;
+  /** Of all its loops together. */
+  rounds = 0;
+  pauses = 0;
   /** The id, if anyone has asked for it. */
   knownId?: string;
 
@@ -111,6 +115,12 @@ export class Run {
     this.stop(new RunInterruptedError(reason));
   }
 
+  /** Ends the run with `reason` at its next wait or loop round. */
+  stop(reason: Error): void {
+    this.stopReason ??= reason;
+    this.controller?.abort(this.stopReason);
+  }
+
   throwIfStopped(): void {
     if (this.remainingMs <= 0) this.stop(this.timeoutError());
     if (this.stopReason) throw this.stopReason;
@@ -158,11 +168,6 @@ export class Run {
 
   private throwIfSendFailed(): void {
     if (this.sendFailure) throw this.sendFailure;
-  }
-
-  private stop(reason: Error): void {
-    this.stopReason ??= reason;
-    this.controller?.abort(this.stopReason);
   }
 
   private timeoutError(): DataError {

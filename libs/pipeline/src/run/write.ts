@@ -10,6 +10,9 @@ export const DOCUMENT_MODES = ['Extend', 'Replace'] as const;
 export const WRITE_MODES = ['Overwrite', 'Append', 'Prepend', 'Merge'] as const;
 export const VALUE_KINDS = ['Simple', 'Array'] as const;
 
+/** So many keys are merged one by one, which does not copy a large object. */
+const FEW_KEYS = 16;
+
 export interface WriteSettings {
   readonly targetPath: TargetPath;
   readonly documentMode: (typeof DOCUMENT_MODES)[number];
@@ -44,15 +47,15 @@ function extended(existing: Json, value: Json, settings: WriteSettings): Json {
   const added = value instanceof JsonArray ? value : JsonArray.of([value]);
   if (existing === null) return added;
   if (!(existing instanceof JsonArray)) throw mismatch(settings, 'an array at the target', existing);
-  const [first, second] = settings.targetValueWriteMode === 'Append' ? [existing, added] : [added, existing];
-  return JsonArray.of(first.items.concat(second.items));
+  return existing.spliced(settings.targetValueWriteMode === 'Append' ? existing.length : 0, 0, added.items);
 }
 
 function merged(existing: Json, value: Json, settings: WriteSettings): Json {
   if (!(value instanceof JsonObject)) throw mismatch(settings, 'an object to write', value);
   if (existing === null) return value;
   if (!(existing instanceof JsonObject)) throw mismatch(settings, 'an object at the target', existing);
-  return JsonObject.fromEntries(existing.entries().concat(value.entries()));
+  if (value.keys.length > FEW_KEYS) return JsonObject.fromEntries(existing.entries().concat(value.entries()));
+  return value.entries().reduce((object, [key, member]) => object.with(key, member), existing);
 }
 
 function mismatch(

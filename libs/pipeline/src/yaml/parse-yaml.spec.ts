@@ -53,6 +53,12 @@ describe('parseYaml', () => {
     expect(read(text)).toEqual({ problems: [expect.stringMatching(`^${place}.* error: .*${words}`)] });
   });
 
+  it('refuses a long text that aliases repeat beyond the limit', () => {
+    const problems = new Problems();
+    parseYaml(`[&long ${'x'.repeat(100_000)}${', *long'.repeat(200)}]`, 'a.yaml', problems);
+    expect(() => problems.throwIfErrors()).toThrow('limit of 16000000 characters');
+  });
+
   it('refuses aliases that multiply, and nesting without end', () => {
     const levels = Array.from({ length: 30 }, (_, i) => `- &a${i + 1} [*a${i}, *a${i}]`);
     expect(read(['- &a0 x', ...levels].join('\n')).problems).toEqual([

@@ -14,6 +14,7 @@ import { textOf, type Yaml, type YamlMap, type YamlScalar } from './yaml-tree';
 
 /** Aliases can make a small file stand for a huge or endless one. */
 const MOST_ALIASED_VALUES = 100_000;
+const MOST_ALIASED_CHARACTERS = 16_000_000;
 const DEEPEST = 200;
 const NULL = /^(?:~|null|Null|NULL|)$/;
 
@@ -87,6 +88,7 @@ function withoutNoBreak(yaml: Yaml): Yaml {
 
 class TreeBuilder {
   private aliasedValues = 0;
+  private aliasedCharacters = 0;
   private readonly anchors = new Map<string, unknown>();
   /** By alias, since an anchor's name may be given again later. */
   private readonly targets = new Map<unknown, unknown>();
@@ -125,6 +127,12 @@ class TreeBuilder {
     if (isMap(node)) return { kind: 'map', place, entries: this.entries(node, child) };
     const scalar = isScalar(node) ? node : undefined;
     const text = scalar?.source ?? '';
+    if (isAliased && (this.aliasedCharacters += text.length) > MOST_ALIASED_CHARACTERS) {
+      throw new Refusal(
+        place,
+        `Aliases stand for more than the limit of ${MOST_ALIASED_CHARACTERS} characters`,
+      );
+    }
     const isPlain = !scalar || (scalar.type === 'PLAIN' && !scalar.tag?.endsWith(':str'));
     const locate = scalar?.type?.startsWith('BLOCK') ? this.blockLocator(offset, text) : () => place;
     return { kind: 'scalar', place, text: isPlain && NULL.test(text) ? null : text, isPlain, locate };
