@@ -1,17 +1,30 @@
 import { messageOf } from '@dataflow-host/common';
 import type { NodeInfo } from './compile/node-info';
 
+export interface DataErrorOptions extends ErrorOptions {
+  /** The same data may succeed later, as after a server's error. */
+  readonly isTransient?: boolean;
+}
+
 /** The data does not fit what a node needs. `code` stays the same across releases. */
 export class DataError extends Error {
   override readonly name: string = 'DataError';
+  readonly isTransient: boolean;
 
   constructor(
     readonly code: string,
     message: string,
-    options?: ErrorOptions,
+    options?: DataErrorOptions,
   ) {
     super(message, options);
+    this.isTransient = options?.isTransient ?? false;
   }
+}
+
+/** Whether waiting can mend a run's failure. An error that is not a `DataError` does not blame the data, so it may. */
+export function isTransient(failure: unknown): boolean {
+  const cause = failure instanceof DataPipelineException ? failure.cause : failure;
+  return !(cause instanceof DataError) || cause.isTransient;
 }
 
 /** A run was ended from outside, through no fault of its data, which therefore stays at its source. */

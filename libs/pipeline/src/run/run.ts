@@ -12,6 +12,12 @@ const MOST_PENDING = 512;
 export interface Outside {
   /** Nothing real is behind it, so a dry run uses it too. */
   readonly isStandIn?: boolean;
+  /** The run's source keeps its data and no caller waits, so the run can wait for a destination that is down. */
+  readonly canWait?: boolean;
+  /** Names the run's input, and is the same when that is delivered again. Absent if it never is. */
+  readonly inputId?: string;
+  /** A person has sent the input again, after it was set aside. */
+  readonly isReplay?: boolean;
   /** Resolves when the event is confirmed. Without a target it is a broadcast. */
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void>;
   /** Resolves with the target's final document, or undefined if it has none. */
@@ -174,6 +180,7 @@ export class Run {
     return new DataError(
       'RUN_TIMEOUT',
       `The run took longer than the limit of ${this.timeoutMs / 1000} s (--run-timeout)`,
+      { isTransient: true },
     );
   }
 }
