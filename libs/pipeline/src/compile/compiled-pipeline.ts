@@ -31,6 +31,7 @@ export class CompiledPipeline {
   transform(input: Json, run: Run): Json | Promise<Json> {
     if (!this.body) return null;
     const context = new DataContext(run, input ?? JsonObject.empty);
+    context.isWholeDocument = true;
     const waiting = this.body(context);
     if (!waiting) return resultOf(context);
     return waiting.then(

@@ -16,6 +16,9 @@ export interface Surroundings {
 
 /** The document that nodes work on. Loop rounds get child contexts, whose writes stay their own. */
 export class DataContext implements Inheritance {
+  /** False in a round of a loop, whose nodes may run many times in one run. */
+  isWholeDocument = false;
+
   constructor(
     readonly run: Run,
     public root: Json,
