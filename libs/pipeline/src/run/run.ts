@@ -4,6 +4,7 @@ import type { NodeInfo } from '../compile/node-info';
 import type { Json } from '../document/json';
 import { DataError, RunInterruptedError } from '../errors';
 import { RecordLedger } from './record-ledger';
+import { type RunOrder, Turn } from './run-order';
 
 /** A run that has this many unconfirmed sends pauses for them, which bounds its memory. */
 const MOST_PENDING = 512;
@@ -45,6 +46,8 @@ export interface RunSettings {
   readonly timeoutMs?: number;
   /** Told of each node as it ends, inner nodes before the node that holds them. */
   readonly observer?: (visit: NodeVisit) => void;
+  /** The runs that this one follows at nodes that keep order. It leaves them in `settle`. */
+  readonly order?: RunOrder;
 }
 
 /** One execution of a pipeline: what all its contexts share. */
@@ -55,6 +58,7 @@ export class Run {
   readonly outside: Outside;
   readonly isDryRun: boolean;
   readonly observer?: (visit: NodeVisit) => void;
+  readonly turn?: Turn;
   readonly records = new RecordLedger();
   readonly startedAt = performance.now();
   /** Set by SetPipelineExecutionResult@1. */
@@ -83,6 +87,7 @@ export class Run {
     this.outside = settings.outside;
     this.isDryRun = settings.isDryRun ?? false;
     this.observer = settings.observer;
+    this.turn = settings.order && new Turn(settings.order);
     this.timeoutMs = settings.timeoutMs ?? Infinity;
   }
 
@@ -156,6 +161,7 @@ export class Run {
 
   /** Ends the run: waits for all deferred sends and throws if one failed. Synchronous if there are none. */
   settle(): Promise<void> | void {
+    this.turn?.leave();
     clearTimeout(this.deadlineTimer);
     const { pending } = this;
     if (pending.length === 0) return this.throwIfSendFailed();
@@ -168,6 +174,8 @@ export class Run {
   }
 
   private async waitFor(confirms: Promise<unknown>): Promise<void> {
+    // In one process, the confirms may depend on a later message to this very pipeline.
+    if (!this.turn?.order.isOfBatches) this.turn?.leave();
     await (this.outside.awaitConfirms?.(confirms) ?? confirms);
     this.throwIfSendFailed();
   }
