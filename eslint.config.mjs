@@ -7,9 +7,10 @@ const allowedImports = {
   common: [],
   masstransit: ['common'],
   'event-hub': ['masstransit', 'common'],
+  octomesh: ['common'],
   pipeline: ['common'],
   dataflow: ['pipeline', 'event-hub', 'common'],
-  nodes: ['dataflow', 'pipeline', 'event-hub', 'common'],
+  nodes: ['dataflow', 'pipeline', 'event-hub', 'octomesh', 'common'],
 };
 const tests = ['**/*spec.ts', 'test/**'];
 
@@ -25,7 +26,7 @@ function importRule(libs) {
 }
 
 export default defineConfig(
-  { ignores: ['**/dist', 'test/interop/peer'] },
+  { ignores: ['**/dist', 'test/interop/peer', 'test/interop/controller'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { rules: { 'no-nested-ternary': 'error' } },

@@ -2,7 +2,7 @@ import { chmod } from 'node:fs/promises';
 import { AS_THE_BIN, bundle, packageOf } from './bundle.mjs';
 
 /** Loaded from node_modules, and only by the pipelines that use them. */
-const ON_DEMAND = ['pg', 'ssh2', 'ssh2-sftp-client'];
+const ON_DEMAND = ['@microsoft/signalr', 'pg', 'ssh2', 'ssh2-sftp-client'];
 
 /** The build fails if one of these gets into what every command loads. */
 const NOT_AT_START =

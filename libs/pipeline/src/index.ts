@@ -32,6 +32,7 @@ export * from './run/outage';
 export * from './run/record-ledger';
 export * from './run/rounds';
 export * from './run/run';
+export * from './run/run-debugger';
 export * from './run/run-order';
 export * from './run/write';
 export { didYouMean } from './suggestions';

@@ -1,4 +1,4 @@
-import { ignore } from '@dataflow-host/common';
+import { ignore, webFetch } from '@dataflow-host/common';
 import { describeFetchFailure } from '../fetch-failure';
 
 const TIMEOUT_MS = 15_000;
@@ -10,14 +10,19 @@ export type Fetch = (url: URL, init: RequestInit) => Promise<Response>;
 export class TokenError extends Error {
   override readonly name = 'TokenError';
   readonly code = 'TOKEN_UNAVAILABLE';
+  /** Of the server's refusal, if that is the cause. */
+  readonly status?: number;
+  readonly retryAfter?: string;
 
   /** @param isTransient The server was away or busy, as opposed to refusing the client. */
   constructor(
     message: string,
     readonly isTransient: boolean,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { response?: Response },
   ) {
     super(message, options);
+    this.status = options?.response?.status;
+    this.retryAfter = options?.response?.headers.get('retry-after') ?? undefined;
   }
 }
 
@@ -25,13 +30,12 @@ export class TokenError extends Error {
 export async function askIdentityServer(
   url: URL,
   init: RequestInit,
-  send: Fetch = fetch,
+  send: Fetch = webFetch,
 ): Promise<Record<string, unknown>> {
   const server = `The identity server at ${url.origin}${url.pathname}`;
   let response: Response;
   try {
-    // A redirect would take the secret to another server.
-    response = await send(url, { ...init, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+    response = await send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
   } catch (cause) {
     throw new TokenError(`${server} cannot be reached: ${describeFetchFailure(cause)}`, true, { cause });
   }
@@ -43,5 +47,5 @@ export async function askIdentityServer(
   const said = [body?.error, body?.error_description].filter((part) => typeof part === 'string').join(': ');
   const reason = said && ` (${said.slice(0, LONGEST_REASON)})`;
   const advice = body?.error === 'invalid_client' ? '. Check the client id and the client secret' : '';
-  throw new TokenError(`${server} answered ${status}${reason}${advice}`, status === 429 || status >= 500);
+  throw new TokenError(`${server} answered ${status}${reason}${advice}`, status === 429 || status >= 500, { response });
 }

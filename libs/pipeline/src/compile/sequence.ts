@@ -50,7 +50,7 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
       const compiled = nodes[position]!;
       let waiting: void | Promise<void>;
       try {
-        waiting = context.run.observer ? observed(compiled, context) : compiled.step(context);
+        waiting = context.run.observer || context.run.debugger ? observed(compiled, context) : compiled.step(context);
       } catch (error) {
         throw failure(position, error);
       }
@@ -80,7 +80,9 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
 function observed({ node, step }: CompiledNode, context: DataContext): void | Promise<void> {
   const before = context.root;
   const start = performance.now();
-  const report = (error?: unknown): void =>
+  const leave = context.run.debugger?.enter(node, context);
+  const report = (error?: unknown): void => {
+    leave?.(error);
     context.run.observer?.({
       node,
       before,
@@ -88,6 +90,7 @@ function observed({ node, step }: CompiledNode, context: DataContext): void | Pr
       milliseconds: performance.now() - start,
       error,
     });
+  };
   const fail = (error: unknown): never => {
     report(error instanceof ListStop ? undefined : error);
     throw error;

@@ -23,7 +23,7 @@ export function runRounds(
   round: (index: number) => void | Promise<void>,
 ): void | Promise<void> {
   if (count < Infinity) ensureRoom(count * BYTES_PER_RESULT);
-  return new Rounds(run, count, parallelism, round).start();
+  return new Rounds(run, count, parallelism, run.debugger?.rounds(round) ?? round).start();
 }
 
 class Rounds {

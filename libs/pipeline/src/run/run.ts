@@ -4,6 +4,7 @@ import type { NodeInfo } from '../compile/node-info';
 import type { Json } from '../document/json';
 import { DataError, RunInterruptedError } from '../errors';
 import { RecordLedger } from './record-ledger';
+import type { Intent, RunDebugger } from './run-debugger';
 import { type RunOrder, Turn } from './run-order';
 
 /** A run that has this many unconfirmed sends pauses for them, which bounds its memory. */
@@ -73,6 +74,8 @@ export class Run {
   pauses = 0;
   /** The id, if anyone has asked for it. */
   knownId?: string;
+  /** Set before the first node. */
+  debugger?: RunDebugger;
 
   private readonly timeoutMs: number;
   private pending: Promise<unknown>[] = [];
@@ -120,6 +123,11 @@ export class Run {
       }
     }
     return this.controller.signal;
+  }
+
+  /** A node that a dry run keeps from acting says here what it would have done, before it waits for anything. */
+  wouldHave(intent: Intent): void {
+    this.debugger?.withheld(intent);
   }
 
   interrupt(reason: string): void {
