@@ -1,5 +1,9 @@
 export * from './controller/contracts';
-export { ControllerClient, type ControllerListener, type ControllerStatus } from './controller/controller-client';
+export {
+  ControllerClient,
+  type ControllerListener,
+  type ControllerStatus,
+} from './controller/controller-client';
 export { type ControllerOptions, UnknownMethodError } from './controller/controller-connection';
 export { ClientCredentials, type ClientCredentialsOptions } from './identity/client-credentials';
 export { type IdentityOptions, octoMeshCredentials } from './identity/octomesh-credentials';

@@ -9,7 +9,8 @@ const LONGEST_RETRY_MS = 4000;
 /** The controller announces a tenant's update just before it forgets the registration, so coming back at once is too early. */
 const TENANT_UPDATE_MS = 3000;
 
-export type ControllerStatus = { readonly isRegistered: true } | { readonly isRegistered: false; readonly reason: string };
+export type ControllerStatus =
+  { readonly isRegistered: true } | { readonly isRegistered: false; readonly reason: string };
 
 export interface ControllerListener {
   /** The controller expects one deployment result for each call of this. It comes with each registration too. */
@@ -64,7 +65,9 @@ export class ControllerClient {
         else pushedEarly = configuration;
       },
       tenantUpdateBegan: () =>
-        void pause(TENANT_UPDATE_MS, connection.closed).then(() => connection.close('is updating the tenant')),
+        void pause(TENANT_UPDATE_MS, connection.closed).then(() =>
+          connection.close('is updating the tenant'),
+        ),
     });
     const close = () => connection.close('is no longer needed');
     signal.addEventListener('abort', close);
@@ -95,7 +98,9 @@ export class ControllerClient {
       // The controller does not say whether it was the token that it refused.
       if (token && !reason.startsWith('cannot be reached')) credentials?.invalidate(token);
       if (reason !== 'closed the connection') throw cause;
-      throw new Error(`refused the adapter ${adapter.rtId}. Check its id, the tenant and the token`, { cause });
+      throw new Error(`refused the adapter ${adapter.rtId}. Check its id, the tenant and the token`, {
+        cause,
+      });
     }
   }
 

@@ -95,7 +95,10 @@ export class ControllerConnection {
         this.close(`did not answer within ${timeoutMs / 1000} s`);
         reject(closed.reason as Error);
       }, timeoutMs).unref();
-      work.then(resolve, reject).finally(() => clearTimeout(timer)).catch(ignore);
+      work
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer))
+        .catch(ignore);
     });
   }
 

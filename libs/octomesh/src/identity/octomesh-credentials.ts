@@ -2,7 +2,10 @@ import { ClientCredentials, type ClientCredentialsOptions } from './client-crede
 import { askIdentityServer, TokenError } from './token-request';
 
 /** A client of OctoMesh's identity service. */
-export interface IdentityOptions extends Pick<ClientCredentialsOptions, 'clientId' | 'clientSecret' | 'onToken'> {
+export interface IdentityOptions extends Pick<
+  ClientCredentialsOptions,
+  'clientId' | 'clientSecret' | 'onToken'
+> {
   readonly issuerUri: string;
   /** Further names that the service may give itself, as when it is reached by an address within the cluster. */
   readonly additionalIssuers?: readonly string[];

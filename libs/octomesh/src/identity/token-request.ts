@@ -47,5 +47,7 @@ export async function askIdentityServer(
   const said = [body?.error, body?.error_description].filter((part) => typeof part === 'string').join(': ');
   const reason = said && ` (${said.slice(0, LONGEST_REASON)})`;
   const advice = body?.error === 'invalid_client' ? '. Check the client id and the client secret' : '';
-  throw new TokenError(`${server} answered ${status}${reason}${advice}`, status === 429 || status >= 500, { response });
+  throw new TokenError(`${server} answered ${status}${reason}${advice}`, status === 429 || status >= 500, {
+    response,
+  });
 }

@@ -50,7 +50,8 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
       const compiled = nodes[position]!;
       let waiting: void | Promise<void>;
       try {
-        waiting = context.run.observer || context.run.debugger ? observed(compiled, context) : compiled.step(context);
+        waiting =
+          context.run.observer || context.run.debugger ? observed(compiled, context) : compiled.step(context);
       } catch (error) {
         throw failure(position, error);
       }
