@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DataPipelineException, LoadError } from '@dataflow-host/pipeline';
 import { loadPipeline, newRun, runPipeline } from '../engine/run-pipeline';
 
 const FOLDER = join(__dirname, 'cases');
@@ -23,7 +22,7 @@ it('has all the cases', () => {
 
 describe.each(families)('$file', ({ cases }) => {
   it.each(cases.map((each) => [each.name, each]))('%s', async (_, expected) => {
-    const { pipeline, input, output, executionResult, fails, mentions = [] } = expected;
+    const { pipeline, input, output, executionResult, fails, code, problem, mentions = [] } = expected;
     const run = newRun();
     if (!fails) {
       expect(withPlainStrings(await runPipeline(pipeline, input, { run }))).toBe(withPlainStrings(output));
@@ -34,9 +33,11 @@ describe.each(families)('$file', ({ cases }) => {
     const error = await (fails === 'load' ? loadPipeline(pipeline) : runPipeline(pipeline, input)).catch(
       (thrown) => thrown,
     );
-    expect([LoadError.name, DataPipelineException.name, 'DataError']).toContain(error.name);
-    // This code would mean a crash in a node rather than a refusal.
-    expect(error.code).not.toBe('NODE_FAILED');
+    expect(error).toBeInstanceOf(Error);
+    expect(code).toBeDefined();
+    expect(error.code).toBe(code);
+    if (code === 'LOAD_FAILED')
+      expect(error.problems).toMatchObject([{ message: expect.stringContaining(problem) }]);
     for (const word of mentions) expect(error.message).toContain(word);
   });
 });

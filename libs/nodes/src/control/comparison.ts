@@ -65,7 +65,12 @@ function areEqual(left: Comparable | undefined, right: Comparable | undefined): 
 }
 
 function byOrder(holds: (order: number) => boolean): Comparison {
-  return (left, right) => left !== undefined && holds(right === undefined ? 1 : orderOf(left, right));
+  return (left, right) => hasOrder(left) && hasOrder(right) && holds(orderOf(left, right));
+}
+
+/** What is missing, or the result of 0 / 0, is neither less nor greater than anything. */
+function hasOrder(side: Comparable | undefined): side is Comparable {
+  return side !== undefined && !Number.isNaN(side);
 }
 
 function orderOf(left: Comparable, right: Comparable): number {
@@ -73,8 +78,7 @@ function orderOf(left: Comparable, right: Comparable): number {
   if (typeof left === 'string') return left.localeCompare(right as string, 'en');
   if (left instanceof DateTime) return left.compare(right as DateTime);
   if (areEqual(left, right)) return 0;
-  // .NET puts NaN before every number.
-  return left < right || Number.isNaN(left) ? -1 : 1;
+  return left < right ? -1 : 1;
 }
 
 const dateText = compileDatePattern('G');

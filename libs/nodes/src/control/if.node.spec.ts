@@ -24,6 +24,19 @@ describe('If@1', () => {
     '{"a":"NaN"}',
     'true',
   );
+  for (const operator of ['LessThan', 'LessEqualsThan', 'GreaterThan', 'GreaterEqualsThan'])
+    for (const input of ['{"a":1}', '{"a":null,"b":1}', '{"a":"NaN","b":1}', '{"a":1,"b":"NaN"}'])
+      gives(
+        `finds no ${operator} in ${input}`,
+        `path: $.a, valuePath: $.b, valueType: Double, operator: ${operator}, ${MARK}`,
+        input,
+        input,
+      );
+  notes(
+    'a right side that may be missing',
+    'operator: GreaterThan, valuePath: $.b',
+    'greater than a missing',
+  );
   gives(
     'searches the text of a date',
     `path: $.a, valueType: DateTime, operator: Contains, value: 2026-05-04, ${MARK}`,

@@ -56,7 +56,8 @@ class IfOptions extends NodeOptions {
   type: 'If@1',
   summary:
     'Runs its nodes on the same document if a comparison holds. ' +
-    'Without `value` and `valuePath`, `Equal` tests whether the left side is null or missing.',
+    'Without `value` and `valuePath`, `Equal` tests whether the left side is null or missing. ' +
+    'Such a value is neither less nor greater than any other.',
   options: IfOptions,
 })
 export class IfNode implements Transformation<IfOptions> {
@@ -68,6 +69,11 @@ export class IfNode implements Transformation<IfOptions> {
       compileComparison(options.operator, options.valueType, literal),
     );
     if (!holds) return doNothing;
+    if (literal === undefined && options.operator.startsWith('Greater'))
+      scope.noteForDotnet(
+        'On a .NET adapter any value is greater than a missing or null one; here the comparison does not hold',
+        'operator',
+      );
 
     return (context) => {
       const right = literal ?? (rightPath && readAs(codec, context, rightPath));

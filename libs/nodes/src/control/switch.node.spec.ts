@@ -3,7 +3,7 @@ import { nodeTests } from '../../../../test/conformance/node-tests';
 const mark = (text) => `[{ type: SetPrimitiveValue@1, value: ${text} }]`;
 
 describe('Switch@1', () => {
-  const { gives, refuses } = nodeTests('Switch@1');
+  const { gives, notes, refuses } = nodeTests('Switch@1');
 
   gives(
     'runs the first of two equal cases',
@@ -11,9 +11,19 @@ describe('Switch@1', () => {
     '{"a":"y"}',
     '"first"',
   );
+  for (const [type, zero] of [
+    ['Int', 0],
+    ['Double', 0],
+    ['Boolean', false],
+    ['DateTime', '0001-01-01'],
+  ]) {
+    const options = `path: $.a, valueType: ${type}, cases: [{ value: ${zero} }], default: ${mark('default')}`;
+    gives(`does not take null for ${type} ${zero}`, options, '{"a":null}', '"default"');
+    notes(`that null is ${type} ${zero} there`, options, 'matches this too');
+  }
   gives(
-    'takes a missing date for the earliest',
-    `path: $.a, valueType: DateTime, cases: [{ value: 0001-01-01, transformations: ${mark('none')} }]`,
+    'runs a case that asks for null',
+    `path: $.a, cases: [{ value: null, transformations: ${mark('none')} }]`,
     '{}',
     '"none"',
   );

@@ -7,11 +7,20 @@ import {
   Option,
   Path,
   PipelineNode,
+  placeOf,
   type Step,
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { type Codec, codecs, literalAs, readAs, valuePath, ValueTypeOption } from '../values';
+import {
+  type Codec,
+  codecs,
+  literalAs,
+  noteMatchOfMissing,
+  readAs,
+  valuePath,
+  ValueTypeOption,
+} from '../values';
 import { COMPARABLE_TYPES, type ComparableType } from './comparison';
 
 class SwitchCase {
@@ -25,7 +34,7 @@ class SwitchCase {
 class SwitchOptions extends NodeOptions {
   @Option(
     valuePath,
-    'The value that picks a case. Null or missing counts as 0 or false, and for `String` as null.',
+    'The value that picks a case. Null or missing is not 0 or false: it picks `default`, unless a case is written as `null`.',
   )
   path: Path = Path.root;
 
@@ -54,11 +63,13 @@ export class SwitchNode implements Transformation<SwitchOptions> {
     const bodies = new Map<unknown, Step>();
     for (const branch of options.cases.toReversed()) {
       for (const literal of branch.value instanceof JsonArray ? branch.value.items : [branch.value]) {
-        bodies.set(keyOf(literalAs(codec, scope, branch, 'value', literal)), branch.transformations);
+        const value = literalAs(codec, scope, branch, 'value', literal);
+        noteMatchOfMissing(codec, value, scope, placeOf(branch, 'value'));
+        bodies.set(keyOf(value), branch.transformations);
       }
     }
     return (context) => {
-      const body = bodies.get(keyOf(readAs(codec, context, options.path) ?? codec.zero)) ?? options.default;
+      const body = bodies.get(keyOf(readAs(codec, context, options.path))) ?? options.default;
       return body(context);
     };
   }

@@ -38,14 +38,15 @@ class ConvertDataTypeOptions extends TargetOptions {
 
   @Option(
     types.choice(ON_MISSING),
-    'What a missing value does. `Default` treats it like null, which gives 0 for the number types and null for the others.',
+    'What a missing value does. Without this option it converts to null, as null does. ' +
+      '`Default` turns both into 0 for the number types, and `Skip` writes nothing.',
   )
-  onMissing: (typeof ON_MISSING)[number] = 'Default';
+  onMissing?: (typeof ON_MISSING)[number];
 }
 
 /** Each gives undefined for a value that it cannot convert. */
-const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber | null) => Json | undefined> = {
-  String: (value) => (value === null ? null : keyText(value)),
+const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber) => Json | undefined> = {
+  String: keyText,
   Boolean(value) {
     if (typeof value === 'string') return codecs.Boolean.fromText(value);
     return value instanceof JsonNumber ? value.value !== 0 : value;
@@ -53,10 +54,13 @@ const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber | nu
   Int: toNumber(codecs.Int),
   Int64: toNumber(codecs.Int64),
   Double: toNumber(codecs.Double),
-  DateTime(value) {
-    if (value === null) return null;
-    return typeof value === 'string' ? parseLenientDate(value)?.toString() : undefined;
-  },
+  DateTime: (value) => (typeof value === 'string' ? parseLenientDate(value)?.toString() : undefined),
+};
+
+const ZEROS: Partial<Record<TargetType, Json>> = {
+  Int: JsonNumber.integer(0),
+  Int64: JsonNumber.integer(0),
+  Double: JsonNumber.double(0),
 };
 
 @PipelineNode({
@@ -71,6 +75,12 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
     const { path, valueType, onMissing } = options;
     const convert = valueType && CONVERSIONS[valueType];
     const write = writerFor(options, scope);
+    const zero = valueType && ZEROS[valueType];
+    const forNull = (onMissing === 'Default' && zero) || null;
+    if (zero && onMissing !== 'Default') {
+      const subject = onMissing ? 'null' : 'a missing or null value';
+      scope.noteForDotnet(`A .NET adapter converts ${subject} to 0; here it becomes null`, 'valueType');
+    }
 
     return (context) => {
       if (context.root === null) return write(context, null);
@@ -78,7 +88,8 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
       if (value === undefined && onMissing === 'Skip') return;
       if (value === undefined && onMissing === 'Fail') throw notSet(path);
       if (isContainer(value)) throw wrongType(path, value, 'a single value');
-      const converted = needed(convert, 'valueType')(value ?? null);
+      const conversion = needed(convert, 'valueType');
+      const converted = value === undefined || value === null ? forNull : conversion(value);
       if (converted === undefined) throw wrongType(path, value, codecs[valueType!].expected);
       write(context, converted);
     };
@@ -87,7 +98,7 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
 
 function toNumber<T>(codec: Codec<T>): (value: Json) => Json | undefined {
   return (value) => {
-    const number = value === null ? codec.zero : codec.fromJson(value);
+    const number = codec.fromJson(value);
     return number === undefined ? undefined : codec.toJson(number);
   };
 }

@@ -1,7 +1,7 @@
 import { nodeTests } from '../../../../test/conformance/node-tests';
 
 describe('DataMapping@1', () => {
-  const { gives, refuses } = nodeTests('DataMapping@1');
+  const { gives, notes, refuses } = nodeTests('DataMapping@1');
 
   gives(
     'matches dates whatever their zone',
@@ -15,6 +15,10 @@ describe('DataMapping@1', () => {
     '{}',
     '{}',
   );
+  const FLAG =
+    'path: $.a, sourceValueType: Boolean, targetValueType: Int, mappings: [{ sourceValue: false, targetValue: 1 }]';
+  gives('does not take a missing value for false', FLAG, '{}', '{}');
+  notes('an entry that a missing value matches there', FLAG, 'matches this too');
   refuses(
     'with a literal of another type',
     'sourceValueType: Int, targetValueType: Int, mappings: [{ sourceValue: 1, targetValue: one }]',

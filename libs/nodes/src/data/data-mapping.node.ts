@@ -5,12 +5,22 @@ import {
   Option,
   Path,
   PipelineNode,
+  placeOf,
   type Step,
   TargetOptions,
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { type Codec, codecs, literalAs, readAs, valuePath, ValueTypeOption, writerFor } from '../values';
+import {
+  type Codec,
+  codecs,
+  literalAs,
+  noteMatchOfMissing,
+  readAs,
+  valuePath,
+  ValueTypeOption,
+  writerFor,
+} from '../values';
 import { STORED_TYPES, type StoredType } from './stored-types';
 
 class Mapping {
@@ -25,10 +35,7 @@ class Mapping {
 }
 
 class DataMappingOptions extends TargetOptions {
-  @Option(
-    valuePath,
-    'The value to look up. Null or missing counts as 0 or false, and for `String` matches nothing.',
-  )
+  @Option(valuePath, 'The value to look up. Null or missing matches no entry.')
   path: Path = Path.root;
 
   @ValueTypeOption(STORED_TYPES, 'The type of the value and of each `sourceValue`.', {
@@ -57,11 +64,12 @@ export class DataMappingNode implements Transformation<DataMappingOptions> {
     const table = new Map<unknown, Json>();
     for (const mapping of options.mappings.toReversed()) {
       const from = literalAs(source, scope, mapping, 'sourceValue');
+      noteMatchOfMissing(source, from, scope, placeOf(mapping, 'sourceValue'));
       const to = target && literalAs(target, scope, mapping, 'targetValue');
       if (from !== undefined) table.set(source.key(from), to === undefined ? null : target!.toJson(to));
     }
     return (context) => {
-      const value = readAs(source, context, options.path) ?? source.zero;
+      const value = readAs(source, context, options.path);
       const mapped = value === undefined ? undefined : table.get(source.key(value));
       if (mapped === undefined) return;
       needed(target, 'targetValueType');

@@ -90,6 +90,7 @@ class DateTimeOptions extends TargetOptions {
   @Option(
     types.choice(ON_AMBIGUOUS),
     'For `ConvertFromTimeZone`: which instant to take for a local time that occurs twice, when the clocks go back.',
+    { hostOnly: true },
   )
   onAmbiguous: OnAmbiguous = 'Fail';
 
@@ -97,6 +98,7 @@ class DateTimeOptions extends TargetOptions {
     timeZoneName,
     'For `Floor`: the IANA time zone by whose clocks the intervals begin, so that a day may have 23 or 25 hours. ' +
       'The date must then have `Z` or an offset, and the result is in UTC.',
+    { hostOnly: true },
   )
   timeZone?: TimeZone;
 }
@@ -186,7 +188,7 @@ function compileOperation(options: DateTimeOptions, scope: Scope): Reader<DateTi
     case 'ConvertFromTimeZone': {
       const zone = zoneOperand();
       scope.noteForDotnet(
-        'A .NET adapter has no onAmbiguous and takes the earlier instant. It also ignores a Z or an offset in the date',
+        'A .NET adapter takes the earlier instant of a repeated time, and ignores a Z or an offset in the date',
         'operation',
       );
       return (context) => {

@@ -1,7 +1,7 @@
 import { nodeTests } from '../../../../test/conformance/node-tests';
 
 describe('LinearScaler@1', () => {
-  const { fails, gives } = nodeTests('LinearScaler@1');
+  const { fails, gives, notes } = nodeTests('LinearScaler@1');
 
   gives(
     'does not clamp',
@@ -9,6 +9,8 @@ describe('LinearScaler@1', () => {
     '2',
     '-2.0',
   );
+  gives('scales null to null', 'path: $.a, scaleInputMin: 4, scaleInputMax: 20', '{"a":null}', 'null');
+  notes('that null is 0 there', 'path: $.a', 'scales a missing or null value as 0');
   fails(
     'on text that is no number',
     'path: $.a',

@@ -12,7 +12,7 @@ import {
 import { codecs, readAs, valuePath, writerFor } from '../values';
 
 class LinearScalerOptions extends TargetOptions {
-  @Option(valuePath, 'The number to scale. Null or missing counts as 0.')
+  @Option(valuePath, 'The number to scale. Null or missing gives null.')
   path: Path = Path.root;
 
   @Option(types.double, 'The input that gives `scaleOutputMin`.')
@@ -39,8 +39,13 @@ export class LinearScalerNode implements Transformation<LinearScalerOptions> {
     const { path, scaleInputMin, scaleInputMax, scaleOutputMin, scaleOutputMax } = options;
     const slope = (scaleOutputMax - scaleOutputMin) / (scaleInputMax - scaleInputMin);
     const write = writerFor(options, scope);
+    if (scaleInputMin === scaleInputMax)
+      scope.warn('The input range is empty, so no result is a number', 'scaleInputMax');
+    scope.noteForDotnet('A .NET adapter scales a missing or null value as 0; here it becomes null', 'path');
+
     return (context) => {
-      const input = readAs(codecs.Double, context, path) ?? 0;
+      const input = readAs(codecs.Double, context, path);
+      if (input === undefined) return write(context, null);
       write(context, JsonNumber.double(scaleOutputMin + (input - scaleInputMin) * slope));
     };
   }

@@ -6,10 +6,10 @@ describe('SumAggregation@1', () => {
   const { fails, gives, notes } = nodeTests('SumAggregation@1');
 
   gives(
-    'counts an item that lacks the filtered field',
+    'does not take a missing field for the number in its filter',
     `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: 1 }]`,
     '[{"v":1},{"v":2,"k":1},{"v":4,"k":1.0}]',
-    '3.0',
+    '2.0',
   );
   gives(
     'compares null as empty text',
@@ -21,6 +21,7 @@ describe('SumAggregation@1', () => {
   notes(
     'a boolean in lower case',
     `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: true }]`,
+    'an item that lacks this field counts too',
     "only 'True' or 'False'",
   );
 });

@@ -28,7 +28,8 @@ class Aggregation {
 
   @Option(
     unlessBlank(types.path),
-    'Within each item. The item counts if all matches equal `comparisonValue`, and if there is none.',
+    'Within each item. The item counts if all matches equal `comparisonValue`. ' +
+      'As in OctoMesh, an item without a match counts too, but not if `comparisonValue` is a number, true or false.',
   )
   filterPath?: Path;
 
@@ -73,12 +74,31 @@ function compileFilter({ filterPath, comparisonValue = '' }: Aggregation): (item
   if (!filterPath) return () => true;
   const asBoolean = codecs.Boolean.fromText(comparisonValue);
   const isEqual = (match: Json): boolean => match === asBoolean || displayText(match) === comparisonValue;
-  return (item) => filterPath.all(item).every(isEqual);
+  const needsMatch = isNumberOrBoolean(comparisonValue);
+  return (item) => {
+    const matches = filterPath.all(item);
+    return matches.length === 0 ? !needsMatch : matches.every(isEqual);
+  };
+}
+
+function isNumberOrBoolean(text: string): boolean {
+  return (codecs.Boolean.fromText(text) ?? codecs.Double.fromText(text)) !== undefined;
 }
 
 function noteDifferences(entry: Aggregation, scope: NodeScope<SumAggregationOptions>): void {
+  if (entry.value === 0)
+    scope.warn(
+      "The weight is 0, so this adds nothing. Write 'value: 1' to add the numbers",
+      placeOf(entry, 'value'),
+    );
   if (entry.path.steps[0] === 'full') {
     scope.noteForDotnet("On a .NET adapter this node does not see a loop's $.full", placeOf(entry, 'path'));
+  }
+  if (entry.filterPath && isNumberOrBoolean(entry.comparisonValue ?? '')) {
+    scope.noteForDotnet(
+      'On a .NET adapter an item that lacks this field counts too; here it does not',
+      placeOf(entry, 'filterPath'),
+    );
   }
   if (entry.filterPath && /^(?:true|false)$/.test(entry.comparisonValue ?? '')) {
     scope.noteForDotnet(

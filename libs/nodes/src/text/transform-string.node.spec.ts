@@ -3,7 +3,7 @@ import { nodeTests } from '../../../../test/conformance/node-tests';
 const EXTRACT = 'sourcePath: s, operation: RegexExtract';
 
 describe('TransformString@1', () => {
-  const { gives } = nodeTests('TransformString@1');
+  const { fails, gives } = nodeTests('TransformString@1');
 
   gives('extracts the first group', `${EXTRACT}, pattern: '#(\\d+)'`, '{"s":"no #12"}', '"12"');
   gives(
@@ -27,14 +27,20 @@ describe('TransformString@1', () => {
   gives(
     'gives null for what is no number',
     `${EXTRACT}, pattern: '(.+)', asDecimal: true`,
-    '{"s":"1,5"}',
+    '{"s":"n/a"}',
     'null',
   );
-  gives(
-    'gives null when the search takes too long',
+  fails(
+    'on a comma that could be either mark',
+    `${EXTRACT}, pattern: '(.+)', asDecimal: true`,
+    '{"s":"1,5"}',
+    'Set decimalSeparator',
+  );
+  fails(
+    'when the search takes too long',
     `${EXTRACT}, pattern: '^(a+)+$'`,
     '{"s":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!"}',
-    'null',
+    'the limit of 1 s',
   );
   gives('maps one character to one', 'sourcePath: s, operation: ToUpper', '{"s":"ßıﬁᾳé"}', '"ßıﬁᾼÉ"');
   gives('lowers without context', 'sourcePath: s, operation: ToLower', '{"s":"ΟΣ İ"}', '"οσ İ"');

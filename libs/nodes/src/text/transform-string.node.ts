@@ -1,7 +1,8 @@
 import {
+  DataError,
+  describeJson,
   type Json,
   JsonNumber,
-  type NodeInfo,
   needed,
   type NodeScope,
   Option,
@@ -60,7 +61,7 @@ class TransformStringOptions extends PerMatchSourceOptions {
 
   @Option(
     regex,
-    "For `RegexExtract`, in .NET's syntax. No match gives null, as does a search that takes over a second.",
+    "For `RegexExtract`, in .NET's syntax. No match gives null. A search that takes over a second fails the node.",
     { needed: ({ operation }: TransformStringOptions) => operation === 'RegexExtract' },
   )
   pattern?: GuardedRegex;
@@ -68,7 +69,10 @@ class TransformStringOptions extends PerMatchSourceOptions {
   @Option(types.integer, 'For `RegexExtract`, the group to take. 0 is the whole match.')
   groupIndex = 1;
 
-  @Option(types.boolean, 'For `RegexExtract`, write a number, or null if the text is none.')
+  @Option(
+    types.boolean,
+    'For `RegexExtract`, write a number, or null if the text is none. A comma between digits needs one of the separators.',
+  )
   asDecimal = false;
 
   @Option(types.text, 'With `asDecimal`, the thousands mark, which is removed.')
@@ -87,7 +91,7 @@ type Transform = (text: string, run: Run) => Json;
 })
 export class TransformStringNode implements Transformation<TransformStringOptions> {
   compile(options: TransformStringOptions, scope: NodeScope<TransformStringOptions>): Step {
-    const transform = compileTransform(options, scope.node);
+    const transform = compileTransform(options);
     return needingDocument(
       eachSource(options, scope, (source, { run }) =>
         source === null ? null : transform(keyText(source), run),
@@ -96,7 +100,7 @@ export class TransformStringNode implements Transformation<TransformStringOption
   }
 }
 
-function compileTransform(options: TransformStringOptions, node: NodeInfo): Transform {
+function compileTransform(options: TransformStringOptions): Transform {
   const { operation, startIndex } = options;
   if (options.length === undefined && operation.startsWith('SubstringFrom'))
     return () => needed<Json>(undefined, 'length');
@@ -120,7 +124,7 @@ function compileTransform(options: TransformStringOptions, node: NodeInfo): Tran
     case 'Substring':
       return (text) => (startIndex < 0 ? '' : text.slice(startIndex, startIndex + length));
     case 'RegexExtract':
-      return compileExtraction(options, node);
+      return compileExtraction(options);
   }
 }
 
@@ -137,16 +141,18 @@ function trimEnd(text: string): string {
   return text.slice(0, end);
 }
 
-function compileExtraction(options: TransformStringOptions, node: NodeInfo): Transform {
+function compileExtraction(options: TransformStringOptions): Transform {
   const { pattern, groupIndex, asDecimal, groupSeparator, decimalSeparator } = options;
 
   return (text, run) => {
     let found = needed(pattern, 'pattern').extract(text, groupIndex, run);
-    if (found === undefined)
-      node.logger.warn(`${node.label} writes null, since its pattern took too long on a text`);
-    if (!asDecimal || typeof found !== 'string') return found ?? null;
+    if (!asDecimal || found === null) return found;
     if (groupSeparator) found = found.replaceAll(groupSeparator, '');
     if (decimalSeparator) found = found.replaceAll(decimalSeparator, '.');
+    if (/\d,\d/.test(found)) {
+      const message = `The comma in ${describeJson(found)} could be read two ways. Set decimalSeparator or groupSeparator`;
+      throw new DataError('WRONG_TYPE', message);
+    }
     const number = parseDouble(found) ?? NaN;
     return Number.isFinite(number) ? JsonNumber.shortest(number) : null;
   };

@@ -8,7 +8,7 @@ import { normalizeTimeSpan } from './time-span';
 export interface Codec<T = unknown> {
   /** Completes "… is not …". */
   readonly expected: string;
-  /** What some nodes take a missing value for. */
+  /** What .NET takes a missing value for. Types that have one allow no null in their arrays. */
   readonly zero?: T;
   fromJson(value: Json): T | undefined;
   /** For YAML literals and other text, such as a CSV cell. */

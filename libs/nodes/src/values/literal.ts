@@ -1,4 +1,4 @@
-import { describeJson, type Json, type NodeScope, placeOf } from '@dataflow-host/pipeline';
+import { describeJson, type Json, type NodeScope, type Place, placeOf } from '@dataflow-host/pipeline';
 import type { Codec } from './codecs';
 
 /**
@@ -19,4 +19,16 @@ export function literalAs<T, Options extends object>(
     scope.error(`Option '${option}': ${written} is not ${codec.expected}`, placeOf(options, option));
   }
   return value;
+}
+
+/** For a literal that a value is looked up by: notes if .NET would let a missing value match it. */
+export function noteMatchOfMissing<T>(
+  codec: Codec<T>,
+  literal: T | undefined,
+  scope: Pick<NodeScope, 'noteForDotnet'>,
+  place: Place,
+): void {
+  if (literal === undefined || codec.zero === undefined || codec.key(literal) !== codec.key(codec.zero))
+    return;
+  scope.noteForDotnet('On a .NET adapter a missing or null value matches this too; here it does not', place);
 }

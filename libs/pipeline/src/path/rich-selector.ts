@@ -2,7 +2,7 @@ import { messageOf } from '@dataflow-host/common';
 import { JSONPath } from 'jsonpath-plus';
 import { JsonArray } from '../document/json-array';
 import { toPlainWith } from '../document/plain-json';
-import { compareExactly, exactNumber, type Expression } from './filter-comparisons';
+import { replaceOperators, exactNumber, type Expression } from './filter-operators';
 import { everyMember, membersOf, type Selector } from './path-step';
 
 const STRING_LITERALS = /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/;
@@ -67,7 +67,7 @@ function compile(written: string): SafeScript {
   );
   try {
     const script = new Script(outsideText(expression, (code) => code.replaceAll('@', 'item')));
-    compareExactly(script.ast);
+    replaceOperators(script.ast);
     return script;
   } catch (error) {
     throw new Error(`the filter is malformed (${messageOf(error)})`, { cause: error });

@@ -104,7 +104,7 @@ describe('GuardedRegex', () => {
     const hostile = `${'a'.repeat(60)}!`;
     const run = newRun();
     expect(() => regex.test(hostile, run)).toThrow('the limit of 1 s');
-    expect(regex.extract(hostile, 0, run)).toBeUndefined();
+    expect(() => regex.extract(hostile, 0, run)).toThrow('the limit of 1 s');
     expect(() => regex.extract(hostile, 0, run)).toThrow('2 s for all searches of a run');
     expect(regex.test('a'.repeat(60), newRun())).toBe(true);
   });

@@ -52,19 +52,17 @@ export class GuardedRegex {
 
   /** Throws `DataError` if the search takes too long. */
   test(text: string, run: Run): boolean {
-    const match = this.search(text, run);
-    if (match === undefined) throw this.tooSlow(text, `${TIMEOUT_MS / 1000} s`);
-    return match !== null;
+    return this.search(text, run) !== null;
   }
 
-  /** The text of a group, or of the whole match for 0. Null without one, and undefined if it took too long. */
-  extract(text: string, group: number, run: Run): string | null | undefined {
+  /** The text of a group, or of the whole match for 0. Null without one. Throws as `test` does. */
+  extract(text: string, group: number, run: Run): string | null {
     const match = this.search(text, run);
     if (!match) return match;
     return group === 0 ? match[0] : (match.groups?.[this.groups[group - 1] ?? ''] ?? null);
   }
 
-  private search(text: string, run: Run): RegExpExecArray | null | undefined {
+  private search(text: string, run: Run): RegExpExecArray | null {
     const slowMs = slowMsByRun.get(run) ?? 0;
     if (slowMs >= RUN_ALLOWANCE_MS)
       throw this.tooSlow(text, `${RUN_ALLOWANCE_MS / 1000} s for all searches of a run`);
@@ -79,7 +77,8 @@ export class GuardedRegex {
     const excessMs = search ? Math.min(search.excessMs - compileMs, TIMEOUT_MS) : TIMEOUT_MS;
     // Quick searches pay the excess back, so that the pauses of a busy machine do not add up.
     if (slowMs > 0 || excessMs > 0) slowMsByRun.set(run, Math.max(0, slowMs + excessMs));
-    return search?.match;
+    if (!search) throw this.tooSlow(text, `${TIMEOUT_MS / 1000} s`);
+    return search.match;
   }
 
   private tooSlow(text: string, limit: string): DataError {
