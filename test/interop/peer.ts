@@ -1,7 +1,7 @@
 import { Child, requireProgram } from '../support';
+import { buildDotnet, dotnetEnvironment } from './dotnet-build';
 import { JsonLines } from './json-lines';
 import { DATA_FLOW, rtId, TENANT } from './names';
-import { buildPeer, dotnetEnvironment } from './peer-build';
 import type * as Messages from './peer-messages';
 
 /** The pipeline that the peer sends as, unless told otherwise. */
@@ -114,7 +114,7 @@ export class Peer {
 
 /** Gives a function that starts peers, so that a benchmark can leave the search for .NET out of its timing. */
 export async function peerStarter(): Promise<(options: Messages.PeerOptions) => Promise<Peer>> {
-  const [dotnet, assembly] = [await requireProgram('dotnet'), await buildPeer()];
+  const [dotnet, assembly] = [await requireProgram('dotnet'), await buildDotnet('Peer')];
   return async (options) => {
     const peer = new Peer(new Child(dotnet, [assembly], { env: dotnetEnvironment() }), options);
     await peer.ready();

@@ -1,5 +1,5 @@
 // Runs before Jest, so that no test spends its time limit on an installation.
-import { buildPeer } from '../interop/peer-build';
+import { buildDotnet } from '../interop/dotnet-build';
 import { cleanUp } from './clean-up';
 import { type ProgramName, requireProgram } from './programs';
 
@@ -12,7 +12,7 @@ async function provide(): Promise<void> {
       process.exitCode = 1;
     });
   }
-  if (!process.exitCode) await buildPeer().finally(cleanUp);
+  if (!process.exitCode) await Promise.all([buildDotnet('Peer'), buildDotnet('Controller')]).finally(cleanUp);
 }
 
 void provide();

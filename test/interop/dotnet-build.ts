@@ -3,8 +3,6 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:
 import { join } from 'node:path';
 import { CACHE, requireProgram, run, tempFolder } from '../support';
 
-const SOURCES = join(__dirname, 'peer');
-
 export const dotnetEnvironment = () => ({
   ...process.env,
   MASSTRANSIT_USAGE_TELEMETRY: 'false',
@@ -13,13 +11,14 @@ export const dotnetEnvironment = () => ({
   DOTNET_NOLOGO: '1',
 });
 
-/** The path of the peer's assembly, which is built once for each state of its sources. */
-export async function buildPeer(): Promise<string> {
-  const names = readdirSync(SOURCES).filter((name) => /\.cs(proj)?$/.test(name));
-  const sources = Object.fromEntries(names.map((name) => [name, readFileSync(join(SOURCES, name), 'utf8')]));
+/** The path of a .NET program's assembly, which is built once for each state of its sources. */
+export async function buildDotnet(program: 'Peer' | 'Controller'): Promise<string> {
+  const folder = join(__dirname, program.toLowerCase());
+  const names = readdirSync(folder).filter((name) => /\.cs(proj)?$/.test(name));
+  const sources = Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
   const output = join(
     CACHE,
-    'peer',
+    program.toLowerCase(),
     createHash('sha256').update(JSON.stringify(sources)).digest('hex').slice(0, 16),
   );
   if (!existsSync(output)) {
@@ -30,5 +29,5 @@ export async function buildPeer(): Promise<string> {
     if (existsSync(output)) rmSync(draft, { recursive: true });
     else renameSync(draft, output);
   }
-  return join(output, 'Peer.dll');
+  return join(output, `${program}.dll`);
 }
