@@ -1,14 +1,11 @@
 import { chmod } from 'node:fs/promises';
 import { AS_THE_BIN, bundle, packageOf } from './bundle.mjs';
+import { bytesAtStart, dependenciesOnDemand, packageNameOf } from './module-graph.mjs';
 
-/** Loaded from node_modules, and only by the pipelines that use them. */
-const ON_DEMAND = ['@microsoft/signalr', 'pg', 'ssh2', 'ssh2-sftp-client'];
+/** How much of other people's code every command may load. */
+const MOST_KB_AT_START = 2300;
 
-/** The build fails if one of these gets into what every command loads. */
-const NOT_AT_START =
-  /^(@golevelup\/|@opentelemetry\/|@nestjs\/(microservices|terminus)|amqplib|fastify|libphonenumber-js|prom-client)/;
-
-/** The stock command line. With Nest inlined it starts in a third of the time that separate files take. */
+/** The command line. */
 export async function buildBin() {
   const result = await bundle({
     ...AS_THE_BIN,
@@ -18,22 +15,37 @@ export async function buildBin() {
     splitting: true,
     // Its ES modules can be shaken, which its main file cannot.
     alias: { 'class-validator': 'class-validator/esm2015/index.js' },
-    external: ON_DEMAND,
+    plugins: [leaveOut(await dependenciesOnDemand())],
   });
   await chmod('dist/bin/dataflow-host.mjs', 0o755);
-  checkStart(result.metafile.outputs);
+  checkStart(result.metafile);
   return result;
 }
 
-function checkStart(outputs) {
-  const program = Object.values(outputs).find(({ entryPoint }) => entryPoint?.endsWith('cli/program.ts'));
-  const loaded = new Set([program]);
-  for (const { imports, inputs } of loaded) {
-    for (const { path, kind, external } of imports)
-      if (kind === 'import-statement' && !external) loaded.add(outputs[path]);
-    for (const [file, { bytesInOutput }] of Object.entries(inputs)) {
-      if (bytesInOutput > 0 && NOT_AT_START.test(packageOf(file)?.name))
-        throw new Error(`Every command would load ${file}. Reach it through 'await import()'.`);
-    }
+/** Only our own imports count: an inlined package may need another version than we depend on. */
+function leaveOut(packages) {
+  return {
+    name: 'leave-out',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^[@\w]/ }, ({ path, importer }) =>
+        packages.has(packageNameOf(path)) && !packageOf(importer) ? { external: true } : undefined,
+      );
+    },
+  };
+}
+
+function checkStart(metafile) {
+  const kilobytes = new Map();
+  for (const { file, bytes } of bytesAtStart(metafile)) {
+    const name = packageOf(file)?.name;
+    if (name) kilobytes.set(name, (kilobytes.get(name) ?? 0) + bytes / 1000);
   }
+  const total = Math.round([...kilobytes.values()].reduce((sum, size) => sum + size));
+  if (total <= MOST_KB_AT_START) return;
+  const largest = [...kilobytes].sort(([, a], [, b]) => b - a).slice(0, 12);
+  throw new Error(
+    `Every command would load ${total} kB of packages, and the limit is ${MOST_KB_AT_START}. ` +
+      `Reach what only some pipelines need through 'await import()'. The largest: ` +
+      largest.map(([name, size]) => `${name} ${Math.round(size)}`).join(', '),
+  );
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { bundle } from './bundle.mjs';
+import { FACES } from './faces.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -34,19 +35,7 @@ export function buildLibrary() {
     }),
     bundle({
       ...common,
-      entryPoints: ['index', 'masstransit'].map((face) => `apps/dataflow-host/src/library/${face}.ts`),
-    }),
-    // The command line once more, for plugins.
-    bundle({
-      ...common,
-      entryPoints: ['apps/dataflow-host/src/cli/program.ts'],
-      supported: {},
-      minifyWhitespace: true,
-      lineLimit: 200,
-      define: { 'import.meta.url': 'importMetaUrl' },
-      banner: {
-        js: "'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;",
-      },
+      entryPoints: FACES.map((face) => `${face}.ts`),
     }),
   ]);
 }

@@ -2,8 +2,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { posix, relative, sep } from 'node:path';
 import ts from 'typescript';
+import { FACES } from './faces.mjs';
 
-const FACES = ['index', 'masstransit'].map((face) => `apps/dataflow-host/src/library/${face}`);
 const OWN_IMPORT = /(?<=(?:from |import\()['"])(?:\.|@dataflow-host\/)[^'"]*/g;
 
 const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);

@@ -54,6 +54,7 @@ export const AS_THE_BIN = {
   minifySyntax: true,
   lineLimit: 200,
   mainFields: ['main'],
+  define: { __dirname: 'import.meta.dirname' },
   banner: {
     js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('module').createRequire(import.meta.url);",
   },

@@ -87,6 +87,20 @@ describe('a plugin', () => {
     });
   });
 
+  it("runs on the host's Nest, whichever copy lies beside it", async () => {
+    const cwd = project({
+      'p/index.js': `${GREET}
+        Inject(require('@nestjs/core').ModuleRef)(Words, undefined, 0);
+        new (require('@nestjs/common').Logger)('Greet').warn('Loaded');
+        Object.assign(exports, { Greet, Words })`,
+      'p/node_modules/@nestjs/common/index.js': 'throw new Error("A second Nest")',
+    });
+    expect(await runCli(['exec', 'greet.yaml', '--plugin', 'p/index.js'], { cwd })).toMatchObject({
+      stdout: '"Hello"\n',
+      stderr: expect.stringMatching(/^\S+ warn +\[Greet] Loaded\n$/),
+    });
+  });
+
   it('that is still TypeScript is refused with advice', async () => {
     const cwd = project({ 'p.ts': '@PipelineNode({}) export class Greet {}' });
     const { code, stderr } = await runCli(['schema', '--plugin', 'p.ts'], { cwd });
@@ -105,11 +119,6 @@ describe('a plugin', () => {
       'lacks a service',
       { 'p/index.js': `${GREET} exports.Greet = Greet` },
       /can't resolve dependencies of the Greet/,
-    ],
-    [
-      'brings its own Nest',
-      { 'p/index.js': '', 'p/node_modules/@nestjs/common/index.js': '' },
-      /second copy of @nestjs\/common/,
     ],
     [
       'brings another version of the host',

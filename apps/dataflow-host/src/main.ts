@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { programForPlugins } from './plugins/plugin-program';
 
 // From Node.js 22 on, and only for what is loaded afterwards. Others could write to the default folder in /tmp.
 const { enableCompileCache } = process.getBuiltinModule('module') as {
@@ -13,5 +12,4 @@ if (process.env.HOME) enableCompileCache?.(join(process.env.HOME, '.cache/datafl
 // since a changed flag makes V8 refuse all cached code, Node's own included.
 setTimeout(() => setFlagsFromString('--heap-growing-percent=150'), 1000).unref();
 
-const { runCommandLine } = (await programForPlugins()) ?? (await import('./cli/program'));
-void runCommandLine(process.argv);
+void import('./cli/program').then(({ runCommandLine }) => runCommandLine(process.argv));

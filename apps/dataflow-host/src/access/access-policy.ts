@@ -21,7 +21,7 @@ export interface AccessSettings {
 
 /** Who may use the host's HTTP routes. */
 export class AccessPolicy implements RouteAccess {
-  readonly isLoopback: boolean;
+  private readonly isLoopback: boolean;
   private readonly isToken?: (offered: string) => boolean;
   private readonly withoutToken: string;
 
@@ -29,6 +29,11 @@ export class AccessPolicy implements RouteAccess {
     this.withoutToken = withoutToken;
     this.isLoopback = LOOPBACK.test(host);
     this.isToken = token === undefined ? undefined : secretMatcher(token);
+  }
+
+  /** Nobody can get at the data: the server listens beyond loopback and has no token. */
+  get isClosed(): boolean {
+    return !this.isLoopback && !this.isToken;
   }
 
   /** Undefined if the request may pass. */

@@ -1,10 +1,8 @@
-import { type HostOptions, HostingModule, LoaderModule } from '@dataflow-host/dataflow';
-import { NodesModule } from '@dataflow-host/nodes';
-import { type DynamicModule, type INestApplicationContext, Module } from '@nestjs/common';
+import { DataflowLoader, type HostOptions, HostingModule, type HostSettings } from '@dataflow-host/dataflow';
+import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-
-@Module({ imports: [NodesModule, LoaderModule] })
-class AppModule {}
+import { AppModule } from '../app.module';
+import type { HttpSettings } from '../http/server/http-settings';
 
 const plugins: DynamicModule[] = [];
 
@@ -13,13 +11,24 @@ export function addPlugin(plugin: DynamicModule): void {
   plugins.push(plugin);
 }
 
-/** The application: all nodes, and what a command needs beyond them. */
-export function appModule(...imports: NonNullable<DynamicModule['imports']>): DynamicModule {
-  return { module: AppModule, imports: [...plugins, ...imports] };
-}
-
 /** Without options, an application that only loads files. With them, a host that is running. */
 export function createApplication(host?: HostOptions): Promise<INestApplicationContext> {
-  const root = host ? appModule(HostingModule.forRoot(host)) : appModule();
+  const root = AppModule.with(...plugins, ...(host ? [HostingModule.forRoot(host)] : []));
   return NestFactory.createApplicationContext(root, { abortOnError: false });
+}
+
+/** A host that is running, with its HTTP server. */
+export async function createHttpApplication(
+  settings: HostSettings,
+  http: HttpSettings,
+): Promise<INestApplicationContext> {
+  const { ListenError, serve, ServerModule } = await import('../http/serve');
+  // The server comes first, so that no pipeline starts in a host that cannot have its port.
+  const root = AppModule.with(ServerModule.forRoot(http), ...plugins, HostingModule.forRoot(settings));
+  return serve(root).catch(async (error: unknown) => {
+    // Mistakes in the files come first, whether or not the port is free.
+    if (error instanceof ListenError)
+      (await createApplication()).get(DataflowLoader).load(settings.paths, settings).problems.throwIfErrors();
+    throw error;
+  });
 }

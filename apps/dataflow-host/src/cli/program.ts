@@ -4,7 +4,7 @@ import { UsageError } from '@dataflow-host/dataflow';
 import { LoadError } from '@dataflow-host/pipeline';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../../package.json';
-import { withPluginFlag } from '../plugins/plugin-flag';
+import { withPluginFlag } from './plugin-flag';
 import { callCommand } from './commands/call.command';
 import { errorsCommand } from './commands/errors.command';
 import { execCommand } from './commands/exec.command';

@@ -1,4 +1,5 @@
 import { type HostOptions, secrets } from '@dataflow-host/dataflow';
+import { AccessPolicy } from '../access/access-policy';
 
 export const DATAFLOW_OPTIONS = Symbol('DataflowOptions');
 
@@ -10,7 +11,7 @@ export interface DataflowOptions extends Omit<HostOptions, 'broker' | 'once' | '
   readonly brokerCa?: string;
   /** OctoMesh's prefix of all broker names. */
   readonly instancePrefix?: string;
-  /** What HTTP triggers without `allowAnonymous` ask for. They are closed until it is set. */
+  /** What the API and HTTP triggers without `allowAnonymous` ask for. They are closed until it is set. */
   readonly token?: string;
 }
 
@@ -27,4 +28,13 @@ export function hostOptions(options: DataflowOptions): HostOptions {
     throw new Error("DataflowModule's 'broker' must be a URL like amqp://user:password@host:5672/vhost");
   for (const url of urls) secrets.addFromUrl(url);
   return { ...settings, broker: { urls, ca, instancePrefix } };
+}
+
+/** Who can reach the app is not known, so it counts as listening beyond loopback. */
+export function accessPolicy({ token }: DataflowOptions): AccessPolicy {
+  return new AccessPolicy({
+    host: '0.0.0.0',
+    token: token || undefined,
+    withoutToken: "This route is closed: give DataflowModule a 'token', or a trigger 'allowAnonymous: true'",
+  });
 }

@@ -1,7 +1,10 @@
 import { HostingModule } from '@dataflow-host/dataflow';
 import { NodesModule, WebRoutes } from '@dataflow-host/nodes';
 import { ConfigurableModuleBuilder, Global, Module } from '@nestjs/common';
-import { DATAFLOW_OPTIONS, type DataflowOptions, hostOptions } from './dataflow-options';
+import { AccessPolicy } from '../access/access-policy';
+import { DataflowHealthIndicator } from '../http/health/dataflow.health';
+import { PipelineDirectory } from '../http/pipeline-directory';
+import { accessPolicy, DATAFLOW_OPTIONS, type DataflowOptions, hostOptions } from './dataflow-options';
 import { Dataflows } from './dataflows.service';
 import { EmbeddedRoutes } from './embedded-routes';
 
@@ -15,7 +18,13 @@ const { ConfigurableModuleClass } = new ConfigurableModuleBuilder<DataflowOption
 @Global()
 @Module({
   imports: [NodesModule, HostingModule.forRootAsync({ inject: [DATAFLOW_OPTIONS], useFactory: hostOptions })],
-  providers: [Dataflows, { provide: WebRoutes, useClass: EmbeddedRoutes }],
-  exports: [Dataflows, WebRoutes, DATAFLOW_OPTIONS],
+  providers: [
+    Dataflows,
+    DataflowHealthIndicator,
+    PipelineDirectory,
+    { provide: AccessPolicy, inject: [DATAFLOW_OPTIONS], useFactory: accessPolicy },
+    { provide: WebRoutes, useClass: EmbeddedRoutes },
+  ],
+  exports: [Dataflows, DataflowHealthIndicator, PipelineDirectory, AccessPolicy, WebRoutes, DATAFLOW_OPTIONS],
 })
 export class DataflowModule extends ConfigurableModuleClass {}

@@ -9,18 +9,10 @@ import { DATAFLOW_OPTIONS, type DataflowOptions } from './dataflow-options';
 export class EmbeddedRoutes extends WebRoutes {
   constructor(
     @Inject(DATAFLOW_OPTIONS) options: DataflowOptions,
+    access: AccessPolicy,
     private readonly adapters: HttpAdapterHost,
   ) {
-    // Who can reach the app is not known, so it counts as listening beyond loopback.
-    super(
-      new AccessPolicy({
-        token: options.token || undefined,
-        host: '0.0.0.0',
-        withoutToken:
-          "This route is closed: give DataflowModule a 'token', or the trigger 'allowAnonymous: true'",
-      }),
-      options,
-    );
+    super(access, options);
     // As early as can be, since Nest's body parsers would consume the request and change its numbers.
     adapters.init$.subscribe(() => void adapters.httpAdapter?.use(this.middleware));
   }

@@ -7,6 +7,13 @@ export { DataflowModule } from './dataflow.module';
 export { Dataflows } from './dataflows.service';
 export { LoadError } from '@dataflow-host/pipeline';
 
+// Endpoints for an embedding app
+export { DataflowApiModule } from '../http/api/api.module';
+export { DataflowConsoleModule } from '../http/console/console.module';
+export { DataflowHealthIndicator } from '../http/health/dataflow.health';
+export { DataflowHealthModule } from '../http/health/health.module';
+export { DataflowMetricsModule } from '../http/metrics/metrics.module';
+
 // Nodes and their options
 export {
   compileWriter,

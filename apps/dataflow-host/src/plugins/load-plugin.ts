@@ -1,14 +1,11 @@
-import { dirname } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { messageOf } from '@dataflow-host/common';
 import { UsageError } from '@dataflow-host/dataflow';
 import { definitionOf } from '@dataflow-host/pipeline';
 import type { DynamicModule, Type } from '@nestjs/common';
-import { version } from '../../../../package.json';
-import { resolveFrom, resolvePlugin } from './resolve-plugin';
-
-/** Classes and metadata are told by identity, so a plugin must not bring its own copy of these. */
-const SHARED = ['@nestjs/common', '@nestjs/core', 'class-validator'];
+import { INJECTABLE_WATERMARK, MODULE_METADATA } from '@nestjs/common/constants';
+import { resolvePlugin } from './resolve-plugin';
+import { shareHostModules } from './share-host-modules';
 
 /** Imports a plugin, and gives a Nest module that provides its nodes. */
 export async function loadPlugin(name: string): Promise<DynamicModule> {
@@ -17,7 +14,7 @@ export async function loadPlugin(name: string): Promise<DynamicModule> {
     throw new UsageError(
       `Cannot find the plugin ${name}: it is no file and no package that is installed here`,
     );
-  checkShared(name, file);
+  shareHostModules(name, file);
 
   const exported = await exportsOf(file).catch((error) => {
     // Node.js can strip types, but it cannot run decorators.
@@ -32,29 +29,12 @@ export async function loadPlugin(name: string): Promise<DynamicModule> {
   return { module: class PluginModule {}, providers: exported.filter(isInjectable) };
 }
 
-function checkShared(name: string, file: string): void {
-  const own = fileURLToPath(import.meta.url);
-  const library = resolveFrom(file, 'dataflow-host');
-  if (!library || dirname(library) !== dirname(own)) {
-    throw new UsageError(
-      `The plugin ${name} must import this very dataflow-host (${version}), but finds ${library ?? 'none'}. ` +
-        `Install that version once, in a folder above all plugins.`,
-    );
-  }
-  for (const shared of SHARED) {
-    const [theirs, ours] = [resolveFrom(file, shared), resolveFrom(own, shared)];
-    if (theirs && theirs !== ours) {
-      throw new UsageError(
-        `The plugin ${name} has a second copy of ${shared}, ${theirs}, beside ${ours}. ` +
-          `Make it a peer dependency of the plugin, or run 'npm dedupe'.`,
-      );
-    }
-  }
-}
-
 /** What CommonJS exports shows as the members of `default`. */
 async function exportsOf(file: string): Promise<unknown[]> {
-  const namespace = (await import(pathToFileURL(file).href)) as Record<string, unknown>;
+  const namespace = (await import(/* webpackIgnore: true */ pathToFileURL(file).href)) as Record<
+    string,
+    unknown
+  >;
   const inner = namespace.default;
   const members: unknown[] = inner instanceof Object && !isModule(inner) ? Object.values(inner) : [];
   return [...new Set([...Object.values(namespace), ...members].flat())];
@@ -62,7 +42,9 @@ async function exportsOf(file: string): Promise<unknown[]> {
 
 function isModule(value: unknown): value is Type | DynamicModule {
   if (typeof value === 'function')
-    return ['providers', 'imports'].some((key) => Reflect.hasMetadata(key, value));
+    return [MODULE_METADATA.PROVIDERS, MODULE_METADATA.IMPORTS].some((key) =>
+      Reflect.hasMetadata(key, value),
+    );
   return typeof (value as Partial<DynamicModule> | undefined)?.module === 'function';
 }
 
@@ -71,5 +53,5 @@ function isNode(value: unknown): boolean {
 }
 
 function isInjectable(value: unknown): value is Type {
-  return typeof value === 'function' && Reflect.hasOwnMetadata('__injectable__', value);
+  return typeof value === 'function' && Reflect.hasOwnMetadata(INJECTABLE_WATERMARK, value);
 }

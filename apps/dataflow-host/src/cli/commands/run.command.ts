@@ -6,12 +6,11 @@ import {
   UsageError,
 } from '@dataflow-host/dataflow';
 import { EventHub } from '@dataflow-host/event-hub';
-import { Logger } from '@nestjs/common';
+import { type INestApplicationContext, Logger } from '@nestjs/common';
 import type { Command } from 'commander';
-import { type RunningHost, serve } from '../../http/serve';
 import { withLogging } from '../../logging/host-logger';
 import { startTracing } from '../../logging/start-tracing';
-import { createApplication } from '../application';
+import { createApplication, createHttpApplication } from '../application';
 import { countersTable, showProgress } from '../counters-report';
 import { commaList, flag, wholeNumber } from '../flag';
 import { count } from '../../text/wording';
@@ -109,10 +108,14 @@ async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
     throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
 }
 
-function start(settings: HostSettings, flags: RunFlags): Promise<RunningHost> {
+function start(settings: HostSettings, flags: RunFlags): Promise<INestApplicationContext> {
   for (const url of settings.broker?.urls ?? []) secrets.addFromUrl(url);
   if (settings.once && flags.port === undefined) return createApplication(settings);
-  return serve(settings, { host: flags.host, port: flags.port ?? DEFAULT_PORT, token: tokenOf(flags) });
+  return createHttpApplication(settings, {
+    host: flags.host,
+    port: flags.port ?? DEFAULT_PORT,
+    token: tokenOf(flags),
+  });
 }
 
 function tokenOf({ token: written, tokenFile }: RunFlags): string | undefined {

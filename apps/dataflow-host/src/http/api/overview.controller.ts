@@ -1,20 +1,26 @@
 import { hostname } from 'node:os';
-import { secrets } from '@dataflow-host/dataflow';
+import { DataflowHost, secrets } from '@dataflow-host/dataflow';
+import { EventHub } from '@dataflow-host/event-hub';
 import { Controller, Get } from '@nestjs/common';
 import { version } from '../../../../../package.json';
-import { Observed } from '../observed';
+import { Exposes } from '../../access/access.guard';
+import { PipelineDirectory } from '../pipeline-directory';
 import type { Overview } from './api-types';
-import { OPENAPI } from './openapi';
 import { dataflowView } from './views';
 
 @Controller('api')
+@Exposes('data')
 export class OverviewController {
-  constructor(private readonly observed: Observed) {}
+  constructor(
+    private readonly host: DataflowHost,
+    private readonly hub: EventHub,
+    private readonly directory: PipelineDirectory,
+  ) {}
 
   @Get('overview')
   async overview(): Promise<Overview> {
-    const pipelines = await this.observed.pipelinesWithFigures();
-    const { host, hub } = this.observed;
+    const pipelines = await this.directory.withFigures();
+    const { host, hub } = this;
     const { kind, state, reason } = hub.status;
     return {
       host: {
@@ -30,7 +36,7 @@ export class OverviewController {
   }
 
   @Get('openapi.json')
-  openapi(): object {
-    return OPENAPI;
+  async openapi(): Promise<object> {
+    return (await import('./openapi')).OPENAPI;
   }
 }

@@ -1,5 +1,12 @@
-import { describeFailure, type HostedPipeline, runTrial } from '@dataflow-host/dataflow';
-import type { SetAsideSelection, SetAsideStore } from '@dataflow-host/event-hub';
+import {
+  DataflowHost,
+  describeFailure,
+  HOST_SETTINGS,
+  type HostSettings,
+  type HostedPipeline,
+  runTrial,
+} from '@dataflow-host/dataflow';
+import { EventHub, type SetAsideSelection, type SetAsideStore } from '@dataflow-host/event-hub';
 import { didYouMean, type Json, parseDocument } from '@dataflow-host/pipeline';
 import {
   BadRequestException,
@@ -8,6 +15,7 @@ import {
   Controller,
   Get,
   HttpCode,
+  Inject,
   Logger,
   NotFoundException,
   Param,
@@ -16,7 +24,8 @@ import {
   ServiceUnavailableException,
 } from '@nestjs/common';
 import { count } from '../../text/wording';
-import { idOf, Observed, type ObservedPipeline } from '../observed';
+import { Exposes } from '../../access/access.guard';
+import { idOf, PipelineDirectory, type ListedPipeline } from '../pipeline-directory';
 import type * as Api from './api-types';
 import { pipelineView, runView, setAsideView } from './views';
 
@@ -26,12 +35,18 @@ const MOST_LISTED = 1000;
 type Unchecked<Body> = { readonly [Key in keyof Body]?: unknown } | null | undefined;
 
 @Controller('api/pipelines/:id')
+@Exposes('data')
 export class PipelineController {
-  constructor(private readonly observed: Observed) {}
+  constructor(
+    private readonly host: DataflowHost,
+    private readonly hub: EventHub,
+    private readonly directory: PipelineDirectory,
+    @Inject(HOST_SETTINGS) private readonly settings: HostSettings,
+  ) {}
 
   @Get()
   async view(@Param('id') id: string): Promise<Api.PipelineView> {
-    return pipelineView(this.find(id, await this.observed.pipelinesWithFigures()));
+    return pipelineView(this.find(id, await this.directory.withFigures()));
   }
 
   @Get('runs')
@@ -62,7 +77,7 @@ export class PipelineController {
     const { address, name } = this.find(id).definition;
     const selection = selectionOf(body);
     const replayed = await this.withStore((store) => store.replay(address, selection));
-    this.observed.figures.expire();
+    this.directory.figures.expire();
     new Logger(name).log(`Replaying ${count(replayed, 'message')}, as the API asked`);
     return { replayed };
   }
@@ -91,7 +106,7 @@ export class PipelineController {
     if (typeof body?.input !== 'string')
       throw new BadRequestException('Send the document as JSON text, such as {"input": "{}"}');
     try {
-      return parseDocument(body.input, this.observed.settings.maxDepth);
+      return parseDocument(body.input, this.settings.maxDepth);
     } catch (error) {
       throw new BadRequestException(describeFailure(error));
     }
@@ -99,16 +114,16 @@ export class PipelineController {
 
   private async setPaused(id: string, isPaused: boolean): Promise<Api.PipelineView> {
     const pipeline = this.findHosted(id);
-    await this.observed.host.setPaused(pipeline, isPaused).catch((error) => {
+    await this.host.setPaused(pipeline, isPaused).catch((error) => {
       throw new ConflictException(describeFailure(error));
     });
-    this.observed.figures.expire();
+    this.directory.figures.expire();
     new Logger(pipeline.definition.name).log(`${isPaused ? 'Paused' : 'Resumed'}, as the API asked`);
     return this.view(id);
   }
 
   private async withStore<Result>(use: (store: SetAsideStore) => Promise<Result>): Promise<Result> {
-    const { status, setAside } = this.observed.hub;
+    const { status, setAside } = this.hub;
     if (status.state !== 'connected')
       throw new ServiceUnavailableException(
         describeFailure(`The broker is not available: ${status.reason ?? 'the connection is closed'}`),
@@ -118,7 +133,7 @@ export class PipelineController {
     });
   }
 
-  private find(id: string, pipelines = this.observed.pipelines): ObservedPipeline {
+  private find(id: string, pipelines = this.directory.pipelines): ListedPipeline {
     const wanted = id.toLowerCase();
     const [found, rival] = pipelines.filter(({ definition }) =>
       [idOf(definition), definition.address.pipelineRtId, definition.name].some(

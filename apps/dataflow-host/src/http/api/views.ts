@@ -12,14 +12,14 @@ import {
 } from '@dataflow-host/dataflow';
 import type { SetAsideMessage } from '@dataflow-host/event-hub';
 import type { NodeInfo } from '@dataflow-host/pipeline';
-import { idOf, type ObservedPipeline } from '../observed';
+import { idOf, type ListedPipeline } from '../pipeline-directory';
 import type * as Api from './api-types';
 
 const LONGEST_SET_ASIDE_VALUE = 16 * 1024;
 
 export function dataflowView(
   dataflow: DataflowDefinition,
-  pipelines: readonly ObservedPipeline[],
+  pipelines: readonly ListedPipeline[],
 ): Api.DataflowView {
   const edges = edgesOf(dataflow).map(({ kind, from, to }) => ({ kind, from: idOf(from), to: idOf(to) }));
   return {
@@ -31,7 +31,7 @@ export function dataflowView(
   };
 }
 
-export function pipelineView({ definition, hosted, figures }: ObservedPipeline): Api.PipelineView {
+export function pipelineView({ definition, hosted, figures }: ListedPipeline): Api.PipelineView {
   const { name, address, placement } = definition;
   return {
     id: idOf(definition),

@@ -1,8 +1,13 @@
-import { type HostedPipeline, LATENCY_BOUNDS_MS, type LatencyHistogram } from '@dataflow-host/dataflow';
-import type { QueueFigures } from '@dataflow-host/event-hub';
+import {
+  type DataflowHost,
+  type HostedPipeline,
+  LATENCY_BOUNDS_MS,
+  type LatencyHistogram,
+} from '@dataflow-host/dataflow';
+import type { EventHub, QueueFigures } from '@dataflow-host/event-hub';
 import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
 import { version } from '../../../../../package.json';
-import type { Observed, ObservedPipeline } from '../observed';
+import type { ListedPipeline } from '../pipeline-directory';
 
 const STATES = ['starting', 'running', 'standing-by', 'outage', 'paused', 'failed'];
 const BROKER_STATES = ['connected', 'connecting', 'blocked', 'closed'];
@@ -24,8 +29,9 @@ export interface MetricFamily {
 
 /** Every label comes from the DataFlow files and none from data, which bounds the number of series. */
 export function metricFamilies(
-  { host, hub }: Observed,
-  pipelines: readonly ObservedPipeline[],
+  host: DataflowHost,
+  hub: EventHub,
+  pipelines: readonly ListedPipeline[],
 ): MetricFamily[] {
   const perPipeline = (read: (pipeline: HostedPipeline) => Sample[]): Sample[] =>
     pipelines.flatMap((pipeline) =>
@@ -126,7 +132,7 @@ function family(ownName: string, type: MetricFamily['type'], help: string, sampl
   };
 }
 
-function labelsOf({ dataflow, definition }: ObservedPipeline): Labels {
+function labelsOf({ dataflow, definition }: ListedPipeline): Labels {
   return {
     tenant: dataflow.tenantId,
     dataflow: dataflow.name,

@@ -1,35 +1,24 @@
+import { DataflowHost } from '@dataflow-host/dataflow';
+import { EventHub } from '@dataflow-host/event-hub';
 import { Controller, Get, Header } from '@nestjs/common';
-import { collectDefaultMetrics, type Metric, Registry } from 'prom-client';
-import { Exposes } from '../access.guard';
-import { Observed } from '../observed';
+import { Exposes } from '../../access/access.guard';
+import { PipelineDirectory } from '../pipeline-directory';
 import { metricFamilies } from './metric-families';
-
-/** Gauges named as counters, which Prometheus' own lint refuses. Each is the sum of a gauge that stays. */
-const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
 
 @Controller('metrics')
 @Exposes('figures')
 export class MetricsController {
-  private processMetrics?: Registry;
-
-  constructor(private readonly observed: Observed) {}
+  constructor(
+    private readonly host: DataflowHost,
+    private readonly hub: EventHub,
+    private readonly directory: PipelineDirectory,
+  ) {}
 
   /** Runs keep plain counts. They become metrics only here, so a scrape is all that metrics cost. */
   @Get()
-  @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
+  @Header('content-type', 'text/plain; version=0.0.4; charset=utf-8')
   async scrape(): Promise<string> {
-    const registry = Registry.merge([(this.processMetrics ??= processMetrics())]);
-    for (const family of metricFamilies(this.observed, await this.observed.pipelinesWithFigures())) {
-      // A registry needs only `name` and `get`. Its own Histogram cannot take buckets that are counted already.
-      registry.registerMetric({ name: family.name, get: () => family } as unknown as Metric);
-    }
-    return registry.metrics();
+    const { prometheusText } = await import('./prometheus-text');
+    return prometheusText(metricFamilies(this.host, this.hub, await this.directory.withFigures()));
   }
-}
-
-function processMetrics(): Registry {
-  const register = new Registry();
-  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 20 });
-  for (const name of MISNAMED) register.removeSingleMetric(name);
-  return register;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { addPlugin } from '../cli/application';
-import { commaList, flag } from '../cli/flag';
+import { addPlugin } from './application';
+import { commaList, flag } from './flag';
 
 /** Lets a command's pipelines use the nodes of plugins. */
 export function withPluginFlag(command: Command): Command {
@@ -12,7 +12,7 @@ export function withPluginFlag(command: Command): Command {
     )
     .hook('preAction', async () => {
       for (const name of command.opts<{ plugin?: string[] }>().plugin ?? []) {
-        const { loadPlugin } = await import('./load-plugin');
+        const { loadPlugin } = await import('../plugins/load-plugin');
         addPlugin(await loadPlugin(name));
       }
     });

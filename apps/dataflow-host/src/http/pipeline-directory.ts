@@ -1,14 +1,14 @@
 import {
   type DataflowDefinition,
-  type DataflowHost,
+  DataflowHost,
   FiguresCache,
   type HostedPipeline,
-  type HostSettings,
   type PipelineDefinition,
 } from '@dataflow-host/dataflow';
-import type { EventHub, QueueFigures } from '@dataflow-host/event-hub';
+import { EventHub, type QueueFigures } from '@dataflow-host/event-hub';
+import { Injectable } from '@nestjs/common';
 
-export interface ObservedPipeline {
+export interface ListedPipeline {
   readonly dataflow: DataflowDefinition;
   readonly definition: PipelineDefinition;
   /** Present if it runs here. */
@@ -21,20 +21,20 @@ export function idOf({ address }: PipelineDefinition): string {
   return `${address.tenantId}.${address.pipelineRtId}`;
 }
 
-/** The running host, for the endpoints. As a provider of theirs it would be bootstrapped a second time. */
-export class Observed {
+/** The host's pipelines, as the endpoints see them. */
+@Injectable()
+export class PipelineDirectory {
   readonly figures: FiguresCache;
 
   constructor(
-    readonly host: DataflowHost,
-    readonly hub: EventHub,
-    readonly settings: HostSettings,
+    private readonly host: DataflowHost,
+    hub: EventHub,
   ) {
     this.figures = new FiguresCache(host, hub);
   }
 
   /** All pipelines of all DataFlows, wherever they run. */
-  get pipelines(): ObservedPipeline[] {
+  get pipelines(): ListedPipeline[] {
     const hosted = new Map(this.host.pipelines.map((pipeline) => [idOf(pipeline.definition), pipeline]));
     return this.host.dataflows.flatMap((dataflow) =>
       dataflow.pipelines.map((definition) => ({
@@ -45,7 +45,7 @@ export class Observed {
     );
   }
 
-  async pipelinesWithFigures(): Promise<ObservedPipeline[]> {
+  async withFigures(): Promise<ListedPipeline[]> {
     const figures = await this.figures.read();
     return this.pipelines.map((pipeline) => ({ ...pipeline, figures: figures.get(pipeline.definition) }));
   }

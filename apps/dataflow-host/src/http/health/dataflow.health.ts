@@ -1,0 +1,72 @@
+import { DataflowHost, listens, secrets } from '@dataflow-host/dataflow';
+import { EventHub } from '@dataflow-host/event-hub';
+import { Injectable } from '@nestjs/common';
+import type { HealthIndicatorResult } from '@nestjs/terminus';
+import { idOf, type ListedPipeline, PipelineDirectory } from '../pipeline-directory';
+
+type Indicator = HealthIndicatorResult[string];
+
+/** Each method is a health indicator, for `HealthCheckService.check` of Terminus. */
+@Injectable()
+export class DataflowHealthIndicator {
+  constructor(
+    private readonly host: DataflowHost,
+    private readonly hub: EventHub,
+    private readonly directory: PipelineDirectory,
+  ) {}
+
+  /** Up when the broker is connected and every pipeline has started. It answers from memory. */
+  isReady(key = 'host'): HealthIndicatorResult {
+    const { whyNotReady } = this.host;
+    return { [key]: indicator(!whyNotReady, whyNotReady) };
+  }
+
+  broker(key = 'broker'): HealthIndicatorResult {
+    const { status } = this.hub;
+    return { [key]: { ...status, ...indicator(status.state === 'connected', status.reason) } };
+  }
+
+  /** An entry for each pipeline, by name. It is down while the pipeline's work is held up. */
+  async pipelines(): Promise<HealthIndicatorResult> {
+    const entries = new Map<string, Indicator>();
+    for (const pipeline of await this.directory.withFigures()) {
+      const { name, placement } = pipeline.definition;
+      if (placement === 'disabled') continue;
+      const isTaken = entries.has(name) || name === 'host' || name === 'broker';
+      entries.set(isTaken ? `${name} (${idOf(pipeline.definition)})` : name, pipelineIndicator(pipeline));
+    }
+    return Object.fromEntries(entries);
+  }
+}
+
+function indicator(isUp: boolean, reason: string | undefined): Indicator {
+  return { status: isUp ? 'up' : 'down', reason: secrets.mask(reason) };
+}
+
+function pipelineIndicator({ dataflow, definition, hosted, figures }: ListedPipeline): Indicator {
+  const { state = 'elsewhere', reason } = hosted?.status ?? {};
+  const isWorking = state === 'running' || state === 'standing-by' || state === 'elsewhere';
+  const isStranded = isWorking && listens(definition) && figures?.consumers === 0 && figures.backlog > 0;
+  const sources = hosted?.triggers.map(({ node, source }) => ({
+    node: node.label,
+    state: node.outage === undefined ? source.state : 'outage',
+    reason: secrets.mask(node.outage ?? source.reason),
+  }));
+  const sinks = hosted?.compiled.nodes
+    .flatMap((node) => node.flatten())
+    .filter(({ definition, outage }) => definition.isSink || outage !== undefined)
+    .map(({ label, outage }) => ({
+      node: label,
+      state: outage === undefined ? 'running' : 'outage',
+      reason: secrets.mask(outage),
+    }));
+  return {
+    ...indicator(isWorking && !isStranded, isStranded ? 'Events wait, and no consumer takes them' : reason),
+    dataflow: dataflow.name,
+    rtId: definition.address.pipelineRtId,
+    state,
+    ...figures,
+    sources,
+    sinks,
+  };
+}
