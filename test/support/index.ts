@@ -11,4 +11,4 @@ export { startProxy, TcpProxy } from './proxy';
 export { RabbitMq, type RabbitMqOptions, startRabbitMq, startRabbitMqCluster } from './rabbitmq';
 export { type Sftp, startSftp } from './sftp';
 export { newVhost, sharedBroker, startSharedBroker } from './shared-broker';
-export { eventually, waitFor, type WaitOptions } from './wait';
+export { eventually, toArray, waitFor, type WaitOptions } from './wait';

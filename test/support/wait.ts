@@ -37,3 +37,10 @@ export function waitFor<T>(
     return value;
   }, options);
 }
+
+/** `Array.fromAsync`, which Node.js 20 lacks. */
+export async function toArray<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}

@@ -27,7 +27,8 @@ const pipeline = newPipeline();
 let nodes: RabbitMq[];
 let url: string;
 
-const urlOf = (node: number) => Object.assign(new URL(url), { port: nodes[node]!.port }).href;
+const urlOf = (node: number) =>
+  Object.assign(new URL(url), { port: nodes[node]!.port, search: 'heartbeat=2' }).href;
 const connectTo = (...order: number[]) => hubs.connect(...order.map(urlOf));
 const isAnswered = async (caller: EventHub, timeoutMs = 1000) =>
   expect(await caller.transport.sendCommand(pipeline, message(1), timeoutMs)).toEqual({
@@ -194,6 +195,31 @@ it('has one lease holder and one command queue during and after a partition', as
     { timeoutMs: 20_000 },
   );
   expectOneAtATime(turns);
+});
+
+it('gives calls again to a replica that was left on a replaced command queue', async () => {
+  const replicas = await replicasByNode();
+  const served = new Set<number>();
+  const serve = (node: number) =>
+    replicas.get(node)!.transport.onCommand(pipeline, (command) => (served.add(node), echo(command)), MANY);
+  await consuming(serve(2));
+  await consuming(serve(0));
+  const caller = await connectTo(0);
+
+  const heal = await nodes[2]!.isolate(nodes.slice(0, 2));
+  await eventually(() => isAnswered(caller));
+  await heal();
+  await nodes[2]!.ctl('await_online_nodes', '3');
+  await consuming(serve(1));
+
+  served.clear();
+  await eventually(
+    async () => {
+      await isAnswered(caller);
+      expect(sorted([...served])).toEqual([0, 1, 2]);
+    },
+    { timeoutMs: 60_000 },
+  );
 });
 
 it('has one lease holder while only the link between holder and standby is cut', async () => {

@@ -1,4 +1,4 @@
-import { eventually, waitFor } from '../../../test/support';
+import { eventually, waitFor, toArray } from '../../../test/support';
 import {
   CommandTimeoutError,
   type EventHub,
@@ -35,7 +35,7 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
   };
   const setAside = (count: number) =>
     eventually(async () => {
-      const messages = await hub.setAside.list(pipeline);
+      const messages = await toArray(hub.setAside.list(pipeline));
       expect(messages).toHaveLength(count);
       return messages;
     });
@@ -255,15 +255,16 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
         range(3).map((n) => ({ kind: 'event', reason: 'boom', value: String(n) })),
       );
       expect(new Set(messages.map(({ id }) => id)).size).toBe(3);
-      expect(await hub.setAside.list(pipeline)).toEqual(messages);
-      expect(await hub.setAside.list(pipeline, { limit: 2 })).toEqual(messages.slice(0, 2));
+      expect(await toArray(hub.setAside.list(pipeline))).toEqual(messages);
+      expect(await toArray(hub.setAside.list(pipeline, { limit: 2 }))).toEqual(messages.slice(0, 2));
       await eventually(async () => expect((await hub.transport.statistics(pipeline)).setAside).toBe(3));
       expect(hubs.log.filter((line) => /set aside.*boom/.test(line))).toHaveLength(3);
     });
 
     it('survives any number of listings', async () => {
       const messages = await failEvents(2);
-      for (let round = 0; round < 25; round++) expect(await hub.setAside.list(pipeline)).toEqual(messages);
+      for (let round = 0; round < 25; round++)
+        expect(await toArray(hub.setAside.list(pipeline))).toEqual(messages);
     });
 
     it('is purged by selection', async () => {

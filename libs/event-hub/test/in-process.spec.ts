@@ -1,6 +1,6 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { tempFolder } from '../../../test/support';
+import { tempFolder, toArray } from '../../../test/support';
 import { HandBackError } from '../src';
 import { hubContract } from './contract.shared-spec';
 import { AUTO, echo, MANY, message, newPipeline, useHubs } from './fixture.shared-spec';
@@ -17,7 +17,7 @@ describe('the in-process hub', () => {
     const hub = await hubs.open();
     hub.transport.onEvent(pipeline, () => Promise.reject(new HandBackError('later')), MANY);
     await expect(hub.transport.sendEvent(pipeline, message(1), AUTO)).rejects.toThrow(HandBackError);
-    expect(await hub.setAside.list(pipeline)).toEqual([]);
+    expect(await toArray(hub.setAside.list(pipeline))).toEqual([]);
   });
 
   it('leaves a failed event with its sender when the state folder cannot be written', async () => {
@@ -60,9 +60,9 @@ describe('the in-process hub', () => {
   it('lists a damaged file beside the others', async () => {
     const hub = await hubs.open();
     await hub.setAside.add(pipeline, { kind: 'run', value: '1', reason: 'boom' });
-    const [{ place }] = await hub.setAside.list(pipeline);
+    const [{ place }] = await toArray(hub.setAside.list(pipeline));
     writeFileSync(join(dirname(place), '0.json'), '{"version":2}');
-    expect(await hub.setAside.list(pipeline)).toMatchObject([
+    expect(await toArray(hub.setAside.list(pipeline))).toMatchObject([
       { kind: 'skipped', reason: expect.stringContaining('format version is 2') },
       { kind: 'run', value: '1' },
     ]);

@@ -16,8 +16,9 @@ async function holding() {
   return { ...stage, lease, turns, name: coordinationName(stage.names, 'lease', 'poll') };
 }
 
-it('takes over a lease within 10 s from a frozen holder, which has stopped by then and cannot write', async () => {
-  const { url, pipeline } = await stageOnNewVhost();
+it('takes over a lease within a few heartbeats from a frozen holder, which has stopped by then and cannot write', async () => {
+  const { url: plain, pipeline } = await stageOnNewVhost();
+  const url = `${plain}?heartbeat=2`;
   const proxy = await startProxy(url);
   const [holder, other] = [await hubs.connect(proxy.through(url)), await hubs.connect(url)];
   const order: string[] = [];

@@ -7,7 +7,10 @@ import {
   startProxy,
   startRabbitMq,
   waitFor,
+  toArray,
 } from '../../../test/support';
+import { MassTransitClient } from '@dataflow-host/masstransit';
+import { lastValueFrom } from 'rxjs';
 import { HandBackError, MessageTooLargeError } from '../src';
 import {
   AUTO,
@@ -32,6 +35,8 @@ beforeAll(async () => {
   const config = [
     'deprecated_features.permit.transient_nonexcl_queues = false',
     'max_message_size = 2000000',
+    'ssl_options.verify = verify_peer',
+    'ssl_options.fail_if_no_peer_cert = true',
   ];
   broker = await startRabbitMq({ tls: true, config });
 });
@@ -65,7 +70,7 @@ describe('recovers from', () => {
     const handler = jest.fn(async () => {});
     const subscription = hub.transport.onEvent(pipeline, handler, MANY);
     const send = hub.transport.sendEvent(pipeline, message(1), AUTO);
-    await expect(hub.setAside.list(pipeline)).rejects.toThrow(/cannot be reached.*ECONNREFUSED/);
+    await expect(toArray(hub.setAside.list(pipeline))).rejects.toThrow(/cannot be reached.*ECONNREFUSED/);
     expect(hub.transport.status).toMatchObject({
       state: 'connecting',
       reason: expect.stringContaining('ECONNREFUSED'),
@@ -92,7 +97,7 @@ describe('recovers from', () => {
     await Promise.all(range(30).map(worker));
     await eventually(() => expect(new Set(values.filter(Number.isInteger)).size).toBe(3000));
     await check();
-    expect(await sender.setAside.list(pipeline)).toEqual([]);
+    expect(await toArray(sender.setAside.list(pipeline))).toEqual([]);
   });
 
   it('a lost connection while a reply is awaited', async () => {
@@ -177,6 +182,23 @@ describe('recovers from', () => {
     proxy.thaw();
     await send;
     await waitFor(() => values.includes('stuck'));
+  });
+
+  it('one queue that does not confirm, without dropping the connection of the others', async () => {
+    const { url, pipeline, names } = await newStage();
+    const hub = await hubs.connect(url);
+    await hub.transport.sendEvent(pipeline, message(1), QUEUE);
+    const queue = `rabbit_misc:r(<<"${new URL(url).pathname.slice(1)}">>, queue, <<"${names.events}">>)`;
+    const control = (action: string) =>
+      broker.ctl('eval', `{ok, Q} = rabbit_amqqueue:lookup(${queue}), sys:${action}(amqqueue:get_pid(Q)).`);
+    await control('suspend');
+    const signal = AbortSignal.timeout(200);
+    await expect(hub.transport.sendEvent(pipeline, message(2), { ...QUEUE, signal })).rejects.toThrow(
+      'timeout',
+    );
+    await control('resume');
+    await hub.transport.sendEvent(pipeline, message(3), QUEUE);
+    expect(hubs.log.join()).not.toContain('connection was lost');
   });
 
   it('a memory alarm: it goes on consuming, and sends nothing that it reported as failed', async () => {
@@ -352,17 +374,40 @@ describe('connecting', () => {
     await waitFor(() => second.connections === 2 && hub.transport.status.state === 'connected');
   });
 
-  it('trusts a private CA only when it is given', async () => {
+  it('trusts a private CA only when it is given, and shows a client certificate', async () => {
     const urls = [broker.tls!.url];
     const wary = await hubs.connect(...urls);
     await waitFor(() => wary.transport.status.reason?.includes('certificate'));
-    const hub = await hubs.open({
-      broker: { urls, ca: readFileSync(broker.tls!.caFile, 'utf8'), instancePrefix: 'x' },
-    });
+    const { caFile, certFile, keyFile } = broker.tls!;
+    const [ca, cert, key] = [caFile, certFile, keyFile].map((file) => readFileSync(file, 'utf8'));
+    const anonymous = await hubs.open({ broker: { urls, ca, instancePrefix: 'x' } });
+    await waitFor(() => anonymous.transport.status.reason?.includes('cannot connect'));
+    const hub = await hubs.open({ broker: { urls, ca, cert, key, instancePrefix: 'x' } });
     const pipeline = newPipeline();
     const values = await collect(hub, pipeline);
     await hub.transport.sendEvent(pipeline, message(1), AUTO);
     await eventually(() => expect(values).toEqual([1]));
+  });
+
+  it('logs in with a name and a password that are not ASCII', async () => {
+    const [username, password] = ['jürgen', 'Paßwört§1 €%41@/:+'];
+    const url = new URL(await broker.newVhost());
+    Object.assign(url, { username: encodeURIComponent(username), password: encodeURIComponent(password) });
+    await broker.management.request('PUT', `users/${url.username}`, { password, tags: '' });
+    const rights = { configure: '.*', write: '.*', read: '.*' };
+    await broker.management.request('PUT', `permissions${url.pathname}/${url.username}`, rights);
+    await talking(url.href);
+  });
+
+  it('keeps the connection when a send names a temporary queue', async () => {
+    const { url, listen } = await newStage();
+    const client = new MassTransitClient({ urls: [url] });
+    const sent = lastValueFrom(client.emit({ type: 'A:B', address: 'queue:tmp?temporary=true' }, {}));
+    await waitFor(() => hubs.log.some((line) => line.includes('nobody was listening')));
+    const received = await listen('tmp');
+    await sent.finally(() => client.close());
+    await waitFor(() => received.length === 1);
+    expect(hubs.log.join()).not.toContain('connection was lost');
   });
 
   it('names a refused login, and never its password', async () => {

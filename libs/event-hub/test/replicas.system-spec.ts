@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Child, PROJECT_ROOT, waitFor } from '../../../test/support';
+import { Child, PROJECT_ROOT, waitFor, toArray } from '../../../test/support';
 import { HandBackError } from '../src';
 import { AUTO, consuming, echo, MANY, message, range, sorted, useHubs } from './fixture.shared-spec';
 import { stageOnNewVhost } from './wire.shared-spec';
@@ -92,7 +92,7 @@ it.each(QUEUE_TYPES)(
     } while (!host.running && crashes < 8);
 
     expect(crashes).toBe(4);
-    expect(await hub.setAside.list(pipeline)).toMatchObject([
+    expect(await toArray(hub.setAside.list(pipeline))).toMatchObject([
       { value: '"poison"', reason: 'The process died 4 times while it handled this message' },
     ]);
   },

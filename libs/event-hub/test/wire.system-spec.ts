@@ -1,4 +1,4 @@
-import { eventually, waitFor } from '../../../test/support';
+import { eventually, waitFor, toArray } from '../../../test/support';
 import {
   AUTO,
   collect,
@@ -113,7 +113,10 @@ describe('bad input', () => {
     expect(bodyOf(faults[0]!).messageType[0]).toBe(
       `urn:message:MassTransit:Fault[[${NS.slice(12)}ExecutePipelineRequest]]`,
     );
-    expect((await hub.setAside.list(pipeline)).map(({ kind }) => kind)).toEqual(['execute', 'execute']);
+    expect((await toArray(hub.setAside.list(pipeline))).map(({ kind }) => kind)).toEqual([
+      'execute',
+      'execute',
+    ]);
     const stored = [
       await channel.get(`${names.own}_error`),
       await channel.get(`${names.own}_error`),

@@ -1,6 +1,7 @@
 export { StoredText } from './storage/stored-text';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
-export { outlastDeadNode, STRANDED_AFTER_MS } from './broker/dead-node';
+export { heartbeatSecondsOf } from './broker/broker-url';
+export { outlastDeadNode } from './broker/dead-node';
 export { declare } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
@@ -16,7 +17,7 @@ export type { ConsumeContext } from './receive/consume-context';
 export type { EndpointOptions, MessageHandler } from './receive/endpoint-options';
 export type { EndpointState, ReceiveEndpoint } from './receive/receive-endpoint';
 export { type Destination, destination, queueDestination } from './send/destination';
-export { copyOf, deliveryCount, fingerprint } from './wire/copy';
+export { copyOf, deliveryCount, fingerprint, identityOf } from './wire/copy';
 export {
   type Envelope,
   type Frame,

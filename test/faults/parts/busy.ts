@@ -5,7 +5,7 @@ import { Feeder } from '../feeder';
 import { startReplica } from '../hosts';
 import type { Findings, Part } from '../part';
 
-/** A lease's heartbeat, the shortest time that anything waits for the host. */
+/** Well within a heartbeat, and within what a probe is usually given. */
 const SLOWEST_PROBE_MS = 2000;
 
 const loop = (count: number, ...transformations: object[]) => ({

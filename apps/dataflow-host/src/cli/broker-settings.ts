@@ -1,3 +1,4 @@
+import { messageOf } from '@dataflow-host/common';
 import { UsageError } from '@dataflow-host/dataflow';
 import type { BrokerOptions } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
@@ -9,6 +10,8 @@ export interface BrokerFlags {
   brokerUsernameFile?: string;
   brokerPasswordFile?: string;
   brokerCaFile?: string;
+  brokerCertFile?: string;
+  brokerKeyFile?: string;
   instancePrefix: string;
 }
 
@@ -40,7 +43,22 @@ export function brokerOptions(flags: BrokerFlags): BrokerOptions | undefined {
       if (password) url.password = encodeURIComponent(password);
       return url.href;
     });
-  return { urls, ca: fromFile(flags.brokerCaFile), instancePrefix: flags.instancePrefix };
+  const [ca, cert, key] = [flags.brokerCaFile, flags.brokerCertFile, flags.brokerKeyFile].map(fromFile);
+  if (cert || key) checkClientCertificate(urls, cert, key);
+  return { urls, ca, cert, key, instancePrefix: flags.instancePrefix };
+}
+
+function checkClientCertificate(urls: readonly string[], cert?: string, key?: string): void {
+  if (!cert || !key) throw new UsageError('--broker-cert-file and --broker-key-file go together');
+  if (!urls.every((url) => url.startsWith('amqps:')))
+    throw new UsageError('A client certificate needs a broker URL that begins with amqps://');
+  try {
+    process.getBuiltinModule('node:tls').createSecureContext({ cert, key });
+  } catch (error) {
+    throw new UsageError(
+      `--broker-cert-file and --broker-key-file must hold a PEM certificate and its unencrypted key: ${messageOf(error)}`,
+    );
+  }
 }
 
 function adapterBrokerUrl(): string | undefined {

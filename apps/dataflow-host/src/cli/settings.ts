@@ -57,6 +57,8 @@ export function withHubFlags(command: Command): Command {
     .addOption(flag('--broker-username-file <file>', 'a file that holds the broker user name'))
     .addOption(flag('--broker-password-file <file>', 'a file that holds the broker password'))
     .addOption(flag('--broker-ca-file <file>', 'PEM certificate of a private authority, for amqps'))
+    .addOption(flag('--broker-cert-file <file>', 'PEM client certificate, for a broker that asks for one'))
+    .addOption(flag('--broker-key-file <file>', 'PEM key of the client certificate'))
     .addOption(
       flag('--instance-prefix <prefix>', "OctoMesh's prefix of all broker names")
         .argParser(namePart)

@@ -6,9 +6,9 @@ const CONNECT_TIMEOUT_MS = 10_000;
 /** Unlike a host, a command that is meant to end gives up on a broker that is away. */
 export async function untilConnected(hub: EventHub): Promise<void> {
   const deadline = Date.now() + CONNECT_TIMEOUT_MS;
-  while (hub.status.state === 'connecting') {
+  while (hub.transport.status.state === 'connecting') {
     if (Date.now() > deadline)
-      throw new Error(`Cannot reach the broker: ${hub.status.reason ?? 'it does not answer'}`);
+      throw new Error(`Cannot reach the broker: ${hub.transport.status.reason ?? 'it does not answer'}`);
     await pause(5);
   }
 }

@@ -7,7 +7,7 @@ import { NodesModule } from '@dataflow-host/nodes';
 import { NodeOptions, PipelineNode } from '@dataflow-host/pipeline';
 import { NestFactory } from '@nestjs/core';
 import { onEvent, onPoll, set, writeDataflow } from '../../../../test/e2e/dataflow-files';
-import { tempFolder, waitFor } from '../../../../test/support';
+import { tempFolder, waitFor, toArray } from '../../../../test/support';
 import { HostingModule } from '../hosting.module';
 import { DataflowHost } from './dataflow-host';
 
@@ -113,7 +113,7 @@ describe('the error records of a polling run', () => {
       rmSync(blocker);
       await waitFor(() => pipeline.counters.runs.succeeded === 1);
       expect(pipeline.status.state).toBe('running');
-      expect(await app.get(EventHub).setAside.list(pipeline.definition.address)).toMatchObject([
+      expect(await toArray(app.get(EventHub).setAside.list(pipeline.definition.address))).toMatchObject([
         { kind: 'records', value: expect.stringContaining('"n":"kept"') },
       ]);
     } finally {
@@ -130,7 +130,7 @@ describe('the error records of a polling run', () => {
     const started = start(writeDataflow({ A: nodes }));
     const stored = async () => {
       const { app, host } = await started;
-      return app.get(EventHub).setAside.list(host.pipelines[0].definition.address);
+      return toArray(app.get(EventHub).setAside.list(host.pipelines[0].definition.address));
     };
     let storedBefore;
     destroySource = async () => {

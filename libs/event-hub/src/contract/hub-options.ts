@@ -3,6 +3,9 @@ export interface BrokerOptions {
   readonly urls: readonly string[];
   /** PEM text of a private certificate authority, for `amqps`. */
   readonly ca?: string;
+  /** PEM text of a client certificate and of its key. */
+  readonly cert?: string;
+  readonly key?: string;
   readonly instancePrefix: string;
 }
 

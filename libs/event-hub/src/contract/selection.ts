@@ -1,17 +1,36 @@
 import type { SetAsideMessage, SetAsideSelection } from './set-aside';
 
-/** Applies `act` to the selected entries, in order, and counts them. Reads no further than it must. */
-export async function forSelected<Entry extends { readonly message: SetAsideMessage }>(
-  entries: AsyncIterable<Entry>,
+interface Entry {
+  readonly message: SetAsideMessage;
+}
+
+/** Reads no further than it must. */
+async function* selected<E extends Entry>(
+  entries: AsyncIterable<E>,
   { matches, limit = Infinity }: SetAsideSelection,
-  act: (entry: Entry) => unknown,
-): Promise<number> {
-  let count = 0;
-  if (limit <= 0) return count;
+): AsyncIterable<E> {
+  if (limit <= 0) return;
   for await (const entry of entries) {
     if (matches && !matches(entry.message)) continue;
+    yield entry;
+    if (--limit <= 0) return;
+  }
+}
+
+export async function* selectedMessages(entries: AsyncIterable<Entry>, selection: SetAsideSelection) {
+  for await (const { message } of selected(entries, selection)) yield message;
+}
+
+/** Applies `act` to the selected entries, in order, and counts them. */
+export async function forSelected<E extends Entry>(
+  entries: AsyncIterable<E>,
+  selection: SetAsideSelection,
+  act: (entry: E) => unknown,
+): Promise<number> {
+  let count = 0;
+  for await (const entry of selected(entries, selection)) {
     await act(entry);
-    if (++count >= limit) break;
+    count++;
   }
   return count;
 }

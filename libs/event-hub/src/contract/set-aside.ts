@@ -30,8 +30,8 @@ export interface SetAsideStore {
     signal?: AbortSignal,
   ): Promise<void>;
 
-  /** Oldest first. Changes nothing. */
-  list(pipeline: PipelineAddress, selection?: SetAsideSelection): Promise<SetAsideMessage[]>;
+  /** Oldest first, one at a time, so that their size and number do not matter. Changes nothing. */
+  list(pipeline: PipelineAddress, selection?: SetAsideSelection): AsyncIterable<SetAsideMessage>;
 
   /** Hands messages back to the pipeline and counts them. An interruption may double one, never lose one. */
   replay(pipeline: PipelineAddress, selection?: SetAsideSelection): Promise<number>;

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { messageOf } from '@dataflow-host/common';
 import type { ExecuteRequest, IncomingMessage, PipelineAddress } from '../contract/messages';
 import { addressOfKey, pipelineKey } from '../contract/pipeline-key';
-import { forSelected } from '../contract/selection';
+import { forSelected, selectedMessages } from '../contract/selection';
 import type { SetAsideMessage, SetAsideSelection, SetAsideStore } from '../contract/set-aside';
 import { moveRecord, namesIn, readRecord, writeRecord } from './durable-file';
 
@@ -56,10 +56,8 @@ export class FileSetAsideStore implements SetAsideStore {
     return path;
   }
 
-  async list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<SetAsideMessage[]> {
-    const messages: SetAsideMessage[] = [];
-    await forSelected(this.entries(pipeline), selection, ({ message }) => messages.push(message));
-    return messages;
+  list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): AsyncIterable<SetAsideMessage> {
+    return selectedMessages(this.entries(pipeline), selection);
   }
 
   async replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {

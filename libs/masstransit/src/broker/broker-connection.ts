@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { hostname } from 'node:os';
-import { ignore, messageOf, within } from '@dataflow-host/common';
+import { backOffMs, ignore, messageOf, within } from '@dataflow-host/common';
 import { AmqpConnection } from '@golevelup/nestjs-rabbitmq';
 import { Logger } from '@nestjs/common';
-import type { ChannelModel, ConfirmChannel } from 'amqplib';
+import { type ChannelModel, type ConfirmChannel, credentials } from 'amqplib';
 import { TransportError } from '../errors';
 import { prepare, sever } from './amqplib-internals';
+import { HEARTBEAT_SECONDS, logsInByCertificate, withUtf8Login } from './broker-url';
 import { OpenChannel } from './open-channel';
 
 export interface ConnectionOptions {
@@ -14,17 +15,18 @@ export interface ConnectionOptions {
   readonly urls: readonly string[];
   /** PEM text of a private certificate authority. */
   readonly ca?: string;
+  /** PEM text of a client certificate and of its key. With `?auth_mechanism=external` it also is the login. */
+  readonly cert?: string;
+  readonly key?: string;
   /** Shown in the broker's list of connections. */
   readonly name?: string;
 }
 
 export type ConnectionState = 'connecting' | 'connected' | 'blocked' | 'closed';
 
-/** Unless the URL has `?heartbeat=`. Either side gives up after two to three silent intervals. */
-export const HEARTBEAT_SECONDS = 5;
 const CONNECT_TIMEOUT_MS = 5000;
 const CLOSE_TIMEOUT_MS = 1000;
-const RETRY_SECONDS = { first: 0.1, longest: 1 };
+const retrySeconds = (rounds: number) => backOffMs(rounds + 1, 100, 1000) / 1000;
 
 const logger = new Logger('MassTransit');
 const silent = { log: ignore, warn: ignore, error: ignore };
@@ -52,6 +54,9 @@ export class BrokerConnection extends EventEmitter {
     const nextSocket = () => (this.socket = new AbortController());
     const connectionOptions = {
       ca: options.ca,
+      cert: options.cert,
+      key: options.key,
+      credentials: options.urls.some(logsInByCertificate) ? credentials.external() : undefined,
       noDelay: true,
       timeout: CONNECT_TIMEOUT_MS,
       highWaterMark: 256 * 1024,
@@ -62,14 +67,14 @@ export class BrokerConnection extends EventEmitter {
       clientProperties: { connection_name: `${options.name ?? 'nest'} on ${hostname()} (${purpose})` },
     };
     this.amqp = new AmqpConnection({
-      uri: [...options.urls],
+      uri: options.urls.map(withUtf8Login),
       logger: silent,
       enableDirectReplyTo: false,
       connectionInitOptions: { wait: false },
       connectionManagerOptions: {
         connectionOptions,
         heartbeatIntervalInSeconds: HEARTBEAT_SECONDS,
-        reconnectTimeInSeconds: RETRY_SECONDS.first,
+        reconnectTimeInSeconds: retrySeconds(0),
       },
     });
     this.amqp.init().catch(ignore);
@@ -142,7 +147,7 @@ export class BrokerConnection extends EventEmitter {
     prepare(model);
     this.model = model;
     this.failures = 0;
-    this.amqp.managedConnection.reconnectTimeInSeconds = RETRY_SECONDS.first;
+    this.amqp.managedConnection.reconnectTimeInSeconds = retrySeconds(0);
     if (this.state === 'closed') return;
     logger.log(`Connected to ${hostOf(url)} for ${this.purpose}`);
     this.change(this.alarm ? 'blocked' : 'connected', this.alarm);
@@ -153,8 +158,7 @@ export class BrokerConnection extends EventEmitter {
     this.model = undefined;
     if (this.state === 'closed') return;
     const rounds = Math.floor(++this.failures / this.options.urls.length);
-    const { first, longest } = RETRY_SECONDS;
-    this.amqp.managedConnection.reconnectTimeInSeconds = Math.min(first * 2 ** rounds, longest);
+    this.amqp.managedConnection.reconnectTimeInSeconds = retrySeconds(rounds);
     // Each host's cause is told once per outage.
     if (this.failures <= this.options.urls.length + 1 && reason !== this.reason) {
       logger.warn(`No broker for ${this.purpose}, still trying: ${reason}`);

@@ -4,7 +4,7 @@ import type { BrokerConnection } from './broker-connection';
 import { declare } from './declare';
 import type { OpenChannel } from './open-channel';
 
-export const STRANDED_AFTER_MS = 4000;
+const STRANDED_AFTER_MS = 4000;
 const CHECK_LISTING_MS = 3000;
 /** The other consumers of an unlisted queue notice only while its name stays free. */
 export const AFTER_UNLISTING_MS = CHECK_LISTING_MS + 1000;
@@ -13,12 +13,17 @@ export const AFTER_UNLISTING_MS = CHECK_LISTING_MS + 1000;
  * Awaits a request about a classic queue whose messages may be given up. While the queue's cluster node is down,
  * the broker leaves such a request unanswered for a minute. Deleting the queue ends that, and lets it start afresh.
  */
-export function outlastDeadNode<T>(connection: BrokerConnection, queue: string, request: Promise<T>) {
+export function outlastDeadNode<T>(
+  connection: BrokerConnection,
+  queue: string,
+  request: Promise<T>,
+  strandedAfterMs = STRANDED_AFTER_MS,
+) {
   const answered = new AbortController();
   void (async () => {
     const { signal } = answered;
     while (!signal.aborted) {
-      await pause(STRANDED_AFTER_MS, signal);
+      await pause(strandedAfterMs, signal);
       if (!signal.aborted) await deleteStranded(connection, queue, signal).catch(ignore);
     }
   })();
@@ -27,18 +32,21 @@ export function outlastDeadNode<T>(connection: BrokerConnection, queue: string, 
 
 /**
  * An auto-delete queue that was replaced during a partition lives on. When it ends, RabbitMQ 4.2 unlists its
- * successor without telling the consumers. This closes their channel with `notFound`.
+ * successor without telling the consumers. This closes their channel with `notFound`. If the name already leads
+ * to yet another queue, nothing shows but the silence, so `onListed` lets an idle consumer subscribe anew.
  */
 export async function watchListing(
   connection: BrokerConnection,
   channel: OpenChannel,
   queue: string,
   until: AbortSignal,
+  onListed: () => void,
 ): Promise<void> {
   for (;;) {
     await pause(CHECK_LISTING_MS, until);
     if (until.aborted) return;
     await outlastDeadNode(connection, queue, channel.raw.checkQueue(queue));
+    onListed();
   }
 }
 

@@ -1,4 +1,4 @@
-import { codeOf, pause } from '@dataflow-host/common';
+import { backOffMs, codeOf, pause } from '@dataflow-host/common';
 import type { OpenChannel } from './open-channel';
 
 export interface ChannelUser<Channel extends OpenChannel> {
@@ -19,7 +19,7 @@ export async function keepOpen<Channel extends OpenChannel>(
   signal: AbortSignal,
   user: ChannelUser<Channel>,
 ): Promise<void> {
-  let pauseMs = FIRST_PAUSE_MS;
+  let failures = 0;
   while (!signal.aborted) {
     const started = performance.now();
     let channel: Channel | undefined;
@@ -32,8 +32,7 @@ export async function keepOpen<Channel extends OpenChannel>(
     } finally {
       await channel?.close();
     }
-    if (performance.now() - started > LONGEST_PAUSE_MS) pauseMs = FIRST_PAUSE_MS;
-    await pause(pauseMs, signal);
-    pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
+    if (performance.now() - started > LONGEST_PAUSE_MS) failures = 0;
+    await pause(backOffMs(++failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS), signal);
   }
 }

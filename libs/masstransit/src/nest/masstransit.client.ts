@@ -89,11 +89,11 @@ export class MassTransitClient extends ClientProxy<Record<ConnectionState, () =>
     const message = { types: new MessageTypes(type, ...baseTypes), json: JSON.stringify(data), headers };
     if (!address)
       return { to: typeDestination(type, baseTypes, this.options, whenUnrouted), message, timeoutMs };
-    const { exchange, topology } = parseAddress(address);
+    const { exchange, isQueue, topology } = parseAddress(address);
     const to = destination({
       exchange: exchange.name,
       topology,
-      whenUnrouted: topology.queues ? 'retry' : whenUnrouted,
+      whenUnrouted: isQueue ? 'retry' : whenUnrouted,
       persistent: exchange.durable,
     });
     return { to, message, timeoutMs };

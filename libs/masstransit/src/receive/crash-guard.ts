@@ -1,3 +1,4 @@
+import { within } from '@dataflow-host/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
 import { TransportError } from '../errors';
@@ -11,8 +12,11 @@ export interface Admission {
   start(verdict?: Error): Promise<unknown>;
 }
 
-/** One unfinished run in company and two alone. The first crash of all is not counted. */
+/** A redelivered message is tried once beside others, then twice alone, before it is set aside. */
 const MOST_ATTEMPTS = 3;
+
+/** A suspect that has run this long is waiting for something, and must not hold up other endpoints. */
+const LONGEST_TURN_MS = 2000;
 
 /** Suspects of all endpoints take turns, since any of them may end the process. */
 let lastTurn: Promise<unknown> = Promise.resolve();
@@ -70,7 +74,11 @@ export class CrashGuard {
 
   private async inTurn(job: () => Promise<void>): Promise<void> {
     await this.othersDone();
-    await (this.takesTurns ? (lastTurn = lastTurn.then(job)) : job());
+    if (!this.takesTurns) return job();
+    const myTurn = lastTurn;
+    const done = myTurn.then(job);
+    lastTurn = myTurn.then(() => within(LONGEST_TURN_MS, done));
+    await done;
   }
 
   private async runAlone(admission: Admission, id: string): Promise<void> {

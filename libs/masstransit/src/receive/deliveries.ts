@@ -3,7 +3,7 @@ import type { ConsumeMessage } from 'amqplib';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
 import { queueDestination } from '../send/destination';
-import { copyOf, deliveryCount, fingerprint } from '../wire/copy';
+import { copyOf, deliveryCount, identityOf } from '../wire/copy';
 import type { AckBatcher } from './ack-batcher';
 import { AttemptJournal } from './attempt-journal';
 import { CrashGuard } from './crash-guard';
@@ -64,7 +64,8 @@ export class Deliveries {
 
   onChannelLost(session: Session): void {
     for (const run of this.runs) {
-      if (run.session === session) this.orphans.set(fingerprint(run.message), run.outcome);
+      const id = run.session === session && identityOf(run.message);
+      if (id) this.orphans.set(id, run.outcome);
     }
     for (const id of this.orphans.keys()) if (this.orphans.size > MOST_ORPHANS) this.orphans.delete(id);
     this.journal.endAll();
@@ -82,7 +83,7 @@ export class Deliveries {
   }
 
   private takeAgain(session: Session, message: ConsumeMessage): void {
-    const id = fingerprint(message);
+    const id = identityOf(message) ?? '';
     const orphan = this.orphans.get(id);
     this.orphans.delete(id);
     // A fresh copy starts the queue's count again.

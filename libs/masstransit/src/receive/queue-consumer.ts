@@ -9,6 +9,7 @@ const BUDGET_BYTES = 32 * 2 ** 20;
 /** Also the size at the start, when nothing is known of the messages. */
 const SMALLEST_WINDOW = 4;
 const LARGEST_WINDOW = 0xffff;
+const IDLE_MS = 8000;
 
 export interface ConsumerOwner {
   readonly queue: string;
@@ -33,6 +34,7 @@ export class QueueConsumer {
   private creditUsed = 0;
   private recentLargest = 0;
   private renewal?: Promise<void>;
+  private lastActive = 0;
   private fixed = false;
   private readonly pace: Pace;
 
@@ -55,7 +57,7 @@ export class QueueConsumer {
 
   onSettled({ fields }: ConsumeMessage): void {
     this.inHand--;
-    this.pace.count(performance.now());
+    this.pace.count((this.lastActive = performance.now()));
     if (fields.consumerTag === this.tag) this.creditUsed--;
     else this.review();
   }
@@ -69,6 +71,13 @@ export class QueueConsumer {
     const starved = this.creditUsed >= this.size && (this.inHand - this.owner.waiting()) * 2 < this.size;
     // A failure closes the channel, and the endpoint starts again.
     if (resize || starved) this.renew(wanted).catch(ignore);
+  }
+
+  /** A consumer stays with the queue that it began on. A new one goes to the queue that has the name now. */
+  renewIfIdle(): void {
+    if (this.renewal || this.fixed || this.inHand > 0 || performance.now() - this.lastActive < IDLE_MS)
+      return;
+    this.renew(this.size).catch(ignore);
   }
 
   /** Lifts the limit, to empty a queue that is about to be deleted. */
@@ -95,6 +104,7 @@ export class QueueConsumer {
       await raw.prefetch(size);
       this.size = size;
       this.creditUsed = 0;
+      this.lastActive = performance.now();
       this.tag = randomUUID().slice(0, 8);
       // The new one comes first: an auto-delete queue would go with its last consumer.
       await this.owner.answerTo(raw.consume(this.owner.queue, this.onDelivery, { consumerTag: this.tag }));

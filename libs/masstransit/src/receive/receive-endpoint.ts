@@ -99,14 +99,15 @@ export class ReceiveEndpoint extends EventEmitter {
     if (this.problem) logger.log(`Consuming ${queue}`);
     this.change('consuming');
 
-    await this.consumeUntilClosed(channel, routes);
+    await this.consumeUntilClosed(session, routes);
     await this.finish(session);
   }
 
-  private async consumeUntilClosed(channel: OpenChannel, routes: Topology): Promise<void> {
+  private async consumeUntilClosed({ channel, consumer }: Session, routes: Topology): Promise<void> {
     const { queue, temporary } = this.options;
     const { signal } = this.closing;
-    if (temporary) watchListing(this.bus.receiving, channel, queue, signal).catch(ignore);
+    if (temporary)
+      watchListing(this.bus.receiving, channel, queue, signal, () => consumer.renewIfIdle()).catch(ignore);
     try {
       await keepDeclared(channel, routes, REBIND_MS, signal);
     } catch (error) {

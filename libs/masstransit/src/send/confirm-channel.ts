@@ -68,6 +68,16 @@ export class ConfirmChannel {
     }
   }
 
+  /** Resolves once the broker has read all that was written. A prefetch means nothing to a channel that only sends. */
+  roundTrip(): Promise<unknown> | undefined {
+    return this.channel?.aborted === false ? this.channel.raw.prefetch(1) : undefined;
+  }
+
+  /** What is unconfirmed, and has not been given up, is sent again on a new channel. */
+  reopen(reason: string): void {
+    void this.channel?.close(new Error(reason));
+  }
+
   fail(send: Send, error: unknown): void {
     this.pending.delete(send);
     send.reject(error);

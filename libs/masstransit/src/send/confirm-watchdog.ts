@@ -1,4 +1,6 @@
-import { type BrokerConnection, HEARTBEAT_SECONDS } from '../broker/broker-connection';
+import { ignore } from '@dataflow-host/common';
+import type { BrokerConnection } from '../broker/broker-connection';
+import { HEARTBEAT_SECONDS } from '../broker/broker-url';
 import { TransportError } from '../errors';
 import { isGivenUp, type ConfirmChannel, type Send } from './confirm-channel';
 
@@ -15,6 +17,8 @@ export class ConfirmWatchdog {
   private stalledTicks = 0;
   private patience = CONFIRM_TICKS;
   private lastTimedOut?: Send;
+  /** Counts the questions whether the broker still reads the channel, and holds the last that it answered. */
+  private readonly probes = { asked: 0, answered: 0 };
 
   constructor(
     private readonly connection: BrokerConnection,
@@ -39,10 +43,10 @@ export class ConfirmWatchdog {
     }
     this.stalledTicks = oldest && oldest === this.oldest ? this.stalledTicks + 1 : 0;
     this.oldest = oldest;
+    if (!blocked && this.stalledTicks % GRACE_TICKS === GRACE_TICKS / 2) this.probe();
 
-    // A message that was written can only be called back by dropping the connection that holds it.
-    if (recall && (blocked || this.stalledTicks >= GRACE_TICKS)) {
-      this.connection.reset('a send was given up before the broker confirmed it');
+    if (recall && (blocked || (this.stalledTicks > 0 && this.stalledTicks % GRACE_TICKS === 0))) {
+      this.startAgain('a send was given up before the broker confirmed it');
     } else if (blocked) {
       this.stalledTicks = 0;
     } else if (oldest) {
@@ -51,10 +55,27 @@ export class ConfirmWatchdog {
     this.channel.catchUp();
   }
 
+  private probe(): void {
+    const { probes } = this;
+    const number = ++probes.asked;
+    this.channel.roundTrip()?.then(() => (probes.answered = number), ignore);
+  }
+
+  /**
+   * If the broker reads the channel, the trouble lies with this destination, and others need not suffer. Otherwise
+   * the messages are still in the connection, and only dropping it calls them back.
+   */
+  private startAgain(reason: string): void {
+    const isRead = this.connection.state === 'connected' && this.probes.answered === this.probes.asked;
+    if (isRead) this.channel.reopen(reason);
+    else this.connection.reset(reason);
+    this.stalledTicks = 0;
+  }
+
   private checkConfirm(oldest: Send): void {
     if (oldest !== this.lastTimedOut) this.patience = CONFIRM_TICKS;
     if (this.stalledTicks < this.patience) return;
-    this.connection.reset(`no confirm came within ${(this.patience * TICK_MS) / 1000} s`);
+    this.startAgain(`no confirm came within ${(this.patience * TICK_MS) / 1000} s`);
     // A large message on a slow link gets more time on each attempt.
     this.lastTimedOut = oldest;
     this.patience *= 2;

@@ -4,6 +4,8 @@ import { endpoint, type Exchange, type Topology } from './topology';
 
 export interface Address {
   readonly exchange: Exchange;
+  /** A message must reach a queue, so it is tried again while none is bound. */
+  readonly isQueue: boolean;
   /** What a sender declares for it. */
   readonly topology: Topology;
 }
@@ -26,9 +28,11 @@ export function parseAddress(address: string): Address {
   const temporary = flag('temporary', false);
   const flags = { durable: flag('durable', !temporary), autoDelete: flag('autodelete', temporary) };
   const exchange = { name, type: options.get('type') ?? 'fanout', ...flags };
-  const withQueue = flag('bind', scheme?.toLowerCase() === 'queue');
+  const isQueue = flag('bind', scheme?.toLowerCase() === 'queue');
+  // A transient queue is left to its consumer: RabbitMQ 4.3 drops the connection of whoever declares a shared one.
+  const withQueue = isQueue && flags.durable;
   const queue = { name: options.get('queue') ?? name, ...flags };
-  return { exchange, topology: withQueue ? endpoint(exchange, queue) : { exchanges: [exchange] } };
+  return { exchange, isQueue, topology: withQueue ? endpoint(exchange, queue) : { exchanges: [exchange] } };
 }
 
 /** Holds no credentials. */

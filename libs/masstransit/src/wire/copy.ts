@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Message } from 'amqplib';
-import type { Frame } from './envelope';
+import { type Frame, readEnvelope } from './envelope';
 import { isSetAsideHeader } from './fault';
 import type { JsonObject } from './fields';
 
@@ -12,6 +12,20 @@ export function deliveryCount({ properties }: Message): number {
 /** Recognises a message when it is delivered again, whether or not it has an id. */
 export function fingerprint({ content }: Pick<Message, 'content'>): string {
   return createHash('sha256').update(content).digest('base64url').slice(0, 22);
+}
+
+/** Equal only for deliveries of one and the same message. One without an id has none, since bodies can be equal. */
+export function identityOf(message: Pick<Message, 'content' | 'properties'>): string | undefined {
+  const id = (message.properties.messageId as string | undefined) ?? idInBody(message.content);
+  return id && `${id} ${fingerprint(message)}`;
+}
+
+function idInBody(content: Buffer): string | undefined {
+  try {
+    return readEnvelope(content).messageId;
+  } catch {
+    return undefined;
+  }
 }
 
 const BROKER_HEADERS = /^(x-delivery-count|x-acquired-count|CC|BCC)$/;

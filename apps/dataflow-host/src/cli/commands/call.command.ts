@@ -106,7 +106,7 @@ async function sendCommand(
   value: string,
   flags: CallFlags,
 ): Promise<void> {
-  const reply = await hub.sendCommand(address, outsideMessage(value), flags.timeout * 1000);
+  const reply = await hub.transport.sendCommand(address, outsideMessage(value), flags.timeout * 1000);
   if (!reply.success) throw new Error(`Target pipeline failed: ${reply.errorMessage}`);
   print(reply.result ?? 'null');
 }
@@ -118,7 +118,7 @@ function sendEvent(
   flags: CallFlags,
 ): Promise<void> {
   const style = events === undefined || events === 'none' ? flags.events : events;
-  return hub.sendEvent(address, outsideMessage(value), {
+  return hub.transport.sendEvent(address, outsideMessage(value), {
     style,
     signal: AbortSignal.timeout(flags.timeout * 1000),
   });
@@ -130,7 +130,7 @@ async function sendExecute(
   input: string,
   flags: CallFlags,
 ): Promise<void> {
-  const reply = await hub.sendExecute(
+  const reply = await hub.transport.sendExecute(
     address,
     { input, isDryRun: flags.dryRun ?? false },
     flags.timeout * 1000,

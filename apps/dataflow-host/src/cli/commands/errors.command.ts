@@ -1,17 +1,12 @@
 import { existsSync } from 'node:fs';
-import {
-  type EventHub,
-  pipelinesInStateFolder,
-  type SetAsideMessage,
-  type SetAsideSelection,
-} from '@dataflow-host/event-hub';
+import { type EventHub, pipelinesInStateFolder, type SetAsideSelection } from '@dataflow-host/event-hub';
 import { type PipelineDefinition, UsageError } from '@dataflow-host/dataflow';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { withLogging } from '../../logging/host-logger';
 import { commaList, flag, wholeNumber } from '../flag';
 import { count, printable } from '../../text/wording';
-import { formatTable, print } from '../output';
+import { print, printInTurn, StreamedTable } from '../output';
 import { selectPipelines } from '../select-pipelines';
 import { type HubFlags, hubSettings, withHubFlags } from '../settings';
 import { withHub } from '../with-hub';
@@ -111,22 +106,21 @@ async function allInStateFolder(settings: Settings): Promise<Named[]> {
 }
 
 async function list(hub: EventHub, pipelines: readonly Named[], flags: ErrorsFlags): Promise<number> {
-  const found: (SetAsideMessage & { pipeline: string })[] = [];
+  const table = new StreamedTable(['Pipeline', 'Id', 'Kind', 'Time', 'Reason']);
+  let listed = 0;
   for (const { address, name } of pipelines) {
-    if (found.length === flags.limit) break;
-    for (const message of await hub.setAside.list(address, selection(flags, found.length)))
-      found.push({ pipeline: name, ...message });
+    if (listed === flags.limit) break;
+    for await (const message of hub.setAside.list(address, selection(flags, listed))) {
+      const { id, kind, time = '', reason } = message;
+      listed++;
+      if (flags.json) await printInTurn(JSON.stringify({ pipeline: name, ...message }));
+      else await table.add([name, id, kind, time, reason.slice(0, LONGEST_REASON)].map(printable));
+    }
   }
-  if (flags.json) for (const message of found) print(JSON.stringify(message));
-  else if (found.length === 0)
+  await table.flush();
+  if (listed === 0 && !flags.json)
     print(flags.filter || flags.id ? 'No message matches' : 'No message is set aside');
-  else {
-    const rows = found.map(({ pipeline, id, kind, time, reason }) =>
-      [pipeline, id, kind, time ?? '', reason.slice(0, LONGEST_REASON)].map(printable),
-    );
-    print(formatTable(['Pipeline', 'Id', 'Kind', 'Time', 'Reason'], rows));
-  }
-  return found.length;
+  return listed;
 }
 
 function selection({ filter, id, limit }: ErrorsFlags, taken: number): SetAsideSelection {

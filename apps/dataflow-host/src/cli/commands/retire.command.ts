@@ -21,7 +21,7 @@ async function retire(path: string, name: string, flags: HubFlags): Promise<void
   if (!settings.broker) throw new UsageError("retire works on a broker's queues: set --broker");
   const [selected] = await selectPipelines(path, name, settings);
   const { passedOn, deleted, kept } = await withHub(settings, (hub) =>
-    hub.retire(selected!.pipeline.address),
+    hub.transport.retire(selected!.pipeline.address),
   );
   print(`Passed on ${count(passedOn, 'event')}`);
   for (const queue of deleted) print(`Deleted ${queue}`);

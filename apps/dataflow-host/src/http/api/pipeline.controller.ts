@@ -65,7 +65,11 @@ export class PipelineController {
     const limit = Number(written);
     if (!Number.isInteger(limit) || limit < 1 || limit > MOST_LISTED)
       throw new BadRequestException(`The limit must be a whole number from 1 to ${MOST_LISTED}`);
-    return (await this.withStore((store) => store.list(address, { limit }))).map(setAsideView);
+    return this.withStore(async (store) => {
+      const views: Api.SetAsideView[] = [];
+      for await (const message of store.list(address, { limit })) views.push(setAsideView(message));
+      return views;
+    });
   }
 
   @Post('set-aside/replay')

@@ -4,6 +4,7 @@ import {
   BrokerConnection,
   type Bus,
   type ConnectionOptions,
+  heartbeatSecondsOf,
   keepOpen,
   ReplyCode,
 } from '@dataflow-host/masstransit';
@@ -16,14 +17,16 @@ import { coordinationName } from '../wire/names';
 import type { RoutesOf } from '../wire/routes';
 import type { Claim } from '../../leases/competing-lease';
 import { LeaseQueue } from './lease-queue';
-import { HEARTBEAT_SECONDS, LeaseTrust, TRUST_MS } from './lease-trust';
+import { LeaseTrust } from './lease-trust';
 import { translate } from '../wire/transport-errors';
 
 const STATE_VERSION = 1;
+/** The broker's own default, which it would impose on a longer one. */
+const LONGEST_HEARTBEAT_SECONDS = 60;
 const logger = new Logger('EventHub');
 
 /**
- * Leases have a connection of their own, with a short heartbeat. State is read on the same connection, so whatever
+ * Leases have a connection of their own. State is read on the same connection, so whatever
  * a frozen holder has in hand is back in its queue when the lease becomes free.
  */
 export class BrokerCoordination implements Coordination {
@@ -75,13 +78,15 @@ export class BrokerCoordination implements Coordination {
   private connect() {
     if (this.link) return this.link;
     if (this.isClosed) throw new HandBackError('The event hub is closed');
+    // The broker drops a silent connection, and with it the leases, after two to three heartbeats.
+    const heartbeat = Math.min(...this.options.urls.map(heartbeatSecondsOf), LONGEST_HEARTBEAT_SECONDS);
     const urls = this.options.urls.map((text) => {
       const url = new URL(text);
-      url.searchParams.set('heartbeat', String(HEARTBEAT_SECONDS));
+      url.searchParams.set('heartbeat', String(heartbeat));
       return url.href;
     });
     const connection = new BrokerConnection({ ...this.options, urls }, 'leases');
-    return (this.link = { connection, trust: new LeaseTrust(connection) });
+    return (this.link = { connection, trust: new LeaseTrust(connection, 2 * heartbeat * 1000) });
   }
 
   private acquire(queue: string, closed: AbortSignal, standBy: () => void): Promise<Claim> {
@@ -91,7 +96,7 @@ export class BrokerCoordination implements Coordination {
       const ended: Promise<void> = keepOpen(closed, {
         open: (signal) => connection.open(signal),
         serve: async (channel) => {
-          const lease = new LeaseQueue(connection, channel, queue);
+          const lease = new LeaseQueue(connection, channel, queue, trust.freedAfterMs);
           trust.add(lease, await lease.win(closed, standBy));
           const { lost } = lease;
           this.fences.set(queue, lost);
@@ -99,7 +104,7 @@ export class BrokerCoordination implements Coordination {
             const release = () => {
               if (!lost.aborted) this.fences.delete(queue);
               released();
-              return within(TRUST_MS, ended);
+              return within(trust.lastsMs, ended);
             };
             resolve({ lost, release });
           });

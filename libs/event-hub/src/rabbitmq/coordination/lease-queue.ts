@@ -27,6 +27,7 @@ export class LeaseQueue {
     private readonly connection: BrokerConnection,
     private readonly channel: OpenChannel,
     private readonly name: string,
+    private readonly strandedAfterMs: number,
   ) {
     this.signature = `${name}::${randomUUID()}`;
     void channel.ended.then((reason) => this.lose(reason));
@@ -34,9 +35,9 @@ export class LeaseQueue {
 
   /** Gives a time after which the broker confirmed the lease. */
   async win(closed: AbortSignal, standBy: () => void): Promise<number> {
-    const { connection, channel, name } = this;
+    const { connection, channel, name, strandedAfterMs } = this;
     const declare = () => channel.raw.assertQueue(name, { durable: true, arguments: CLASSIC });
-    while ((await outlastDeadNode(connection, name, declare())).consumerCount > 0) {
+    while ((await outlastDeadNode(connection, name, declare(), strandedAfterMs)).consumerCount > 0) {
       standBy();
       await pause(STANDBY_ASKS_EVERY_MS, closed);
       closed.throwIfAborted();
@@ -45,7 +46,7 @@ export class LeaseQueue {
     await this.reachMajority();
     const onCancel = () => this.lose(new Error('its queue is gone'));
     const consumed = channel.raw.consume(name, onCancel, { exclusive: true, consumerTag: CONSUMER_TAG });
-    await outlastDeadNode(connection, name, consumed);
+    await outlastDeadNode(connection, name, consumed, strandedAfterMs);
 
     const isSignedByAnother = await exchangeExists(connection, name);
     if (isSignedByAnother) await channel.raw.deleteExchange(name);

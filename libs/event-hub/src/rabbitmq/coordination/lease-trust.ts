@@ -1,12 +1,8 @@
 import { pause } from '@dataflow-host/common';
-import { type BrokerConnection, STRANDED_AFTER_MS } from '@dataflow-host/masstransit';
+import type { BrokerConnection } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import { CONFIRM_EVERY_MS, type LeaseQueue } from './lease-queue';
 
-/** The broker drops a silent connection, and with it the lease, after two to three of these. */
-export const HEARTBEAT_SECONDS = 2;
-/** A holder stops before the broker frees its lease, and before a standby replaces its queue. */
-export const TRUST_MS = Math.min(2 * HEARTBEAT_SECONDS * 1000, STRANDED_AFTER_MS) - CONFIRM_EVERY_MS;
 const logger = new Logger('EventHub');
 
 /** Gives up all the leases of a connection when the broker has not confirmed them in time. */
@@ -15,7 +11,16 @@ export class LeaseTrust {
   private deadline?: NodeJS.Timeout;
   private confirming = false;
 
-  constructor(private readonly connection: BrokerConnection) {}
+  /** A holder stops before the broker frees its lease, and before a standby replaces its queue. */
+  readonly lastsMs: number;
+
+  /** @param freedAfterMs The shortest silence after which either can happen. */
+  constructor(
+    private readonly connection: BrokerConnection,
+    readonly freedAfterMs: number,
+  ) {
+    this.lastsMs = freedAfterMs - CONFIRM_EVERY_MS;
+  }
 
   add(lease: LeaseQueue, confirmedAt: number): void {
     if (this.held.size === 0) this.trustFrom(confirmedAt);
@@ -45,11 +50,13 @@ export class LeaseTrust {
 
   private trustFrom(time: number): void {
     clearTimeout(this.deadline);
-    this.deadline = setTimeout(() => this.giveUp(), Math.max(0, time + TRUST_MS - performance.now()));
+    this.deadline = setTimeout(() => this.giveUp(), Math.max(0, time + this.lastsMs - performance.now()));
   }
 
   private giveUp(): void {
-    logger.warn(`Giving up ${this.held.size} lease(s): the broker has not answered for ${TRUST_MS / 1000} s`);
+    logger.warn(
+      `Giving up ${this.held.size} lease(s): the broker has not answered for ${this.lastsMs / 1000} s`,
+    );
     this.connection.reset('the broker did not answer in time');
   }
 }

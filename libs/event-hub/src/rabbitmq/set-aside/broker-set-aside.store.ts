@@ -14,7 +14,7 @@ import {
 } from '@dataflow-host/masstransit';
 import type { GetMessage } from 'amqplib';
 import type { PipelineAddress } from '../../contract/messages';
-import { forSelected } from '../../contract/selection';
+import { forSelected, selectedMessages } from '../../contract/selection';
 import type {
   SetAsideKind,
   SetAsideMessage,
@@ -80,11 +80,8 @@ export class BrokerSetAsideStore implements SetAsideStore {
       .catch(translate);
   }
 
-  async list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<SetAsideMessage[]> {
-    const messages: SetAsideMessage[] = [];
-    await forSelected(this.entries(pipeline), selection, ({ message }) => messages.push(message));
-    // A queue is out of order where messages arrived while it was being renewed.
-    return messages.sort(byTime);
+  list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): AsyncIterable<SetAsideMessage> {
+    return selectedMessages(this.entries(pipeline), selection);
   }
 
   replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
