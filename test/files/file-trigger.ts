@@ -1,4 +1,5 @@
 import type { RunRequest, Source, TriggerHost } from '@dataflow-host/dataflow';
+import type { StateStore } from '@dataflow-host/event-hub';
 import { type Json, toPlain } from '@dataflow-host/pipeline';
 import { loadPipeline, type LoadOptions } from '../engine/run-pipeline';
 import { onCleanUp } from '../support';
@@ -6,7 +7,7 @@ import { onCleanUp } from '../support';
 export interface TriggerSetup extends LoadOptions {
   isOnce?: boolean;
   /** Pass the same one to start a trigger again. */
-  state?: { text?: string };
+  state?: Record<string, string>;
   /** Stands for the pipeline: the batch is confirmed when this resolves. */
   onBatch?: (batch: any, number: number) => unknown;
 }
@@ -32,10 +33,13 @@ export async function startTrigger(options: object, setup: TriggerSetup = {}) {
     },
     exclusively(work) {
       const held = new AbortController();
-      const ended = work(held.signal, {
-        read: async () => state.text,
-        write: async (text) => void (state.text = text),
-      }).catch(() => {});
+      const store = (name: string): StateStore => ({
+        place: `the text ${name}`,
+        sibling: store,
+        read: async () => state[name],
+        write: async (text) => void (state[name] = text),
+      });
+      const ended = work(held.signal, store('text')).catch(() => {});
       return { state: 'held', close: () => (held.abort(), ended) };
     },
   };

@@ -27,6 +27,7 @@ export async function readInput(file: string | undefined, maxDepth: number): Pro
       throw new UsageError('--input takes a file. To give the JSON itself, pipe it to --input -');
     throw new UsageError(`Cannot read ${name}: ${whyUnreadable(error)}`);
   }
+  if (text.trim() === '') throw new UsageError(`${name} is empty. It must hold JSON, such as {}`);
   try {
     return parseDocument(text, maxDepth);
   } catch (error) {

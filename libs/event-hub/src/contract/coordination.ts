@@ -12,9 +12,13 @@ export interface Lease {
 
 /** One durable text. Only the holder of the matching lease may use it. */
 export interface StateStore {
+  /** Where an operator finds it, such as "the file /var/…". */
+  readonly place: string;
   read(): Promise<string | undefined>;
   /** Resolves once the text is durable. After a crash, `read` gives the old text or the new one. */
   write(text: string): Promise<void>;
+  /** Another text of the same pipeline under the same lease, for state that outgrows one message. */
+  sibling(name: string): StateStore;
 }
 
 /** Decides which replica does the work that only one may do, and keeps what that work remembers. */

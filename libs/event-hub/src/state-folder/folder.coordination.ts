@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Coordination, Lease, StateStore } from '../contract/coordination';
 import type { PipelineAddress } from '../contract/messages';
-import { escapeName, pipelineKey } from '../contract/pipeline-key';
+import { pipelineKey } from '../contract/pipeline-key';
 import { Leases } from '../leases/leases';
 import { FileStateStore } from './file-state.store';
 import { folderLock } from './folder-lock';
@@ -18,9 +18,7 @@ export class FolderCoordination implements Coordination {
   }
 
   state(pipeline: PipelineAddress, name: string): StateStore {
-    return new FileStateStore(
-      join(this.stateDir, 'state', pipelineKey(pipeline), `${escapeName(name)}.json`),
-    );
+    return new FileStateStore(join(this.stateDir, 'state', pipelineKey(pipeline)), name);
   }
 
   close(): Promise<void> {

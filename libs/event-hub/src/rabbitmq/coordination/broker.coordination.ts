@@ -48,10 +48,10 @@ export class BrokerCoordination implements Coordination {
     return this.leases.compete(queue, work, async (closed, standBy) => this.acquire(queue, closed, standBy));
   }
 
-  state(pipeline: PipelineAddress, name: string): StateStore {
+  state(pipeline: PipelineAddress, name: string, leaseName = name): StateStore {
     const { names } = this.routesOf(pipeline);
     const queue = coordinationName(names, 'state', name);
-    const leaseQueue = coordinationName(names, 'lease', name);
+    const leaseQueue = coordinationName(names, 'lease', leaseName);
     const stored =
       this.texts.get(queue) ?? new StoredText(this.connect().connection, this.bus.publisher, queue);
     this.texts.set(queue, stored);
@@ -63,6 +63,8 @@ export class BrokerCoordination implements Coordination {
         });
       });
     return {
+      place: `the queue ${queue}`,
+      sibling: (other) => this.state(pipeline, other, leaseName),
       read: async () => parseState(await update((texts) => texts.at(-1)), queue),
       write: async (text) => void (await update(() => JSON.stringify({ version: STATE_VERSION, text }))),
     };

@@ -43,18 +43,24 @@ export class RemoteFiles {
     return stats && fileEntry(posix.basename(path), stats);
   }
 
+  /** Of a file or directory, in milliseconds since 1970. */
+  async modifiedAt(path: string): Promise<number | undefined> {
+    const stats = await this.attributes(path);
+    return stats && stats.mtime * 1000;
+  }
+
   async exists(path: string): Promise<boolean> {
     return (await this.attributes(path)) !== undefined;
   }
 
-  async *read(path: string): AsyncGenerator<Buffer> {
+  async *read(path: string, start = 0): AsyncGenerator<Buffer> {
     const action = `read '${path}'`;
     const open: Request<Buffer> = (sftp, done) => sftp.open(path, 'r', done);
     // A handle belongs to the connection that opened it.
     let session = this.session();
     let handle = await session.request(action, open, this.signal);
     try {
-      for (let position = 0, size = PACKET_BYTES; ;) {
+      for (let position = start, size = PACKET_BYTES; ;) {
         // A slow reader can leave the connection idle for longer than either side keeps it.
         if (session.ended) handle = await (session = this.session()).request(action, open, this.signal);
         const window = Buffer.allocUnsafe(size);
