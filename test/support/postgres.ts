@@ -1,5 +1,6 @@
 import { chownSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Client } from 'pg';
 import { Child, run } from './child';
 import { tempFolder } from './folders';
 import { freePort, LOOPBACK } from './ports';
@@ -28,6 +29,10 @@ export class Postgres {
     this.url = `postgres://${this.user}:${this.password}@${this.host}:${port}/${this.database}`;
   }
 
+  get log(): string {
+    return this.server.stderr;
+  }
+
   async start(): Promise<void> {
     const args = ['-D', 'data', '-h', this.host, '-p', String(this.port), '-k', '', '--lc-messages=C'];
     const server = new Child(this.executable, args, {
@@ -37,6 +42,17 @@ export class Postgres {
     });
     this.server = server;
     await server.waitFor(() => server.stderr.includes('ready to accept connections'), { timeoutMs: 60_000 });
+  }
+
+  /** The rows, as arrays, of one or more statements in a session of their own. */
+  async sql(text: string): Promise<any[][]> {
+    const client = new Client(this.url);
+    await client.connect();
+    try {
+      return [await client.query({ text, rowMode: 'array' })].flat().at(-1)!.rows;
+    } finally {
+      await client.end();
+    }
   }
 
   /** A fast shutdown: sessions are ended with an error. */

@@ -7,6 +7,7 @@ import { FileNodesModule } from './files/files.module';
 import { HttpNodesModule } from './http/http.module';
 import { MessagingNodesModule } from './messaging/messaging.module';
 import { NumberNodesModule } from './numbers/numbers.module';
+import { PostgresNodesModule } from './postgres/postgres.module';
 import { RecordNodesModule } from './records/records.module';
 import { SdcRpcNodesModule } from './sdc-rpc/sdc-rpc.module';
 import { SinkNodesModule } from './sinks/sinks.module';
@@ -28,6 +29,7 @@ import { TextNodesModule } from './text/text.module';
     RecordNodesModule,
     FileNodesModule,
     SinkNodesModule,
+    PostgresNodesModule,
     SdcRpcNodesModule,
   ],
 })

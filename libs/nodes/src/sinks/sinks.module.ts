@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { ToFileNode } from './to-file.node';
-import { ToPostgresNode } from './to-postgres.node';
 
-@Module({ providers: [ToFileNode, ToPostgresNode] })
+@Module({ providers: [ToFileNode] })
 export class SinkNodesModule {}

@@ -11,28 +11,12 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { ArrayNotEmpty, IsNotEmpty } from 'class-validator';
+import { recordSink } from '../connector';
 import { field } from '../records/field-option';
-import { recordStep } from '../records/record-batch';
 import { RecordOptions } from '../records/record.options';
-import { optionalText } from '../values';
-import { PostgresDatabase } from './postgres-database';
+import { type TimeZone, timeZoneName } from '../values';
 import { PostgresWriter } from './postgres-writer';
-
-// The message leaves the text out, since it holds the password.
-const databaseUrl = types.scalarType({ kind: 'text' }, (written) => {
-  if (/^postgres(?:ql)?:\/\//.test(written) && URL.canParse(written.replace('@/', '@host/'))) return written;
-  throw new Error(
-    'expected postgres://user:password@host:port/database, with / ? # in the password URL-encoded',
-  );
-});
-
-class PostgresConfiguration {
-  @Option(databaseUrl, 'The database, as `postgres://user:password@host:port/database`.', { required: true })
-  url!: string;
-
-  @Option(optionalText, 'The password as it is, in place of one in the URL.')
-  password?: string;
-}
+import { PostgresConnector } from './postgres.connector';
 
 class ToPostgresOptions extends RecordOptions {
   @Option(types.text, 'The configuration with the `url`, and optionally the `password`.', { required: true })
@@ -51,6 +35,12 @@ class ToPostgresOptions extends RecordOptions {
     'The field or path for each column. By default each field goes to the column of its name.',
   )
   columns?: Map<string, Path>;
+
+  @Option(
+    timeZoneName,
+    'The zone of times that have none, such as `Europe/Vienna`, for `timestamptz` columns.',
+  )
+  timeZone?: TimeZone;
 }
 
 @PipelineNode({
@@ -64,24 +54,17 @@ class ToPostgresOptions extends RecordOptions {
   isSink: true,
 })
 export class ToPostgresNode implements Transformation<ToPostgresOptions> {
-  compile(options: ToPostgresOptions, scope: NodeScope<ToPostgresOptions>): Step {
-    const { table, key, columns } = options;
-    if (columns?.size === 0) scope.error('Name at least one column, or leave the option out', 'columns');
-    const configuration = scope.configuration(options.configuration, PostgresConfiguration);
-    const database = new PostgresDatabase(() => connectionString(configuration()));
-    scope.onClose(() => database.close());
-    const writer = new PostgresWriter(
-      database,
-      { table, key, columns: [...(columns?.keys() ?? [])] },
-      scope.node,
-    );
-    const toRow = columns && compileRow(columns);
+  constructor(private readonly connector: PostgresConnector) {}
 
-    return recordStep(options, scope.node, (batch) => {
-      const { run, records } = batch;
-      if (!run.isDryRun && records.length > 0)
-        return writer.write(batch, toRow ? records.map(toRow) : records);
-    });
+  compile(options: ToPostgresOptions, scope: NodeScope<ToPostgresOptions>): Step {
+    const { table, key, columns, timeZone } = options;
+    if (columns?.size === 0) scope.error('Name at least one column, or leave the option out', 'columns');
+    const writer = new PostgresWriter(
+      { table, key, columns: [...(columns?.keys() ?? [])], timeZone },
+      columns ? compileRow(columns) : (record) => record,
+    );
+    const connection = this.connector.named(options.configuration, scope);
+    return recordSink(options, scope.node, connection, (...attempt) => writer.write(...attempt), { table });
   }
 }
 
@@ -93,9 +76,4 @@ function compileRow(columns: Map<string, Path>): (record: Json) => Json {
       shape,
       paths.map((path) => path.first(record) ?? null),
     );
-}
-
-function connectionString({ url, password }: PostgresConfiguration): string {
-  if (password === undefined) return url;
-  return `${url}${url.includes('?') ? '&' : '?'}password=${encodeURIComponent(password)}`;
 }

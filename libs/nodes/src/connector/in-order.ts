@@ -1,0 +1,20 @@
+import type { DataContext, Step, Turn } from '@dataflow-host/pipeline';
+
+/**
+ * Makes runs begin `step` in the order in which they began themselves, even if a later one gets there first.
+ * With `batches`, that holds only for the batches of a stream, and single messages may overtake each other.
+ */
+export function inOrder(step: Step, which: 'all' | 'batches' = 'all'): Step {
+  const begin = (context: DataContext, turn: Turn): void | Promise<void> => {
+    const result = step(context);
+    // A loop may come here again.
+    if (context.isWholeDocument) turn.pass(step);
+    return result;
+  };
+  return (context) => {
+    const { turn } = context.run;
+    if (!turn || (which === 'batches' && !turn.order.isOfBatches)) return step(context);
+    const waiting = turn.reach(step);
+    return waiting ? waiting.then(() => begin(context, turn)) : begin(context, turn);
+  };
+}
