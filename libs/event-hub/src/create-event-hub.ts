@@ -2,12 +2,14 @@ import { resolve } from 'node:path';
 import type { HubOptions } from './contract/hub-options';
 import { EventHub } from './event-hub';
 import { InProcessTransport } from './in-process/in-process.transport';
+import { Outbox } from './outbox/outbox';
+import { outboxFolder } from './outbox/outbox-file';
 import { FileSetAsideStore } from './state-folder/file-set-aside.store';
 import { FolderCoordination } from './state-folder/folder.coordination';
 
 /** Never waits for the broker: the transport connects in the background and reports in its `status`. */
 export async function createEventHub(options: HubOptions): Promise<EventHub> {
-  const { broker, maxMessageBytes, coordinateLocally } = options;
+  const { broker, maxMessageBytes, outboxBytes } = options;
   const stateDir = resolve(options.stateDir);
   const local = new FolderCoordination(stateDir);
   if (!broker) {
@@ -15,6 +17,8 @@ export async function createEventHub(options: HubOptions): Promise<EventHub> {
     return new EventHub(new InProcessTransport(setAside, maxMessageBytes), local, setAside);
   }
   const { connectToBroker } = await import('./rabbitmq/connect');
-  const { transport, coordination, setAside } = connectToBroker(broker, maxMessageBytes);
-  return new EventHub(transport, coordinateLocally ? local : coordination, setAside);
+  const outbox = outboxBytes ? await Outbox.open(outboxFolder(stateDir), outboxBytes) : undefined;
+  // With an outbox the host works without the broker, so leases and trigger state cannot be there.
+  const { transport, coordination = local, setAside } = connectToBroker(broker, maxMessageBytes, outbox);
+  return new EventHub(transport, coordination, setAside, outbox);
 }

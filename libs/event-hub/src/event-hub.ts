@@ -1,4 +1,5 @@
 import type { Coordination } from './contract/coordination';
+import type { OutboxStatistics } from './contract/outbox';
 import type { SetAsideStore } from './contract/set-aside';
 import type { Transport } from './contract/transport';
 
@@ -10,6 +11,8 @@ export class EventHub {
     readonly transport: Transport,
     readonly coordination: Coordination,
     readonly setAside: SetAsideStore,
+    /** Present if the transport confirms sends from the state folder, and so works without the broker. */
+    readonly outbox?: { readonly statistics: OutboxStatistics },
   ) {}
 
   async close(): Promise<void> {

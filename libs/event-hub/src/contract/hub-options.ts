@@ -12,8 +12,8 @@ export interface BrokerOptions {
 export interface HubOptions {
   /** Without a broker, pipelines talk within the process. */
   readonly broker?: BrokerOptions;
-  /** Keeps leases and trigger state in the state folder even with a broker, so that they work while it is away. */
-  readonly coordinateLocally?: boolean;
+  /** With a broker: sends go through an outbox of this size in the state folder, and leases and trigger state are local. */
+  readonly outboxBytes?: number;
   /** Holds what must outlive the process and is not on a broker. Made on first use. */
   readonly stateDir: string;
   readonly maxMessageBytes: number;

@@ -1,16 +1,38 @@
 import { Bus } from '@dataflow-host/masstransit';
 import type { BrokerOptions } from '../contract/hub-options';
 import { perPipeline } from '../contract/pipeline-key';
+import type { Outbox } from '../outbox/outbox';
 import { BrokerCoordination } from './coordination/broker.coordination';
+import { OutboxSetAsideStore } from './edge/outbox-set-aside.store';
+import { OutboxTransport } from './edge/outbox.transport';
 import { BrokerSetAsideStore } from './set-aside/broker-set-aside.store';
 import { RabbitMqTransport } from './transport/rabbitmq.transport';
 import { routesOf } from './wire/routes';
 
 /** The parts of an event hub on RabbitMQ. They share one bus, which closes with the transport. */
-export function connectToBroker({ instancePrefix, ...broker }: BrokerOptions, maxMessageBytes: number) {
+export function connectToBroker(
+  { instancePrefix, ...broker }: BrokerOptions,
+  maxMessageBytes: number,
+  outbox?: Outbox,
+) {
   const connection = { ...broker, name: 'dataflow-host' };
   const bus = new Bus({ ...connection, maxMessageBytes });
   const routes = perPipeline((pipeline) => routesOf(instancePrefix, pipeline));
+  if (outbox) {
+    const setAside = new OutboxSetAsideStore(outbox, maxMessageBytes, bus, routes);
+    return {
+      transport: new OutboxTransport(
+        outbox,
+        maxMessageBytes,
+        setAside,
+        bus,
+        routes,
+        setAside,
+        maxMessageBytes,
+      ),
+      setAside,
+    };
+  }
   const setAside = new BrokerSetAsideStore(bus, routes);
   return {
     transport: new RabbitMqTransport(bus, routes, setAside, maxMessageBytes),
