@@ -13,6 +13,7 @@ import { code, link, page, table } from './markdown';
 /** Families in the order of the page. Any other module follows, under its own name. */
 const TITLES = {
   Messaging: 'Events and commands',
+  Timer: 'Timers and schedules',
   Control: 'Conditions and loops',
   Data: 'Data',
   Text: 'Text',

@@ -1,3 +1,4 @@
+export * from './definition/cron-expression';
 export * from './definition/dataflow-definition';
 export type { LoadSettings } from './definition/dataflow-draft';
 export { DataflowFile, NAME_PART } from './definition/dataflow-file';

@@ -13,11 +13,13 @@ import { SdcRpcNodesModule } from './sdc-rpc/sdc-rpc.module';
 import { SinkNodesModule } from './sinks/sinks.module';
 import { WebTriggerNodesModule } from './web-trigger/web-trigger.module';
 import { TextNodesModule } from './text/text.module';
+import { TimerNodesModule } from './timers/timers.module';
 
 /** All built-in nodes. Each module is a family in the node reference. */
 @Module({
   imports: [
     MessagingNodesModule,
+    TimerNodesModule,
     ControlNodesModule,
     DataNodesModule,
     TextNodesModule,

@@ -174,11 +174,38 @@ describe('an ImportRt file', () => {
         cron(9, '0 0 7 * * ?', false),
       ),
     });
-    expect([said(), dataflows[0].name, pipelines[0].schedules]).toEqual([[], 'Greenhouse', ['0 0 6 * * *']]);
+    expect([said(), dataflows[0].name, pipelines[0].schedules]).toEqual([[], 'Greenhouse', ['0 0 6 * * ?']]);
     expect([...dataflows[0].configurations.get('Server')['entries'].keys()]).toEqual(['Host']);
   });
 
   it.each([
+    'System.Communication/MeshPipeline',
+    'System.Communication/EdgePipeline',
+    'System.Communication-1.0.0/MeshPipeline-1.0.0',
+  ])('reads the older type %s', async (type) => {
+    const { said, dataflows, pipelines } = await load(
+      importRt(
+        pipeline(1).replace('System.Communication/Pipeline\n', `${type}\n`),
+        entity(100, 'DataPipeline', [], { 'System/Name': 'Greenhouse' }),
+        cron(8, '@every_minute').replace('PipelineTrigger', 'DataPipelineTrigger'),
+      ),
+    );
+    expect([said(), dataflows[0].name, pipelines[0].schedules]).toEqual([
+      [],
+      'Greenhouse',
+      ['@every_minute'],
+    ]);
+  });
+
+  it.each([
+    [
+      [pipeline(1).replace('/Pipeline\n', '/Pipelin\n')],
+      /^d.yaml:3:15: error: .*definition, which is not loaded/,
+    ],
+    [
+      [pipeline(1), cron(2, '@daily').replace('PipelineTrigger', 'Timer')],
+      /warning: .*has a cron expression/,
+    ],
     [[pipeline(1), pipeline(1)], /^d.yaml:12:11: error: .*already used at d.yaml:2$/],
     [[pipeline(1), cron(2, '0 0 25 * * ?')], /^d.yaml:19:16: error: Not a cron expression/],
     [[pipeline(1), cron(2, '')], /Not a cron expression/],

@@ -1,5 +1,11 @@
 import { Option, types, type Yaml } from '@dataflow-host/pipeline';
 
+/** Each type, then its names in OctoMesh's older models. A DataFlow (once `DataPipeline`) is known by its pipelines. */
+const TYPE_NAMES = {
+  Pipeline: ['Pipeline', 'MeshPipeline', 'EdgePipeline'],
+  PipelineTrigger: ['PipelineTrigger', 'DataPipelineTrigger'],
+};
+
 /** The parts of OctoMesh's runtime-model files. Each class lists every key that the format allows. */
 
 class Attribute {
@@ -40,8 +46,8 @@ export class Entity {
   @Option(types.listOf(types.nested(Association)), 'Its links to other entities.')
   associations: Association[] = [];
 
-  is(type: string): boolean {
-    return withoutVersions(this.ckTypeId) === `System.Communication/${type}`;
+  is(type: keyof typeof TYPE_NAMES): boolean {
+    return TYPE_NAMES[type].some((name) => withoutVersions(this.ckTypeId) === `System.Communication/${name}`);
   }
 
   attribute(id: string): Yaml | undefined {

@@ -9,10 +9,13 @@ import {
   types,
   type Yaml,
 } from '@dataflow-host/pipeline';
-import { Cron } from 'croner';
+import { CronExpression } from './cron-expression';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 import { expandEnvironment } from './environment';
 import { type Entity, ImportRtFile, withoutVersions } from './import-rt-file';
+
+const DEFINITION = 'System.Communication/PipelineDefinition';
+const CRON = 'System.Bot/CronExpression';
 
 /** Reads ImportRt files together, since an association's target may stand in another one. */
 export function readImportRtFiles(files: readonly Yaml[], context: DraftContext): DataflowDraft[] {
@@ -46,7 +49,10 @@ class ImportRtModel {
     const { tenantId, problems } = this.context;
     const drafts = new Map<string, DataflowDraft>();
     for (const pipeline of this.entities.values()) {
-      if (!pipeline.is('Pipeline')) continue;
+      if (!pipeline.is('Pipeline')) {
+        this.reportIfUnread(pipeline);
+        continue;
+      }
       const [rtId] = pipeline.targets('System/ParentChild');
       if (rtId === undefined) {
         problems.error(
@@ -70,13 +76,29 @@ class ImportRtModel {
     return [...drafts.values()];
   }
 
+  /** Other entities are none of the host's business, unless they hold something that is meant to run. */
+  private reportIfUnread(entity: Entity): void {
+    const { problems } = this.context;
+    const place = placeOf(entity, 'ckTypeId');
+    if (entity.attribute(DEFINITION)) {
+      const message =
+        'This entity has a pipeline definition, which is not loaded, since its type is not System.Communication/Pipeline';
+      problems.add(this.placementOf(entity) === 'here' ? 'error' : 'warning', place, message);
+    } else if (entity.attribute(CRON) && !entity.is('PipelineTrigger')) {
+      problems.add(
+        'warning',
+        place,
+        'This entity has a cron expression, which only a System.Communication/PipelineTrigger fires by',
+      );
+    }
+  }
+
   private pipeline(entity: Entity): PipelineDraft {
     const { problems } = this.context;
     const place = placeOf(entity, 'rtId');
     const placement = this.placementOf(entity);
-    const definition = entity.attribute('System.Communication/PipelineDefinition');
-    if (!definition && placement === 'here')
-      problems.error(place, 'The pipeline has no System.Communication/PipelineDefinition');
+    const definition = entity.attribute(DEFINITION);
+    if (!definition && placement === 'here') problems.error(place, `The pipeline has no ${DEFINITION}`);
     const isRead = placement !== 'disabled';
     return {
       rtId: entity.rtId,
@@ -121,12 +143,13 @@ class ImportRtModel {
   }
 
   private schedule(trigger: Entity): string | undefined {
-    const written = trigger.attribute('System.Bot/CronExpression');
-    // Quartz writes "any" as `?`.
-    const expression = textOf(written)?.replaceAll('?', '*') ?? '';
+    const written = trigger.attribute(CRON);
     try {
-      new Cron(expression).nextRun();
-      return expression;
+      const { text } = new CronExpression(textOf(written) ?? '');
+      const note =
+        "OctoMesh reads this in its controller's time zone; here it is UTC, unless the pipeline's trigger sets timeZone";
+      this.context.problems.add('note', written!.place, note);
+      return text;
     } catch (error) {
       return this.context.problems.error(
         written?.place ?? placeOf(trigger),

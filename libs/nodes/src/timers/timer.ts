@@ -1,4 +1,4 @@
-import { messageOf, pause } from '@dataflow-host/common';
+import { backOffMs, messageOf, pause } from '@dataflow-host/common';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { type NodeInfo } from '@dataflow-host/pipeline';
 
@@ -23,11 +23,9 @@ export async function runOnTimer(
 ): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
   for (let due = timetable.first; !held.aborted;) {
+    await napUntil(due, held);
     const now = Date.now();
-    if (now < due) {
-      await pause(Math.min(due - now, LONGEST_SLEEP_MS), held);
-      continue;
-    }
+    if (now < due || held.aborted) continue;
     due = timetable.nextAfter(now);
     if (underWay.size >= timetable.mostAtOnce) continue;
 
@@ -37,19 +35,34 @@ export async function runOnTimer(
   await Promise.all(underWay);
 }
 
-/** A turn that is handed back is taken again, as a queue would deliver its message again. */
-async function takeTurn(fire: () => Promise<unknown>, held: AbortSignal, node: NodeInfo): Promise<void> {
-  for (let backoff = FIRST_BACKOFF_MS; !held.aborted; backoff = Math.min(backoff * 2, LONGEST_SLEEP_MS)) {
+/** Sleeps until `time`, but for a minute at most. */
+export async function napUntil(time: number, signal: AbortSignal): Promise<void> {
+  const ms = time - Date.now();
+  if (ms > 0) await pause(Math.min(ms, LONGEST_SLEEP_MS), signal);
+}
+
+/**
+ * A turn that is handed back is taken again, as a queue would deliver its message again.
+ * Gives false if `held` aborted before the turn was over.
+ */
+export async function takeTurn(
+  fire: () => Promise<unknown>,
+  held: AbortSignal,
+  node: NodeInfo,
+): Promise<boolean> {
+  for (let failures = 1; !held.aborted; failures++) {
     try {
-      return void (await fire());
+      await fire();
+      return true;
     } catch (error) {
-      if (!(error instanceof HandBackError))
-        return node.logger.error(
-          `${node.label}: what failed in a run could not be kept. ${messageOf(error)}`,
-        );
+      if (!(error instanceof HandBackError)) {
+        node.logger.error(`${node.label}: what failed in a run could not be kept. ${messageOf(error)}`);
+        return true;
+      }
       if (!held.aborted)
         node.logger.warn(`${node.label} will repeat a run that could not finish. ${error.message}`);
-      await pause(backoff, held);
+      await pause(backOffMs(failures, FIRST_BACKOFF_MS, LONGEST_SLEEP_MS), held);
     }
   }
+  return false;
 }
