@@ -4,6 +4,7 @@ import { EventHub } from './event-hub';
 import { InProcessTransport } from './in-process/in-process.transport';
 import { Outbox } from './outbox/outbox';
 import { outboxFolder } from './outbox/outbox-file';
+import { Replicas } from './replicas/replicas';
 import { FileSetAsideStore } from './state-folder/file-set-aside.store';
 import { FolderCoordination } from './state-folder/folder.coordination';
 
@@ -14,11 +15,16 @@ export async function createEventHub(options: HubOptions): Promise<EventHub> {
   const local = new FolderCoordination(stateDir);
   if (!broker) {
     const setAside = new FileSetAsideStore(stateDir);
-    return new EventHub(new InProcessTransport(setAside, maxMessageBytes), local, setAside);
+    return new EventHub(new InProcessTransport(setAside, maxMessageBytes), local, setAside, new Replicas());
   }
   const { connectToBroker } = await import('./rabbitmq/connect');
   const outbox = outboxBytes ? await Outbox.open(outboxFolder(stateDir), outboxBytes) : undefined;
   // With an outbox the host works without the broker, so leases and trigger state cannot be there.
-  const { transport, coordination = local, setAside } = connectToBroker(broker, maxMessageBytes, outbox);
-  return new EventHub(transport, coordination, setAside, outbox);
+  const {
+    transport,
+    coordination = local,
+    setAside,
+    replicas,
+  } = connectToBroker(broker, maxMessageBytes, outbox);
+  return new EventHub(transport, coordination, setAside, replicas, outbox);
 }

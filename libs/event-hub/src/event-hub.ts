@@ -2,8 +2,9 @@ import type { Coordination } from './contract/coordination';
 import type { OutboxStatistics } from './contract/outbox';
 import type { SetAsideStore } from './contract/set-aside';
 import type { Transport } from './contract/transport';
+import type { Replicas } from './replicas/replicas';
 
-/** What connects the pipelines of all hosts. Each of its three parts can be replaced by itself. */
+/** What connects the pipelines of all hosts. Each of its parts can be replaced by itself. */
 export class EventHub {
   private closing?: Promise<unknown>;
 
@@ -11,6 +12,7 @@ export class EventHub {
     readonly transport: Transport,
     readonly coordination: Coordination,
     readonly setAside: SetAsideStore,
+    readonly replicas: Replicas,
     /** Present if the transport confirms sends from the state folder, and so works without the broker. */
     readonly outbox?: { readonly statistics: OutboxStatistics },
   ) {}

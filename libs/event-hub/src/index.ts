@@ -11,5 +11,7 @@ export type { QueueStatistics as QueueFigures } from './contract/transport';
 export * from './create-event-hub';
 export * from './event-hub';
 export { hasOutbox } from './outbox/outbox-file';
+export type { Replica } from './replicas/group-messages';
+export type { Poll, ReplicaGroup } from './replicas/replica-group';
 export { flushFolder } from './state-folder/durable-file';
 export { pipelinesInStateFolder } from './state-folder/file-set-aside.store';

@@ -30,4 +30,11 @@ export {
 export { faultHeaders, readSetAsideHeaders } from './wire/fault';
 export { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './wire/fields';
 export { MessageTypes, TypeMap } from './wire/message-type';
-export { CLASSIC, durableEndpoint, durableExchange, temporaryExchange, type Topology } from './wire/topology';
+export {
+  CLASSIC,
+  durableEndpoint,
+  durableExchange,
+  exclusiveQueue,
+  temporaryExchange,
+  type Topology,
+} from './wire/topology';

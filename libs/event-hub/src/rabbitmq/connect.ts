@@ -2,9 +2,11 @@ import { Bus } from '@dataflow-host/masstransit';
 import type { BrokerOptions } from '../contract/hub-options';
 import { perPipeline } from '../contract/pipeline-key';
 import type { Outbox } from '../outbox/outbox';
+import { Replicas } from '../replicas/replicas';
 import { BrokerCoordination } from './coordination/broker.coordination';
 import { OutboxSetAsideStore } from './edge/outbox-set-aside.store';
 import { OutboxTransport } from './edge/outbox.transport';
+import { BrokerGroupLink } from './replicas/broker-group-link';
 import { BrokerSetAsideStore } from './set-aside/broker-set-aside.store';
 import { RabbitMqTransport } from './transport/rabbitmq.transport';
 import { routesOf } from './wire/routes';
@@ -18,6 +20,7 @@ export function connectToBroker(
   const connection = { ...broker, name: 'dataflow-host' };
   const bus = new Bus({ ...connection, maxMessageBytes });
   const routes = perPipeline((pipeline) => routesOf(instancePrefix, pipeline));
+  const replicas = new Replicas((user) => new BrokerGroupLink(bus, instancePrefix, user));
   if (outbox) {
     const setAside = new OutboxSetAsideStore(outbox, maxMessageBytes, bus, routes);
     return {
@@ -31,6 +34,7 @@ export function connectToBroker(
         maxMessageBytes,
       ),
       setAside,
+      replicas,
     };
   }
   const setAside = new BrokerSetAsideStore(bus, routes);
@@ -38,5 +42,6 @@ export function connectToBroker(
     transport: new RabbitMqTransport(bus, routes, setAside, maxMessageBytes),
     coordination: new BrokerCoordination(bus, routes, connection),
     setAside,
+    replicas,
   };
 }
