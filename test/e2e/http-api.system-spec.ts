@@ -137,6 +137,35 @@ it('lists and replays set-aside messages', async () => {
   expect(await api('/set-aside', 'C')).toContainEqual(second);
 });
 
+it('filters and pages set-aside messages, gives one whole, and purges', async () => {
+  const list = async (query) =>
+    (await ask(host, `/api/pipelines/C/set-aside?${new URLSearchParams(query)}`)).json;
+  await api('/set-aside/purge', 'C', { all: true });
+  const long = 'x'.repeat(20_000);
+  for (const n of ['Red 1', 'blue', 'red 2', long]) await post(host, '/test/event', { n });
+  const [, , red, last] = await list({});
+  expect(await list({ filter: 'RED', offset: 1 })).toEqual([red]);
+  expect(await list({ since: red.time })).toContainEqual(red);
+  expect(await list({ since: '2999-01-01T00:00:00Z' })).toEqual([]);
+  expect(await list({ since: 'yesterday' })).toMatchObject({
+    statusCode: 400,
+    message: expect.stringContaining('since'),
+  });
+  expect(await list({ limit: 0 })).toMatchObject({
+    statusCode: 400,
+    message: expect.stringContaining('limit'),
+  });
+
+  expect(last.value.isTruncated).toBe(true);
+  const whole = () => ask(host, `/api/pipelines/C/set-aside/${last.id}`);
+  expect((await whole()).json).toEqual({ value: `{"n":"${long}"}`, isMasked: false });
+
+  expect(await api('/set-aside/purge', 'C', { all: true, filtre: 'red' })).toMatchObject({ statusCode: 400 });
+  expect(await api('/set-aside/purge', 'C', { all: true, filter: 'red ' })).toEqual({ purged: 2 });
+  expect(await api('/set-aside/purge', 'C', { ids: [last.id] })).toEqual({ purged: 1 });
+  expect([(await whole()).status, (await list({})).length]).toEqual([404, 1]);
+});
+
 it('pauses and resumes', async () => {
   expect((await api('/pause', 'A', {})).replica.state).toBe('paused');
   expect(await post(host, '/test/records', [])).toMatchObject({
@@ -200,6 +229,9 @@ it('shows no secret that a pipeline has put into its document', async () => {
       answers.push(await ask(host, `/api/pipelines/${pipeline}/${route}`));
   await host.waitForLog(/"pipeline":"S".*A run failed/);
 
+  expect((await ask(host, '/api/pipelines/C/set-aside?filter=k3y-01')).json).toEqual([]);
+  for (const { id } of await api('/set-aside', 'C'))
+    answers.push(await ask(host, `/api/pipelines/C/set-aside/${id}`));
   const shown = answers.map(({ text }) => text).join() + host.stderr;
   expect(shown.match(/scada/g)!.length).toBeGreaterThan(8);
   expect(shown).not.toMatch(/hunter|<pw>|k3y-/);

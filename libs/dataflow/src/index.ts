@@ -12,6 +12,7 @@ export * from './host-settings';
 export * from './hosting.module';
 export * from './supervision/dataflow-host';
 export * from './supervision/hosted-pipeline';
+export * from './run/replay-input';
 export * from './run/pipeline-counters';
 export * from './run/slots';
 export * from './trigger';

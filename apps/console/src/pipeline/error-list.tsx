@@ -12,6 +12,7 @@ import { Loaded } from '../ui/notices';
 const FATES: Record<ErrorView['fate'], string> = {
   'error-pipeline': 'Sent to the error pipeline',
   'set-aside': 'Set aside',
+  redelivery: 'Waits for another attempt',
   caller: 'Reported to the caller',
 };
 

@@ -13,6 +13,7 @@ const STATES: Record<PipelineState, Status> = {
   running: { label: 'Running', tone: 'good' },
   'standing-by': { label: 'Standing by', tone: 'quiet' },
   paused: { label: 'Paused', tone: 'warning' },
+  stopping: { label: 'Stopping', tone: 'quiet' },
   outage: { label: 'Outage', tone: 'bad' },
   failed: { label: 'Failed', tone: 'bad' },
 };

@@ -6,7 +6,8 @@ import {
   type PipelineDefinition,
 } from '@dataflow-host/dataflow';
 import { EventHub, type QueueFigures } from '@dataflow-host/event-hub';
-import { Injectable } from '@nestjs/common';
+import { didYouMean } from '@dataflow-host/pipeline';
+import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
 
 export interface ListedPipeline {
   readonly dataflow: DataflowDefinition;
@@ -48,5 +49,25 @@ export class PipelineDirectory {
   async withFigures(): Promise<ListedPipeline[]> {
     const figures = await this.figures.read();
     return this.pipelines.map((pipeline) => ({ ...pipeline, figures: figures.get(pipeline.definition) }));
+  }
+
+  /** By id, rtId or name. */
+  find(id: string, pipelines = this.pipelines): ListedPipeline {
+    const wanted = id.toLowerCase();
+    const [found, rival] = pipelines.filter(({ definition }) =>
+      [idOf(definition), definition.address.pipelineRtId, definition.name].some(
+        (name) => name.toLowerCase() === wanted,
+      ),
+    );
+    if (rival) throw new ConflictException(`Several pipelines go by '${id}'. Use the id from the overview.`);
+    if (found) return found;
+    const names = pipelines.map(({ definition }) => definition.name);
+    throw new NotFoundException(`There is no pipeline '${id}'.${didYouMean(id, names)}`);
+  }
+
+  findHosted(id: string): HostedPipeline {
+    const { hosted, definition } = this.find(id);
+    if (!hosted) throw new ConflictException(`${definition.name} does not run here`);
+    return hosted;
   }
 }

@@ -1,81 +1,103 @@
+import { type TObject, type TSchema, Type } from '@sinclair/typebox';
 import { version } from '../../../../../package.json';
-import { listOf, ref, SCHEMAS } from './openapi-schemas';
+import * as Api from './api-types';
+import { flag, listOf, optional, text } from './schemas/common.schema';
 
-const json = (schema: object): object => ({ 'application/json': { schema } });
-
-function operation(operationId: string, summary: string, answer: object, more: object = {}): object {
-  const responses = {
-    200: { description: summary, content: json(answer) },
-    default: { description: 'Why the request failed', content: json(ref('ApiError')) },
-  };
-  return { operationId, summary, responses, ...more };
+interface Operation {
+  readonly route: `${'GET' | 'POST'} /${string}`;
+  readonly operationId: string;
+  readonly summary: string;
+  readonly query?: TObject;
+  readonly body?: TSchema;
+  readonly answer: TSchema;
 }
 
-const body = (name: string): object => ({ requestBody: { required: true, content: json(ref(name)) } });
-
-const ID = {
-  name: 'id',
-  in: 'path',
-  required: true,
-  description: "The pipeline's id from the overview or, where that is unique, its name or rtId",
-  schema: { type: 'string' },
-};
-const LIMIT = {
-  name: 'limit',
-  in: 'query',
-  schema: { type: 'integer', minimum: 1, maximum: 1000, default: 100 },
+const PATH_PARAMETERS: Record<string, string> = {
+  id: "The pipeline's id from the overview or, where that is unique, its name or rtId",
+  message: 'The id of a set-aside message',
 };
 
-const PIPELINE_ROUTES = {
-  '': { get: operation('getPipeline', "A pipeline's state and figures", ref('PipelineView')) },
-  '/runs': { get: operation('listRuns', "This replica's latest runs, newest first", listOf(ref('RunView'))) },
-  '/errors': {
-    get: operation(
-      'listErrors',
-      "This replica's latest error records, newest first",
-      listOf(ref('ErrorView')),
-    ),
-  },
-  '/set-aside': {
-    get: operation(
-      'listSetAside',
-      'Messages that were set aside, oldest first',
-      listOf(ref('SetAsideView')),
-      {
-        parameters: [LIMIT],
+// prettier-ignore
+const OPERATIONS: readonly Operation[] = [
+  { route: 'GET /overview', operationId: 'getOverview', answer: Api.Overview,
+    query: Type.Object({ brief: optional(flag("Leave out each pipeline's 'replica', which has its nodes")) }),
+    summary: 'All replicas, and all DataFlows with their graphs and figures' },
+  { route: 'GET /search', operationId: 'search', answer: Api.SearchResult,
+    query: Type.Object({ q: text('A business key or a trace id') }),
+    summary: 'The recent runs of one business key or trace, in all pipelines and replicas' },
+  { route: 'GET /pipelines/{id}', operationId: 'getPipeline', answer: Api.PipelineView,
+    summary: "A pipeline's state and figures" },
+  { route: 'GET /pipelines/{id}/nodes', operationId: 'getNodes', answer: Api.NodeTree,
+    summary: 'Its nodes, with the counts of all replicas' },
+  { route: 'GET /pipelines/{id}/runs', operationId: 'listRuns', answer: listOf(Api.RunView),
+    summary: 'The latest runs, newest first' },
+  { route: 'GET /pipelines/{id}/errors', operationId: 'listErrors', answer: listOf(Api.ErrorView),
+    summary: 'The latest error records, newest first' },
+  { route: 'POST /pipelines/{id}/pause', operationId: 'pause', answer: Api.PipelineView,
+    summary: 'Stop the triggers' },
+  { route: 'POST /pipelines/{id}/resume', operationId: 'resume', answer: Api.PipelineView,
+    summary: 'Start the triggers again' },
+  { route: 'POST /pipelines/{id}/trial', operationId: 'trial', body: Api.TrialRequest, answer: Api.TrialResult,
+    summary: 'Run the nodes without side effects. A run that fails is still a 200' },
+  { route: 'GET /pipelines/{id}/set-aside', operationId: 'listSetAside', query: Api.SetAsideQuery, answer: listOf(Api.SetAsideView),
+    summary: 'Messages that were set aside, oldest first' },
+  { route: 'POST /pipelines/{id}/set-aside/replay', operationId: 'replay', body: Api.ReplayRequest, answer: Api.ReplayResult,
+    summary: 'Hand messages back to the pipeline' },
+  { route: 'POST /pipelines/{id}/set-aside/purge', operationId: 'purge', body: Api.PurgeRequest, answer: Api.PurgeResult,
+    summary: 'Delete messages' },
+  { route: 'GET /pipelines/{id}/set-aside/{message}', operationId: 'getSetAside', answer: Api.SetAsideContent,
+    summary: 'One message, whole' },
+  { route: 'POST /pipelines/{id}/set-aside/{message}/replay', operationId: 'mendAndReplay', body: Api.MendedMessage, answer: Api.ReplayResult,
+    summary: 'Replay one message with other content' },
+];
+
+export function openApiDocument(): object {
+  const schemas: Record<string, unknown> = {};
+  /** Moves each schema that has an `$id` to the components, and refers to it there. */
+  const withRefs = (schema: unknown): unknown =>
+    JSON.parse(JSON.stringify(schema), (_, value: Partial<TSchema> | null) => {
+      const name = value?.$id ?? (value?.$ref as string | undefined);
+      if (value?.$id) schemas[value.$id] = { ...value, $id: undefined };
+      return name ? { $ref: `#/components/schemas/${name}` } : value;
+    });
+  const content = (schema: TSchema): object => ({ 'application/json': { schema: withRefs(schema) } });
+
+  const paths: Record<string, Record<string, object>> = {};
+  for (const { route, query, body, answer, ...about } of OPERATIONS) {
+    const [method, path] = route.split(' ') as [string, string];
+    (paths[`/api${path}`] ??= {})[method.toLowerCase()] = {
+      ...about,
+      parameters: [...pathParameters(path), ...(query ? queryParameters(query) : [])],
+      requestBody: body && { required: true, content: content(body) },
+      responses: {
+        200: { description: about.summary, content: content(answer) },
+        default: { description: 'Why the request failed', content: content(Api.ApiError) },
       },
-    ),
-  },
-  '/set-aside/replay': {
-    post: operation(
-      'replay',
-      'Hand messages back to the pipeline',
-      ref('ReplayResult'),
-      body('ReplayRequest'),
-    ),
-  },
-  '/pause': { post: operation('pause', 'Stop the triggers in this replica', ref('PipelineView')) },
-  '/resume': { post: operation('resume', 'Start the triggers again', ref('PipelineView')) },
-  '/trial': {
-    post: operation('trial', 'Run the nodes without side effects', ref('TrialResult'), body('TrialRequest')),
-  },
-};
+    };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'dataflow-host inspection API', version },
+    // Relative to this document, so that it holds under a path prefix too.
+    servers: [{ url: '..' }],
+    // The token is needed only by a host that has one.
+    security: [{ token: [] }, {}],
+    paths,
+    components: { schemas, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+  };
+}
 
-export const OPENAPI = {
-  openapi: '3.1.0',
-  info: { title: 'dataflow-host inspection API', version },
-  // The token is needed only by a host that has one.
-  security: [{ token: [] }, {}],
-  paths: {
-    '/api/overview': {
-      get: operation('getOverview', 'All DataFlows with their graphs and figures', ref('Overview')),
-    },
-    ...Object.fromEntries(
-      Object.entries(PIPELINE_ROUTES).map(([path, item]) => [
-        `/api/pipelines/{id}${path}`,
-        { parameters: [ID], ...item },
-      ]),
-    ),
-  },
-  components: { schemas: SCHEMAS, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-};
+function pathParameters(path: string): object[] {
+  return Object.entries(PATH_PARAMETERS)
+    .filter(([name]) => path.includes(`{${name}}`))
+    .map(([name, description]) => ({ name, in: 'path', required: true, description, schema: text() }));
+}
+
+function queryParameters({ properties, required = [] }: TObject): object[] {
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: 'query',
+    required: required.includes(name) && schema.default === undefined,
+    schema,
+  }));
+}

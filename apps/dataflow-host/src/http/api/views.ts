@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
   type DataflowDefinition,
-  describeFailure,
   edgesOf,
   type HostedPipeline,
   type LatencyHistogram,
@@ -10,40 +9,62 @@ import {
   secrets,
   traceIdsOf,
 } from '@dataflow-host/dataflow';
-import type { SetAsideMessage } from '@dataflow-host/event-hub';
 import type { NodeInfo } from '@dataflow-host/pipeline';
 import { idOf, type ListedPipeline } from '../pipeline-directory';
 import type * as Api from './api-types';
 
-const LONGEST_SET_ASIDE_VALUE = 16 * 1024;
+/** Tells this process from an earlier one on the same machine. */
+export const REPLICA_ID = randomUUID();
 
 export function dataflowView(
   dataflow: DataflowDefinition,
   pipelines: readonly ListedPipeline[],
+  isBrief: boolean,
 ): Api.DataflowView {
   const edges = edgesOf(dataflow).map(({ kind, from, to }) => ({ kind, from: idOf(from), to: idOf(to) }));
   return {
     tenantId: dataflow.tenantId,
     rtId: dataflow.rtId,
     name: dataflow.name,
-    pipelines: pipelines.filter((pipeline) => pipeline.dataflow === dataflow).map(pipelineView),
+    pipelines: pipelines
+      .filter((pipeline) => pipeline.dataflow === dataflow)
+      .map((pipeline) => pipelineView(pipeline, isBrief)),
     edges: [...new Map(edges.map((edge) => [JSON.stringify(edge), edge])).values()],
   };
 }
 
-export function pipelineView({ definition, hosted, figures }: ListedPipeline): Api.PipelineView {
+export function pipelineView(
+  { dataflow, definition, hosted, figures }: ListedPipeline,
+  isBrief = false,
+): Api.PipelineView {
   const { name, address, placement } = definition;
+  const total = hosted && activityOf(hosted);
   return {
     id: idOf(definition),
     rtId: address.pipelineRtId,
     name,
     placement,
-    replica: hosted && replicaFigures(hosted),
+    answersCalls:
+      edgesOf(dataflow).some(({ kind, to }) => kind === 'command' && to === definition) ||
+      (hosted?.compiled.triggers.some(({ node }) => node.type === 'FromHttpRequest@1') ?? false),
+    total,
+    shares: total ? [{ replica: REPLICA_ID, ...total }] : [],
+    replica: total && !isBrief ? { ...total, ...nodeTree(hosted) } : undefined,
     broker: figures,
   };
 }
 
-function replicaFigures({ status, counters, compiled, unfinishedRuns }: HostedPipeline): Api.ReplicaFigures {
+function activityOf({ status, counters, unfinishedRuns }: HostedPipeline): Api.Activity {
+  return {
+    state: status.state,
+    reason: secrets.mask(status.reason),
+    records: counters.records,
+    runs: { ...counters.runs, unfinished: unfinishedRuns },
+    latency: latencyView(counters.latency),
+  };
+}
+
+export function nodeTree({ counters, compiled }: HostedPipeline): Api.NodeTree {
   const nodeView = (node: NodeInfo): Api.NodeView => ({
     ...nameOf(node),
     counts: node.counts,
@@ -52,11 +73,6 @@ function replicaFigures({ status, counters, compiled, unfinishedRuns }: HostedPi
     children: node.children.map(nodeView),
   });
   return {
-    state: status.state,
-    reason: secrets.mask(status.reason),
-    records: counters.records,
-    runs: { ...counters.runs, unfinished: unfinishedRuns },
-    latency: latencyView(counters.latency),
     triggers: compiled.triggers.map(({ node }) => nodeView(node)),
     nodes: compiled.nodes.map(nodeView),
   };
@@ -82,16 +98,5 @@ export function runView(run: PastRun): Api.RunView {
     records,
     traceId: traceIdsOf(traceParent).traceId,
     error,
-  };
-}
-
-export function setAsideView({ id, kind, place, reason, time, value }: SetAsideMessage): Api.SetAsideView {
-  return {
-    id,
-    kind,
-    place,
-    reason: describeFailure(reason),
-    time,
-    value: secrets.excerpt(value, LONGEST_SET_ASIDE_VALUE),
   };
 }
