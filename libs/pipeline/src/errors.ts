@@ -4,12 +4,15 @@ import type { NodeInfo } from './compile/node-info';
 export interface DataErrorOptions extends ErrorOptions {
   /** The same data may succeed later, as after a server's error. */
   readonly isTransient?: boolean;
+  /** The node may have changed something beyond the document all the same, as when an answer was lost. */
+  readonly mayHaveActed?: boolean;
 }
 
 /** The data does not fit what a node needs. `code` stays the same across releases. */
 export class DataError extends Error {
   override readonly name: string = 'DataError';
   readonly isTransient: boolean;
+  readonly mayHaveActed: boolean;
 
   constructor(
     readonly code: string,
@@ -18,6 +21,7 @@ export class DataError extends Error {
   ) {
     super(message, options);
     this.isTransient = options?.isTransient ?? false;
+    this.mayHaveActed = options?.mayHaveActed ?? false;
   }
 }
 

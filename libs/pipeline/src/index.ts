@@ -27,6 +27,7 @@ export { isContainer, membersOf } from './path/path-step';
 export * from './path/target-path';
 export * from './pipeline.module';
 export * from './run/data-context';
+export * from './run/effect-watcher';
 export * from './run/list-stop';
 export * from './run/outage';
 export * from './run/record-ledger';

@@ -1,14 +1,12 @@
 import { messageOf } from '@dataflow-host/common';
 import { JsonArray, JsonNumber, JsonObject, parseJson } from '@dataflow-host/pipeline';
-import { charsetOf } from '../shared/charset';
+import { charsetOf, decodeText } from '../shared/charset';
 import { HttpRefusal } from './http-refusal';
 import { grouped, type Member } from './request-document';
 
 const JSON_TYPE = /^application\/json\s*(?:;|$)/i;
 const MULTIPART_TYPE = /^multipart\/form-data\s*(?:;|$)/i;
 const TEXT_TYPE = /text\/|application\/(?:json|xml|javascript|x-www-form-urlencoded)|\+xml|\+json/i;
-
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** What a request's body adds to the document. Throws `HttpRefusal` for a body that is not what its type says. */
 export function bodyMembers(body: Buffer, type: string, maxDepth: number): Member[] | Promise<Member[]> {
@@ -28,7 +26,7 @@ export function bodyMembers(body: Buffer, type: string, maxDepth: number): Membe
 function textOf(body: Buffer, type: string): string {
   const charset = charsetOf(type);
   try {
-    return (charset === 'utf-8' ? utf8 : new TextDecoder(charset, { fatal: true })).decode(body);
+    return decodeText(body, charset);
   } catch (error) {
     throw error instanceof RangeError
       ? new HttpRefusal(415, `The charset '${charset}' is unknown`)

@@ -88,6 +88,7 @@ function observed({ node, step }: CompiledNode, context: DataContext): void | Pr
       node,
       before,
       after: context.root,
+      startedAt: start,
       milliseconds: performance.now() - start,
       error,
     });

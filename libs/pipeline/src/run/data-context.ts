@@ -3,6 +3,7 @@ import { JsonObject } from '../document/json-object';
 import type { Path } from '../path/path';
 import { childAt } from '../path/path-step';
 import type { Inheritance, TargetPath } from '../path/target-path';
+import type { EffectWatcher } from './effect-watcher';
 import type { Run } from './run';
 
 /** What a child context sees beyond its own document. */
@@ -18,22 +19,30 @@ export interface Surroundings {
 export class DataContext implements Inheritance {
   /** False in a round of a loop, whose nodes may run many times in one run. */
   isWholeDocument = false;
+  /** Present within `Once@1`. A node that makes a context without a parent passes it on. */
+  effects: EffectWatcher | undefined;
 
   constructor(
     readonly run: Run,
     public root: Json,
     private readonly surroundings?: Surroundings,
-  ) {}
+  ) {
+    this.effects = surroundings?.parent.effects;
+  }
 
   /** The first match: in this document, else in the alias, else further out. Null counts as found. */
   read(path: Path): Json | undefined {
     const own = path.first(this.root);
-    return own === undefined ? this.inherited(path) : own;
+    const found = own === undefined ? this.inherited(path) : own;
+    if (found !== undefined) this.run.onRead?.(found);
+    return found;
   }
 
   /** Every match in this document and its alias. Never looks further out. */
   select(path: Path): Json[] {
-    return path.all(this.viewFor(path));
+    const matches = path.all(this.viewFor(path));
+    if (this.run.onRead) matches.forEach(this.run.onRead);
+    return matches;
   }
 
   /** The value that holds all that `select` finds. While it stays the same, so do the matches. */
@@ -44,6 +53,7 @@ export class DataContext implements Inheritance {
   /** Replaces every match, as `select` finds them, with what `change` returns for it. */
   update(path: Path, change: (match: Json) => Json): void {
     const view = this.viewFor(path);
+    if (this.run.onRead) path.all(view).forEach(this.run.onRead);
     const changed = path.update(view, change);
     if (view === this.root || path.isRoot) this.root = changed;
     else if (changed !== view) this.root = this.withoutAlias(changed as JsonObject);

@@ -35,6 +35,8 @@ export interface NodeVisit {
   readonly node: NodeInfo;
   readonly before: Json;
   readonly after: Json;
+  /** By `performance.now`. */
+  readonly startedAt: number;
   readonly milliseconds: number;
   readonly error?: unknown;
 }
@@ -47,6 +49,8 @@ export interface RunSettings {
   readonly timeoutMs?: number;
   /** Told of each node as it ends, inner nodes before the node that holds them. */
   readonly observer?: (visit: NodeVisit) => void;
+  /** Told of each value that a node reads from the document. */
+  readonly onRead?: (value: Json) => void;
   /** The runs that this one follows at nodes that keep order. It leaves them in `settle`. */
   readonly order?: RunOrder;
 }
@@ -60,6 +64,7 @@ export class Run {
   readonly isDryRun: boolean;
   readonly observer?: (visit: NodeVisit) => void;
   readonly turn?: Turn;
+  readonly onRead?: (value: Json) => void;
   readonly records = new RecordLedger();
   readonly startedAt = performance.now();
   /** Set by SetPipelineExecutionResult@1. */
@@ -90,6 +95,7 @@ export class Run {
     this.outside = settings.outside;
     this.isDryRun = settings.isDryRun ?? false;
     this.observer = settings.observer;
+    this.onRead = settings.onRead;
     this.turn = settings.order && new Turn(settings.order);
     this.timeoutMs = settings.timeoutMs ?? Infinity;
   }
