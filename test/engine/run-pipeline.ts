@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { webFetch } from '@dataflow-host/common';
 import { NodesModule } from '@dataflow-host/nodes';
 import {
   type Outside,
@@ -58,7 +59,7 @@ export function newRun(
 ) {
   return new Run({
     ...settings,
-    outside: { sendEvent: noOtherPipelines, call: noOtherPipelines, fetch, ...settings.outside },
+    outside: { sendEvent: noOtherPipelines, call: noOtherPipelines, fetch: webFetch, ...settings.outside },
   });
 }
 

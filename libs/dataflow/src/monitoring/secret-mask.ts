@@ -1,5 +1,3 @@
-import { type Json, JsonArray, JsonNumber, JsonObject } from '@dataflow-host/pipeline';
-
 const MASK = '***';
 /** A shorter secret is masked only where it stands alone, or no word would stay readable. */
 const SHORTEST_WITHIN_WORDS = 4;
@@ -10,32 +8,16 @@ const BACKSLASHES = '\\\\{1,7}';
 
 /** Hides known secrets in text, also where they are escaped for JSON or for a URL. */
 export class SecretMask {
-  private readonly known = new Set<string>();
-  private pattern?: RegExp;
+  private readonly pattern?: RegExp;
 
-  add(secrets: readonly string[]): void {
-    const before = this.known.size;
-    for (const secret of secrets) for (const piece of secret.match(PIECE) ?? []) this.known.add(piece);
-    if (this.known.size === before) return;
-    const longestFirst = [...this.known].sort((a, b) => b.length - a.length);
-    this.pattern = new RegExp(`(?:${longestFirst.map(patternOf).join('|')})`, 'g');
+  constructor(secrets: readonly string[]) {
+    const pieces = new Set(secrets.flatMap((secret) => secret.match(PIECE) ?? []));
+    const longestFirst = [...pieces].sort((a, b) => b.length - a.length);
+    if (pieces.size > 0) this.pattern = new RegExp(`(?:${longestFirst.map(patternOf).join('|')})`, 'g');
   }
 
   text(text: string): string {
     return this.pattern ? text.replace(this.pattern, MASK) : text;
-  }
-
-  /** Masks values alone, so that the document keeps its shape and stays JSON. */
-  document(value: Json): Json {
-    if (!this.pattern) return value;
-    if (typeof value === 'string') return this.text(value);
-    if (value instanceof JsonNumber) return this.known.has(value.text) ? MASK : value;
-    if (value instanceof JsonArray) return JsonArray.of(value.items.map((item) => this.document(item)));
-    if (!(value instanceof JsonObject)) return value;
-    return JsonObject.ofShape(
-      value.shape,
-      value.values.map((member) => this.document(member)),
-    );
   }
 }
 

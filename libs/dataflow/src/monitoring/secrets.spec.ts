@@ -1,4 +1,4 @@
-import { parseJson, parseYaml, Problems, stringifyJson } from '@dataflow-host/pipeline';
+import { parseYaml, Problems } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
 import { secretsIn } from './find-secrets';
 import { SecretMask } from './secret-mask';
@@ -6,11 +6,7 @@ import { secrets } from './secrets';
 
 const found = (yaml: string) => [...new Set(secretsIn(parseYaml(yaml, 'dataflow.yaml', new Problems())!))];
 
-function maskOf(...known: string[]) {
-  const mask = new SecretMask();
-  mask.add(known);
-  return mask;
-}
+const maskOf = (...known: string[]) => new SecretMask(known);
 
 describe('finding secrets', () => {
   it.each([
@@ -38,6 +34,7 @@ describe('finding secrets', () => {
     'secretName',
     'bypass',
     'keyColumn',
+    'routingKey',
   ])('does not take %s for one', (name) => expect(found(`{ ${name}: value }`)).toEqual([]));
 
   it.each([
@@ -81,14 +78,17 @@ describe('masking', () => {
     expect(maskOf('pw', '').text('pw=upward')).toBe('***=upward');
   });
 
-  it('keeps a document JSON', () => {
-    const document = parseJson('{"1234":1234,"a":[6.0,"x1234",51234]}');
-    expect(stringifyJson(maskOf('1234').document(document))).toBe('{"1234":"***","a":[6.0,"x***",51234]}');
-  });
-
-  it("does not change a caller's result for a secret that no node can have put there", () => {
-    secrets.addFromUrl('amqp://guest:guest@broker');
-    expect([secrets.mask('a guest'), secrets.maskResult('a guest')]).toEqual(['a ***', 'a guest']);
+  it('keeps the secrets of a DataFlow through a reload, and forgets them with the DataFlow', () => {
+    const dataflow = (rtId, password) => ({
+      tenantId: 'a',
+      rtId,
+      configurations: new Map([['db', parseYaml(`password: ${password}`, 'dataflow.yaml', new Problems())!]]),
+    });
+    for (const version of [dataflow('1', 'older'), dataflow('1', 'shared'), dataflow('2', 'shared')])
+      secrets.addFromDataflow(version);
+    expect(secrets.mask('older shared')).toBe('*** ***');
+    secrets.forgetDataflow({ tenantId: 'a', rtId: '1' });
+    expect(secrets.mask('older shared')).toBe('older ***');
   });
 
   it('masks before it cuts', () => {

@@ -1,6 +1,5 @@
-import type { Json } from '@dataflow-host/pipeline';
 import type { DataflowDefinition } from '../definition/dataflow-definition';
-import { secretsIn, secretsWithin } from './find-secrets';
+import { secretsOfDataflow, secretsWithin } from './find-secrets';
 import { SecretMask } from './secret-mask';
 
 /** Part of a text, with its secrets masked. */
@@ -9,41 +8,37 @@ export interface Excerpt {
   readonly isTruncated: boolean;
 }
 
-/** What must show in no log, trace or endpoint. Secrets are kept after a reload, since old records may hold them. */
+type Owner = Pick<DataflowDefinition, 'tenantId' | 'rtId'>;
+
+const HOST = '';
+
+/** What must show in no log, trace, error or endpoint. Data never passes through here: see `SecretTracker`. */
 class Secrets {
-  private readonly all = new SecretMask();
-  private readonly inDocuments = new SecretMask();
-  private readonly seen = new WeakSet<DataflowDefinition>();
+  /** By DataFlow. Its earlier secrets stay after a reload, since old records may hold them. */
+  private readonly byOwner = new Map<string, Set<string>>();
+  private current?: SecretMask;
 
   add(secret: string): void {
-    this.all.add([secret]);
+    this.hold(HOST, [secret]);
   }
 
   addFromUrl(url: string): void {
-    this.all.add(secretsWithin(url));
+    this.hold(HOST, secretsWithin(url));
   }
 
-  addFromDataflow(dataflow: DataflowDefinition): void {
-    if (this.seen.has(dataflow)) return;
-    this.seen.add(dataflow);
-    const found = [...dataflow.configurations.values()].flatMap((yaml) => secretsIn(yaml));
-    this.all.add(found);
-    const nodes = dataflow.pipelines.flatMap(({ compiled }) => compiled?.allNodes ?? []);
-    if (nodes.some(({ definition }) => definition.revealsConfigurations)) this.inDocuments.add(found);
+  addFromDataflow(dataflow: Owner & Pick<DataflowDefinition, 'configurations'>): void {
+    this.hold(keyOf(dataflow), secretsOfDataflow(dataflow));
+  }
+
+  forgetDataflow(dataflow: Owner): void {
+    if (this.byOwner.delete(keyOf(dataflow))) this.current = undefined;
   }
 
   mask(text: string): string;
   mask(text: string | undefined): string | undefined;
   mask(text: string | undefined): string | undefined {
-    return text && this.all.text(text);
-  }
-
-  /**
-   * For a document that is a caller's result. Only secrets that a node can have put there are masked: data
-   * that happens to equal some other password must come through unchanged.
-   */
-  maskResult(document: Json): Json {
-    return this.inDocuments.document(document);
+    this.current ??= new SecretMask([...this.byOwner.values()].flatMap((held) => [...held]));
+    return text && this.current.text(text);
   }
 
   /** Masks before it cuts, so that no half of a secret is left. */
@@ -52,6 +47,19 @@ class Secrets {
     // A copy, since a slice would keep the whole text alive.
     return { text: Buffer.from(masked.slice(0, longest)).toString(), isTruncated: masked.length > longest };
   }
+
+  private hold(owner: string, found: Iterable<string>): void {
+    const held = this.byOwner.get(owner) ?? new Set();
+    const before = held.size;
+    for (const secret of found) held.add(secret);
+    if (held.size === before) return;
+    this.byOwner.set(owner, held);
+    this.current = undefined;
+  }
+}
+
+function keyOf({ tenantId, rtId }: Owner): string {
+  return `${tenantId}/${rtId}`.toLowerCase();
 }
 
 /** One for the process, as the log is. */

@@ -61,6 +61,7 @@ export class ForNode implements Transformation<ForOptions> {
       const results = new Array<Json | undefined>(count);
       const rounds = runRounds(context.run, count, parallelism, (index) => {
         const child = new DataContext(context.run, start);
+        child.effects = context.effects;
         if (indexTargetPath) child.set(indexTargetPath, JsonNumber.integer(index));
         return after(transformations(child), () => {
           results[index] = child.root;

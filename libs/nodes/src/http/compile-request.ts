@@ -8,28 +8,22 @@ import {
   placeOf,
 } from '@dataflow-host/pipeline';
 import { atOption, codecs, dotnetJson, keyText, notSet, requireAs, wrongType } from '../values';
+import type { ApiConfiguration } from './api.configuration';
 import { jsonIn } from './http-answer';
-import type { HttpRequest } from './http-exchange';
-import { HEADER_NAME, HEADER_NAME_RULE, httpRequest, JSON_CONTENT, parseHttpUrl } from './http-request';
-import {
-  ApiConfiguration,
-  type MakeHttpRequestOptions as Options,
-  type Parameter,
-} from './make-http-request.options';
+import { below, HEADER_NAME, HEADER_NAME_RULE, type HttpRequest, httpRequest, JSON_CONTENT, parseHttpUrl, WHOLE_URL } from './http-request';
+import type { MakeHttpRequestOptions as Options, Parameter } from './make-http-request.options';
 
 const PLACEHOLDER = /\{([^{}]*)\}/g;
-const WHOLE_URL = /^\s*[a-z][a-z\d+.-]*:\/\//i;
 
 /** Checks what MakeHttpRequest@1 is to send, and returns the way to build it from a document. */
 export function compileRequest(
   options: Options,
   scope: NodeScope<Options>,
+  api?: () => ApiConfiguration,
 ): (context: DataContext) => HttpRequest {
-  const { method, urlPath, pathParameters, headerParameters, apiConfiguration } = options;
+  const { method, urlPath, pathParameters, headerParameters } = options;
   checkParameters(options, scope);
-  const api = apiConfiguration
-    ? atOption(scope, 'apiConfiguration', () => scope.configuration(apiConfiguration, ApiConfiguration))
-    : undefined;
+  if (api && scope.isInDataflow) checkCredentials(options, api(), scope);
   const contentOf = compileContent(options, scope);
 
   return (context) => {
@@ -37,9 +31,27 @@ export function compileRequest(
     const headers = headerParameters.map((header) => [header.name, valueOf(header, context)] as const);
     if (!api) return httpRequest(method, parseHttpUrl(url), headers, contentOf(context));
     const { baseUrl, apiKey } = api();
-    headers.push([options.authHeaderName, options.authHeaderValuePrefix + apiKey]);
+    if (apiKey) headers.push([options.authHeaderName, options.authHeaderValuePrefix + apiKey]);
     return httpRequest(method, below(baseUrl, url), headers, contentOf(context));
   };
+}
+
+export function hasHostFromData({ url, apiConfiguration }: Options): boolean {
+  return !apiConfiguration && (url === undefined || /^[^/]*\/\/[^/?#]*\{/.test(url));
+}
+
+function checkCredentials(options: Options, { apiKey, oauth }: ApiConfiguration, scope: NodeScope<Options>): void {
+  const taken = [apiKey && options.authHeaderName.toLowerCase(), oauth && 'authorization'];
+  if (oauth && taken[0] === taken[1])
+    scope.error(
+      "The configuration's 'apiKey' and 'oauth' would both set Authorization. Remove one, or set 'authHeaderName'.",
+      'apiConfiguration',
+    );
+  for (const header of options.headerParameters) {
+    if (taken.includes(header.name.toLowerCase()))
+      scope.error(`The header '${header.name}' is set by 'apiConfiguration'`, placeOf(header, 'name'));
+  }
+  if (oauth || !apiKey) scope.noteForDotnet("A .NET adapter needs an 'apiKey' and has no 'oauth'", 'apiConfiguration');
 }
 
 function checkParameters(options: Options, scope: NodeScope<Options>): void {
@@ -54,11 +66,8 @@ function checkParameters(options: Options, scope: NodeScope<Options>): void {
     if (parameter.value === undefined && !parameter.valuePath)
       scope.error(`The parameter '${parameter.name}' needs 'value' or 'valuePath'`, placeOf(parameter));
   }
-  for (const header of headerParameters) {
+  for (const header of headerParameters)
     if (!HEADER_NAME.test(header.name)) scope.error(HEADER_NAME_RULE, placeOf(header, 'name'));
-    if (apiConfiguration && header.name.toLowerCase() === options.authHeaderName.toLowerCase())
-      scope.error(`The header '${header.name}' is set by 'apiConfiguration'`, placeOf(header, 'name'));
-  }
   if (pathParameters.length > 0)
     scope.noteForDotnet('A .NET adapter puts parameters into the URL unescaped', 'pathParameters');
 }
@@ -82,17 +91,6 @@ function fillIn(template: string, parameters: readonly Parameter[], context: Dat
       throw new DataError('BAD_URL', `The parameter '${name}' cannot be '${value}' within a URL's path`);
     return encodeURIComponent(value);
   });
-}
-
-/** The key goes only to what lies below its base. */
-function below(baseUrl: string, relative: string): URL {
-  const base = parseHttpUrl(baseUrl.replace(/\/?$/, '/'));
-  const url = parseHttpUrl(base.href + relative.replace(/^\/+/, ''));
-  if (!WHOLE_URL.test(relative) && url.href.startsWith(base.href)) return url;
-  throw new DataError(
-    'BAD_URL',
-    "The URL must lie below the baseUrl of 'apiConfiguration', and not repeat it",
-  );
 }
 
 type Content = Parameters<typeof httpRequest>[3];

@@ -1,101 +1,108 @@
 import { STATUS_CODES } from 'node:http';
-import { messageOf } from '@dataflow-host/common';
+import { codeOf, messageOf, NotSentError } from '@dataflow-host/common';
 import { DataError, type Run } from '@dataflow-host/pipeline';
 import { readUpTo } from '../shared/read-up-to';
-
-export interface HttpRequest {
-  readonly method: string;
-  readonly url: URL;
-  readonly headers: Headers;
-  readonly body?: string;
-}
-
-export interface HttpAnswer {
-  readonly bytes: Buffer;
-  readonly contentType: string | null;
-}
+import type { HttpAnswer } from './http-answer';
+import { HttpError, kindOfStatus, retryAfterMs, tooLarge } from './http-error';
+import type { HttpRequest } from './http-request';
+import { reasonIn } from './refusal-reason';
 
 export interface ExchangeRules {
   readonly timeoutSeconds: number;
+  /** What counts as success besides 2xx. */
+  readonly acceptStatus: readonly number[];
   /** Without it, the answer's body is not read. */
   readonly maxBytes?: number;
   /** Only the delivery of the body counts, so a 302 is not taken to mean that it arrived. */
   readonly isDelivery?: boolean;
+  /** The document names the host, so a name that does not exist is the data's fault and no outage. */
+  readonly hasHostFromData?: boolean;
 }
 
-/** The server's doing, or the network's. Names only the origin: any other part of a request may be a secret. */
-export class HttpError extends DataError {
+export class HttpStatusError extends HttpError {
   constructor(
-    code: string,
-    { method, url }: HttpRequest,
-    outcome: string,
-    /** Present if another attempt may succeed: the wait that the server asked for, or 0. */
-    readonly retryAfterSeconds?: number,
+    request: HttpRequest,
+    readonly status: number,
+    reason: string,
+    waitMs: number,
   ) {
-    super(code, `${method} ${url.origin} ${outcome}`);
+    super('HTTP_STATUS', kindOfStatus(status), request, answered(status) + (reason && `: ${reason}`), waitMs);
   }
 }
 
 const MOST_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-/** One attempt, with its redirects. Throws `HttpError` unless it ends with a 2xx status. */
+/** One attempt, with its redirects. Throws `HttpError` unless it ends with an accepted status. */
 export async function exchange(run: Run, first: HttpRequest, rules: ExchangeRules): Promise<HttpAnswer> {
   const attempt = new AbortController();
-  const timer = setTimeout(() => attempt.abort(), rules.timeoutSeconds * 1000);
-  const signal = AbortSignal.any([run.signal, attempt.signal]);
+  const abort = (): void => attempt.abort();
+  const timer = setTimeout(abort, rules.timeoutSeconds * 1000);
+  const { signal } = attempt;
+  run.signal.addEventListener('abort', abort);
   let request = first;
   try {
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      run.throwIfStopped();
       const { method, url, headers, body } = request;
       const response = await run.outside.fetch(url, { method, headers, body, signal, redirect: 'manual' });
-      if (response.ok) return await read(response, request, rules);
+      const { status } = response;
+      if (response.ok || rules.acceptStatus.includes(status)) return await read(response, request, rules);
+      if (!REDIRECTS.includes(status) || !response.headers.has('location'))
+        throw await statusError(response, request);
       await response.body?.cancel();
       request = redirected(request, response, rules);
     }
-    throw new HttpError('HTTP_REDIRECT', first, `redirected more than ${MOST_REDIRECTS} times`);
+    throw new HttpError('HTTP_REDIRECT', 'refused', first, `redirected more than ${MOST_REDIRECTS} times`);
   } catch (error) {
     run.throwIfStopped();
-    if (error instanceof DataError) throw error;
-    if (attempt.signal.aborted)
-      throw new HttpError('HTTP_TIMEOUT', request, `did not answer within ${rules.timeoutSeconds} s`, 0);
-    throw new HttpError('HTTP_UNREACHABLE', request, `failed: ${networkReason(error)}`, 0);
+    const failure = error instanceof DataError ? error : networkError(error, request, rules, signal.aborted);
+    if (request.method === first.method) throw failure;
+    // The server has acted, and only pointed to the result. Another attempt would make it act again.
+    throw new HttpError(failure.code, 'badAnswer', first, `was redirected, and ${failure.message}`);
   } finally {
     clearTimeout(timer);
+    run.signal.removeEventListener('abort', abort);
   }
 }
 
 async function read(response: Response, request: HttpRequest, rules: ExchangeRules): Promise<HttpAnswer> {
   const { maxBytes } = rules;
-  const { body } = response;
+  const { status, body } = response;
   const contentType = response.headers.get('content-type');
   if (maxBytes === undefined || !body) {
     await body?.cancel();
-    return { bytes: Buffer.alloc(0), contentType };
+    return { status, bytes: Buffer.alloc(0), contentType };
   }
   const bytes = await readUpTo(maxBytes, body as AsyncIterable<Uint8Array>);
   if (!bytes) throw tooLarge(request, maxBytes);
-  return { bytes, contentType };
+  return { status, bytes, contentType };
 }
 
-export function tooLarge(request: HttpRequest, maxBytes: number): HttpError {
-  const outcome = `answered with more than the limit of ${maxBytes} bytes (maxResponseBytes)`;
-  return new HttpError('HTTP_TOO_LARGE', request, outcome);
+async function statusError(response: Response, request: HttpRequest): Promise<HttpError> {
+  const { status, headers } = response;
+  const reason = await reasonIn(response, request);
+  const waitMs = retryAfterMs(headers.get('retry-after') ?? '', headers.get('date') ?? '');
+  // An outage is logged whenever its text changes, and a busy server's page may differ each time.
+  return new HttpStatusError(request, status, kindOfStatus(status) === 'outage' ? '' : reason, waitMs);
 }
 
-/** The request that an answer other than 2xx asks for. Throws if it asks for none, or for an unsafe one. */
+function networkError(error: unknown, request: HttpRequest, rules: ExchangeRules, isLate: boolean): HttpError {
+  const [code, outcome] = isLate
+    ? ['HTTP_TIMEOUT', `did not answer within ${rules.timeoutSeconds} s`]
+    : ['HTTP_UNREACHABLE', `failed: ${messageOf(error)}`];
+  if (!(error instanceof NotSentError)) return new HttpError(code, 'answerLost', request, outcome);
+  const isUnknownHost = rules.hasHostFromData && codeOf(error.cause) === 'ENOTFOUND';
+  return new HttpError(code, isUnknownHost ? 'serverError' : 'outage', request, outcome);
+}
+
+/** The request that a redirect asks for. Throws if that is an unsafe one. */
 function redirected(request: HttpRequest, { status, headers }: Response, rules: ExchangeRules): HttpRequest {
-  const answered = `answered ${status} ${STATUS_CODES[status] ?? ''}`.trim();
-  const location = headers.get('location');
-  if (location === null || !REDIRECTS.includes(status)) {
-    const mayPass = status >= 500 || status === 408 || status === 429;
-    const wait = mayPass ? Number(headers.get('retry-after')) || 0 : undefined;
-    throw new HttpError('HTTP_STATUS', request, answered, wait);
-  }
+  const kind = status === 302 || status === 303 ? 'badAnswer' : 'refused';
   const refusal = (reason: string): HttpError =>
-    new HttpError('HTTP_REDIRECT', request, `${answered}, which is not followed: ${reason}`);
+    new HttpError('HTTP_REDIRECT', kind, request, `${answered(status)}, which is not followed: ${reason}`);
 
-  const url = URL.parse(location, request.url.href);
+  const url = URL.parse(headers.get('location')!, request.url.href);
   if (!url || url.username || url.password || !['https:', request.url.protocol].includes(url.protocol))
     throw refusal('the new address is malformed or less secure');
   const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
@@ -109,8 +116,6 @@ function redirected(request: HttpRequest, { status, headers }: Response, rules: 
   return { method, url, headers: new Headers() };
 }
 
-/** `fetch` says only "fetch failed", and keeps the reason in the cause. */
-function networkReason(error: unknown): string {
-  const { cause = error } = error as Error;
-  return messageOf(cause);
+function answered(status: number): string {
+  return `answered ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 }

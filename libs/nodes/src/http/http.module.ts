@@ -1,8 +1,9 @@
 import { Module } from '@nestjs/common';
+import { AccessTokens } from './access-tokens';
 import { GetPipelineConfigNode } from './get-pipeline-config.node';
 import { MakeHttpRequestNode } from './make-http-request.node';
 import { SimulationNode } from './simulation.node';
 import { ToWebhookNode } from './to-webhook.node';
 
-@Module({ providers: [MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode] })
+@Module({ providers: [AccessTokens, MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode] })
 export class HttpNodesModule {}

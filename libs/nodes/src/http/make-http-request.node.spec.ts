@@ -1,21 +1,7 @@
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { loadPipeline, newRun, runPipeline } from '../../../../test/engine/run-pipeline';
-import { freePort, onCleanUp, waitFor } from '../../../../test/support';
-
-/** `answer` gives `[status, body, headers]`, or nothing to leave the request waiting. */
-async function serve(answer: (request, count) => any = () => [200, '{"n":1.0}']) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const { method, url, headers } = request;
-    requests.push({ method, url, headers, body: await text(request) });
-    const [status, body, fields] = answer(requests.at(-1), requests.length) ?? [];
-    if (status) response.writeHead(status, fields).end(body);
-  });
-  await new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
-  onCleanUp(() => server.close().closeAllConnections());
-  return { requests, url: `http://127.0.0.1:${(server.address() as any).port}` };
-}
+import { freePort, waitFor } from '../../../../test/support';
+import { serve } from '../../../../test/support/web-server';
 
 const node = (options) => `{ type: MakeHttpRequest@1, targetPath: $.r, ${options} }`;
 const request = (options, input = '{}', settings = {}) =>
@@ -25,7 +11,10 @@ describe('MakeHttpRequest@1', () => {
   it.each([
     ['Auto', '{"n":1.0}', {}, '{"r":{"n":1.0}}'],
     ['Auto', '\ufeff{"n":1}', {}, '{"r":{"n":1}}'],
-    ['Auto', '[1]', {}, '{"r":"[1]"}'],
+    ['Auto', '[1.0,{"a":null}]', {}, '{"r":[1.0,{"a":null}]}'],
+    ['Auto', '[1] is the note', {}, '{"r":"[1] is the note"}'],
+    ['Auto', gzipSync('[]'), { 'content-encoding': 'gzip' }, '{"r":[]}'],
+    ['Auto', Buffer.from([0x80, 0x96]), { 'content-type': 'text/plain; charset=windows-1252' }, '{"r":"€–"}'],
     ['Auto', Buffer.from([0xe4]), { 'content-type': 'text/plain; charset=ISO-8859-1' }, '{"r":"ä"}'],
     ['Text', '{}', {}, '{"r":"{}"}'],
     ['Base64, contentLengthTargetPath: $.n', Buffer.from([255, 0]), {}, '{"r":"/wA=","n":2}'],
@@ -68,6 +57,28 @@ describe('MakeHttpRequest@1', () => {
     expect(requests[0].body).toBe(body);
   });
 
+  it('sends a written Host header, and works out the length itself', async () => {
+    const { url, requests } = await serve();
+    const headers = '[{ name: Host, value: shop.test }, { name: Content-Length, value: 99 }]';
+    await request(`url: '${url}', method: POST, body: ab, headerParameters: ${headers}`);
+    expect(requests).toMatchObject([{ body: 'ab', headers: { host: 'shop.test', 'content-length': '2' } }]);
+  });
+
+  it.each([
+    [201, '{"id":1}', '{"r":{"id":1},"s":201}'],
+    [409, '{"id":1}', '{"r":{"id":1},"s":409}'],
+    [404, '', '{"r":"","s":404}'],
+  ])('takes an accepted %d and writes it', async (status, body, expected) => {
+    const { url } = await serve(() => [status, body]);
+    expect(await request(`url: '${url}', acceptStatus: [404, 409], statusTargetPath: $.s`)).toBe(expected);
+  });
+
+  it("gives the server's reason on one short line, without the request's credentials", async () => {
+    const { url } = await serve(({ url, headers }) => [422, `No stock\n for ${url}, ${headers['x-api-key']} ${'x'.repeat(900)}`]);
+    const sent = request(`url: '${url}/hooks/0123456789abcdef?n=1&sig=abcd', headerParameters: [{ name: X-Api-Key, value: k3y1 }]`);
+    await expect(sent).rejects.toThrow(/422 [\w ]+: No stock for \/hooks\/\*{3}\?n=1&sig=\*{3}, \*{3} x{400,500}…$/);
+  });
+
   it('refuses a header with a line break without showing it', async () => {
     const { url } = await serve();
     const sent = request(
@@ -82,7 +93,7 @@ describe('MakeHttpRequest@1', () => {
     const sent = request(`url: '${url.replace('//', '//me:s3cret@')}/s3cret?key=s3cret'`);
     await expect(sent).rejects.toMatchObject({
       code: 'HTTP_STATUS',
-      reason: `GET ${url} answered 401 Unauthorized`,
+      reason: `GET ${url} answered 401 Unauthorized: *** is wrong`,
     });
     expect(requests[0].headers.authorization).toBe(`Basic ${btoa('me:s3cret')}`);
   });
@@ -148,6 +159,9 @@ describe('MakeHttpRequest@1', () => {
     ["url: 'http://a.test', pathParameters: [{ name: a }]", "needs 'value' or 'valuePath'"],
     ["url: 'http://a.test', apiConfiguration: api", 'the part after its baseUrl'],
     ["url: 'http://a.test', responseFormat: Base64, paging: { itemsPath: $.a }", 'cannot go with Base64'],
+    ["url: 'http://a.test', acceptStatus: [404], paging: { itemsPath: $.a }", "cannot go with 'acceptStatus'"],
+    ["url: 'http://a.test', acceptStatus: [4040]", 'not an HTTP status'],
+    ["url: 'http://a.test', method: POST, cacheFor: '00:01:00'", 'keep a POST from being sent'],
   ])('refuses %s at load', async (options, message) => {
     await expect(loadPipeline(`transformations: [${node(options)}]`)).rejects.toThrow(message);
   });
@@ -201,6 +215,12 @@ describe('apiConfiguration', () => {
     const { url, requests } = await serve();
     await call(url, '/orders?a=1');
     expect(requests).toMatchObject([{ url: '/v1/orders?a=1', headers: { authorization: 'Bearer a=' } }]);
+  });
+
+  it('needs no key', async () => {
+    const { url, requests } = await serve();
+    await request('url: /a, apiConfiguration: api', '{}', { configurations: `api: { baseUrl: '${url}' }` });
+    expect(requests[0].headers).not.toHaveProperty('authorization');
   });
 
   it('keeps the key below the base', async () => {
@@ -313,6 +333,17 @@ describe('ToWebhook@1', () => {
       { location: '/login' },
     ]);
     await expect(post(url)).rejects.toThrow(`answered ${status}`);
+  });
+
+  it.each([
+    ["url: 'URL/hook?sig=1'", '', '/hook?sig=1'],
+    ["baseUrl: 'URL/v1'", 'uri: /hook', '/v1/hook'],
+  ])('takes its URL from a configuration with %s', async (written, options, expected) => {
+    const { url, requests } = await serve();
+    await runPipeline(`transformations: [{ type: ToWebhook@1, configuration: hook, ${options} }]`, '{}', {
+      configurations: `hook: { ${written.replace('URL', url)}, apiKey: k }`,
+    });
+    expect(requests).toMatchObject([{ url: expected, headers: { xapikey: 'k' } }]);
   });
 
   it('sends nothing in a dry run', async () => {

@@ -1,5 +1,6 @@
 import {
   type DataContext,
+  isContainer,
   JsonNumber,
   JsonObject,
   ListStop,
@@ -8,12 +9,16 @@ import {
   type Step,
   type Transformation,
 } from '@dataflow-host/pipeline';
-import { writerFor } from '../values';
-import { compileRequest } from './compile-request';
-import { answerText, jsonIn } from './http-answer';
-import { exchange, type HttpAnswer, HttpError, type HttpRequest } from './http-exchange';
+import { atOption, writerFor } from '../values';
+import { AccessTokens } from './access-tokens';
+import { ApiConfiguration } from './api.configuration';
+import { compileRequest, hasHostFromData } from './compile-request';
+import { answerText, type HttpAnswer, jsonIn } from './http-answer';
+import { HttpClient } from './http-client';
+import { HttpError } from './http-error';
 import { gatherPages } from './http-paging';
-import { withRetries } from './http-retry';
+import { intentOf } from './http-request';
+import { RetryOptions } from './http-retry';
 import { MakeHttpRequestOptions as Options } from './make-http-request.options';
 
 const DEFAULT_TIMEOUT_SECONDS = 100;
@@ -22,52 +27,78 @@ const HARMLESS_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 @PipelineNode({
   type: 'MakeHttpRequest@1',
   summary:
-    'Sends an HTTP request and writes the answer. A status other than 2xx fails the node. ' +
-    'Headers and bodies never follow a redirect to another origin. A dry run sends only GET, HEAD and OPTIONS.',
+    'Sends an HTTP request and writes the answer. The run waits while the server is down. ' +
+    'Any other status than 2xx fails the node. A dry run sends only GET, HEAD and OPTIONS.',
   options: Options,
+  isSink: true,
+  reportsEffects: true,
 })
 export class MakeHttpRequestNode implements Transformation<Options> {
+  constructor(private readonly tokens: AccessTokens) {}
+
   compile(options: Options, scope: NodeScope<Options>): Step {
-    const { paging, responseFormat, contentLengthTargetPath, maxResponseBytes: maxBytes } = options;
-    const rules = { timeoutSeconds: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, maxBytes };
-    const requestFor = compileRequest(options, scope);
+    const { paging, apiConfiguration, onHttpError, maxResponseBytes: maxBytes } = options;
+    checkOptions(options, scope);
+    const api = apiConfiguration
+      ? atOption(scope, 'apiConfiguration', () => scope.configuration(apiConfiguration, ApiConfiguration))
+      : undefined;
+    const requestFor = compileRequest(options, scope, api);
     const write = writerFor(options, scope);
-    if (paging && (responseFormat === 'Base64' || contentLengthTargetPath))
-      scope.error(
-        "'paging' writes an array, so it cannot go with Base64 or 'contentLengthTargetPath'",
-        'paging',
-      );
-    if (!options.onHttpError)
-      scope.noteForDotnet(
-        "After an HTTP error a .NET adapter stops without failing, unless 'onHttpError: Throw' is set",
-      );
+    const settings = {
+      timeoutSeconds: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+      acceptStatus: options.acceptStatus,
+      maxBytes,
+      hasHostFromData: hasHostFromData(options),
+      // Whoever says what is to happen after an error wants to hear of it, and not to wait.
+      retry: options.retry ?? (onHttpError && new RetryOptions()),
+      cacheForMs: options.cacheFor,
+      oauth: () => api?.().oauth,
+    };
+    const client = new HttpClient(scope.node, settings, this.tokens);
 
     const store = (context: DataContext, answer: HttpAnswer): void => {
-      if (responseFormat === 'Base64') {
+      const { responseFormat, contentLengthTargetPath, statusTargetPath, targetPath } = options;
+      if (statusTargetPath && targetPath.isRoot && answer.bytes.length === 0) write(context, JsonObject.empty);
+      else if (responseFormat === 'Base64') {
         write(context, answer.bytes.toString('base64'));
         if (contentLengthTargetPath)
           context.set(contentLengthTargetPath, JsonNumber.integer(answer.bytes.length));
-        return;
+      } else {
+        const text = answerText(answer);
+        const json = responseFormat === 'Auto' ? (jsonIn(text) ?? null) : null;
+        write(context, isContainer(json) ? json : text);
       }
-      const text = answerText(answer);
-      const json = responseFormat === 'Auto' && jsonIn(text);
-      write(context, json instanceof JsonObject ? json : text);
+      if (statusTargetPath) context.set(statusTargetPath, JsonNumber.integer(answer.status));
     };
 
     return async (context) => {
-      const { run } = context;
       const request = requestFor(context);
-      if (run.withholdsSends && !HARMLESS_METHODS.includes(request.method)) return;
-      const send = (next: HttpRequest): Promise<HttpAnswer> =>
-        withRetries(run, options.retry, () => exchange(run, next, rules));
+      if (context.run.withholdsSends && !HARMLESS_METHODS.includes(request.method)) return context.run.wouldHave(intentOf(request));
       try {
-        if (paging) write(context, await gatherPages(request, paging, maxBytes, send));
-        else store(context, await send(request));
+        if (!paging) store(context, await client.send(context, request));
+        else write(context, await gatherPages(request, paging, maxBytes, (next) => client.send(context, next)));
       } catch (error) {
-        if (options.onHttpError !== 'LogAndStop' || !(error instanceof HttpError)) throw error;
+        if (onHttpError !== 'LogAndStop' || !(error instanceof HttpError)) throw error;
         scope.node.logger.error(`${scope.node.label} skips the nodes after it: ${error.message}`);
         throw new ListStop();
       }
     };
   }
+}
+
+function checkOptions(options: Options, scope: NodeScope<Options>): void {
+  const { paging, statusTargetPath, targetPath } = options;
+  if (paging && (options.responseFormat === 'Base64' || options.contentLengthTargetPath))
+    scope.error("'paging' writes an array, so it cannot go with Base64 or 'contentLengthTargetPath'", 'paging');
+  if (paging && (statusTargetPath || options.acceptStatus.length > 0))
+    scope.error("'paging' gets many answers, so it cannot go with 'acceptStatus' or 'statusTargetPath'", 'paging');
+  if (options.cacheFor && !HARMLESS_METHODS.includes(options.method))
+    scope.error(`'cacheFor' would keep a ${options.method} from being sent. Use it with GET.`, 'cacheFor');
+  if (statusTargetPath && targetPath.isRoot)
+    scope.warn(
+      "The answer replaces the document, so the status fits only if that is a JSON object. Set 'targetPath' too.",
+      'statusTargetPath',
+    );
+  if (!options.onHttpError)
+    scope.noteForDotnet("After an HTTP error a .NET adapter stops without failing, unless 'onHttpError: Throw' is set");
 }

@@ -1,4 +1,4 @@
-import { Option, type Path, TargetOptions, type TargetPath, types } from '@dataflow-host/pipeline';
+import { Option, type OptionType, type Path, TargetOptions, type TargetPath, types } from '@dataflow-host/pipeline';
 import { IsNotEmpty, Matches, Max, Min } from 'class-validator';
 import { optionalText, optionalValuePath, unlessBlank } from '../values';
 import { PagingOptions } from './http-paging';
@@ -10,6 +10,17 @@ const BODY_TYPES = ['application/json', 'application/x-www-form-urlencoded'] as 
 const RESPONSE_FORMATS = ['Auto', 'Text', 'Base64'] as const;
 const ON_ERROR = ['LogAndStop', 'Throw'] as const;
 
+const status: OptionType<number> = {
+  ...types.integer,
+  read(yaml, context) {
+    const code = types.integer.read(yaml, context);
+    if (code < 200 || code > 599) throw new Error(`${code} is not an HTTP status from 200 to 599`);
+    return code;
+  },
+};
+
+export const statusList = types.listOf(status);
+
 export class Parameter {
   @Option(types.text, 'The name.', { required: true })
   @IsNotEmpty()
@@ -20,18 +31,6 @@ export class Parameter {
 
   @Option(optionalValuePath, 'Where to read the value: text, a number or a boolean.')
   valuePath?: Path;
-}
-
-export class ApiConfiguration {
-  @Option(types.text, 'What every URL begins with.', { required: true })
-  @Matches(/^https?:\/\/[^?#]+$/i, {
-    message: 'The baseUrl must begin with http:// or https:// and have no query',
-  })
-  baseUrl!: string;
-
-  @Option(types.text, 'The key.', { required: true })
-  @IsNotEmpty()
-  apiKey!: string;
 }
 
 export class MakeHttpRequestOptions extends TargetOptions {
@@ -61,16 +60,25 @@ export class MakeHttpRequestOptions extends TargetOptions {
 
   @Option(
     types.choice(RESPONSE_FORMATS),
-    '`Auto` stores a JSON object as such, and all else as text, arrays too.',
+    '`Auto` stores a JSON object or array as such, and all else as text.',
   )
   responseFormat: (typeof RESPONSE_FORMATS)[number] = 'Auto';
 
   @Option(unlessBlank(types.targetPath), 'With `Base64`, where the number of bytes goes.')
   contentLengthTargetPath?: TargetPath;
 
+  @Option(statusList, 'Statuses that count as success besides 2xx, such as `[404, 409]`.', { hostOnly: true })
+  acceptStatus: number[] = [];
+
+  @Option(unlessBlank(types.targetPath), "Where the answer's status goes, as a number.", { hostOnly: true })
+  statusTargetPath?: TargetPath;
+
+  @Option(types.duration, 'How long the answer to a GET is used again for the same URL and headers.', { hostOnly: true })
+  cacheFor?: number;
+
   @Option(
     types.choice(ON_ERROR),
-    'The default is `Throw`. `LogAndStop` skips the rest of the list that the node is in; a loop round then has no result.',
+    'If it is set, an outage is an error too. `Throw` fails the run. `LogAndStop` skips the rest of the list that the node is in; a loop round then has no result.',
   )
   onHttpError?: (typeof ON_ERROR)[number];
 
@@ -84,13 +92,13 @@ export class MakeHttpRequestOptions extends TargetOptions {
   @Max(256 * 1024 * 1024)
   maxResponseBytes = 64 * 1024 * 1024;
 
-  @Option(types.nested(RetryOptions), 'Further attempts.')
-  retry = new RetryOptions();
+  @Option(types.nested(RetryOptions), 'A set number of attempts, in place of waiting out an outage.')
+  retry?: RetryOptions;
 
   @Option(types.nested(PagingOptions), 'Fetches page after page, and writes their items as one array.')
   paging?: PagingOptions;
 
-  @Option(optionalText, 'A configuration with `baseUrl` and `apiKey`.')
+  @Option(optionalText, 'A configuration with `baseUrl`, and `apiKey` or `oauth` if the API needs them.')
   apiConfiguration?: string;
 
   @Option(types.orDefault(types.text), 'The header for the key of `apiConfiguration`.')

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
-import { DEFAULT_SETTINGS, describeFailure, secrets } from '@dataflow-host/dataflow';
+import { DEFAULT_SETTINGS, describeFailure } from '@dataflow-host/dataflow';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { type Json, stringifyJson } from '@dataflow-host/pipeline';
 import { bodyMembers } from './body-members';
@@ -99,7 +99,7 @@ export class WebRoutes {
     const input = requestDocument(request, route.path, body instanceof Promise ? await body : body);
     if (!route.run) throw new HandBackError('The pipeline is paused or stopping');
     const result = await route.run(input, headers.traceparent as string | undefined);
-    answerJson(response, 200, stringifyJson(secrets.maskResult(result ?? null)));
+    answerJson(response, 200, stringifyJson(result ?? null));
   }
 }
 

@@ -26,7 +26,9 @@ export interface NodeDefinition {
   readonly readsFromServer?: boolean;
   /** It writes to something that can be down, and so has an entry in the health report. */
   readonly isSink?: boolean;
-  /** It writes configurations into the document, so their secrets are masked in what HTTP callers get. */
+  /** A sink that uses `context.effects` itself. Any other counts as having acted once it has run. */
+  readonly reportsEffects?: boolean;
+  /** It writes configurations into the document, so their secrets are kept out of what HTTP callers get. */
   readonly revealsConfigurations?: boolean;
 }
 

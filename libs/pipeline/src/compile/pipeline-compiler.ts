@@ -103,7 +103,10 @@ class Compilation {
 
     try {
       const scope = new NodeScope(node, options, this.setting, this.links, parent.isUnconditional);
-      return { node, source: provider.compile(options, scope) };
+      const linksBefore = this.links.length;
+      const source = provider.compile(options, scope);
+      const acts = definition.isSink ? !definition.reportsEffects : this.links.length > linksBefore;
+      return { node, source: acts && kind === 'transformation' ? watched(source as Step) : source };
     } catch (error) {
       problems.error(yaml.place, `${definition.type}: ${messageOf(error)}`);
       return { node, source: undefined };
@@ -137,4 +140,8 @@ class Compilation {
     const name = closest(nameOf(written), types.keys());
     return name ? ` Did you mean '${types.get(name)}'?` : '';
   }
+}
+
+function watched(step: Step): Step {
+  return (context) => (context.effects ? context.effects.watch(() => step(context)) : step(context));
 }

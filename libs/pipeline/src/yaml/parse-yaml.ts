@@ -109,7 +109,7 @@ class TreeBuilder {
       throw new Refusal(place, `Aliases stand for more than the limit of ${MOST_ALIASED_VALUES} values`);
     }
     if (tag && /^!./.test(tag))
-      throw new Refusal(place, `YAML reads ${tag} as a tag and would drop it. Put the value in quotes.`);
+      throw new Refusal(place, 'YAML reads a word that begins with ! as a tag and would drop it. Put the value in quotes.');
     if (anchor && !isAliased) this.anchors.set(anchor, node);
     const child = (inner: unknown): Yaml => this.build(inner, offset, depth + 1, isAliased);
 
@@ -118,7 +118,7 @@ class TreeBuilder {
       if (!target)
         throw new Refusal(
           place,
-          `The alias *${node.source} has no anchor before it. If it is text, put it in quotes.`,
+          'This alias has no anchor before it. If it is text that begins with *, put it in quotes.',
         );
       this.targets.set(node, target);
       return this.build(target, offset, depth + 1, true);

@@ -7,6 +7,9 @@ const LINE_UP = 'Keys of one mapping, and dashes of one list, must line up.';
 export const MISPLACED_NO_BREAK = /^ *(?:-|(?:- +)?[\w$]+:)?\u00a0/m;
 export const USE_BLANKS = 'There is a no-break space here, as text copied from a page can have. Use a blank.';
 
+/** Where the parser repeats the text, which may be a password. */
+const QUOTED_SOURCE = /(?<=characters|token|stream|document|tag|node): .*|(?<=escape sequence) .*|(?<=^The )!\S* /s;
+
 /** What people most often meant when the parser says this. */
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
@@ -24,7 +27,7 @@ export function explainSyntaxError(error: YAMLError, text: string): { offset: nu
   const [offset] = error.pos;
   const explained = (advice = '', at = offset) => ({
     offset: at,
-    message: `Not valid YAML: ${error.message}. ${advice}`.trim(),
+    message: `Not valid YAML: ${error.message.replace(QUOTED_SOURCE, '')}. ${advice}`.trim(),
   });
   if (!text.trim().includes('\n') && text.includes('\\n'))
     return explained('The text is one line, with \\n written where line breaks belong.');
