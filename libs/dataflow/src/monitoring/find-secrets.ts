@@ -13,9 +13,13 @@ const PARAMETER = /(?:^|[?&;])\s*([\w .-]{1,64})=([^&;]+)/g;
 
 const found = new WeakMap<object, ReadonlySet<string>>();
 
-export function secretsOfDataflow({ configurations }: Pick<DataflowDefinition, 'configurations'>): ReadonlySet<string> {
+export function secretsOfDataflow({
+  configurations,
+}: Pick<DataflowDefinition, 'configurations'>): ReadonlySet<string> {
   if (!found.has(configurations)) {
-    const all = [...configurations].flatMap(([name, yaml]) => secretsIn(yaml, yaml.kind === 'scalar' && isSecretName(name)));
+    const all = [...configurations].flatMap(([name, yaml]) =>
+      secretsIn(yaml, yaml.kind === 'scalar' && isSecretName(name)),
+    );
     found.set(configurations, new Set(all.filter(Boolean)));
   }
   return found.get(configurations)!;

@@ -1,4 +1,12 @@
-import { isContainer, type Json, JsonArray, JsonNumber, JsonObject, type NodeInfo, type NodeVisit } from '@dataflow-host/pipeline';
+import {
+  isContainer,
+  type Json,
+  JsonArray,
+  JsonNumber,
+  JsonObject,
+  type NodeInfo,
+  type NodeVisit,
+} from '@dataflow-host/pipeline';
 import { isSecretName, secretsInText } from './find-secrets';
 import { SecretMask } from './secret-mask';
 
@@ -78,7 +86,12 @@ export class SecretTracker {
   ];
 
   /** Looks at what a node has changed. Returns the secrets in `after` if that is a single value. */
-  private mark(before: Json | undefined, after: Json, judge: Judge, hasSecretName = false): readonly string[] {
+  private mark(
+    before: Json | undefined,
+    after: Json,
+    judge: Judge,
+    hasSecretName = false,
+  ): readonly string[] {
     if (!isContainer(after)) {
       const text = textOf(after);
       const held = text === undefined || after === before ? NONE : judge(text, hasSecretName);
@@ -91,7 +104,8 @@ export class SecretTracker {
     for (const [key, member] of entriesOf(after)) {
       const oldMember = old && memberAt(old, key);
       const isNamed = hasSecretName || isSecretName(`${key}`);
-      const held = member === oldMember ? this.marks.get(old!)?.get(key) : this.mark(oldMember, member, judge, isNamed);
+      const held =
+        member === oldMember ? this.marks.get(old!)?.get(key) : this.mark(oldMember, member, judge, isNamed);
       if (held?.length) marks.set(key, held);
     }
     this.marks.set(after, marks);
@@ -103,7 +117,9 @@ export class SecretTracker {
     if (!isContainer(value)) return this.markedTexts.get(textOf(value) ?? '') ?? NONE;
     let held = this.secretsAtAnyDepth.get(value);
     if (!held) {
-      const inner = entriesOf(value).flatMap(([, member]) => (isContainer(member) ? this.secretsIn(member) : NONE));
+      const inner = entriesOf(value).flatMap(([, member]) =>
+        isContainer(member) ? this.secretsIn(member) : NONE,
+      );
       held = [...new Set([...(this.marks.get(value)?.values() ?? []), inner].flat())];
       this.secretsAtAnyDepth.set(value, held);
     }
@@ -125,7 +141,9 @@ function textOf(value: Json): string | undefined {
 }
 
 function holdsText(value: Json, text: string): boolean {
-  return isContainer(value) ? entriesOf(value).some(([, member]) => holdsText(member, text)) : textOf(value) === text;
+  return isContainer(value)
+    ? entriesOf(value).some(([, member]) => holdsText(member, text))
+    : textOf(value) === text;
 }
 
 function masked(value: Json, held: readonly string[]): Json {

@@ -31,7 +31,13 @@ export class AccessTokens {
     for (let isRenewed = false; ; isRenewed = true) {
       const token = await client.token().catch((error: TokenError) => {
         // Even a wrong secret is an outage, since it is not the data's fault.
-        throw new HttpError('OAUTH_FAILED', 'outage', request, `has no token: ${messageOf(error)}`, retryAfterMs(error.retryAfter));
+        throw new HttpError(
+          'OAUTH_FAILED',
+          'outage',
+          request,
+          `has no token: ${messageOf(error)}`,
+          retryAfterMs(error.retryAfter),
+        );
       });
       const headers = new Headers(request.headers);
       headers.set('authorization', `Bearer ${token}`);

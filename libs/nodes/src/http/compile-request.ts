@@ -10,7 +10,16 @@ import {
 import { atOption, codecs, dotnetJson, keyText, notSet, requireAs, wrongType } from '../values';
 import type { ApiConfiguration } from './api.configuration';
 import { jsonIn } from './http-answer';
-import { below, HEADER_NAME, HEADER_NAME_RULE, type HttpRequest, httpRequest, JSON_CONTENT, parseHttpUrl, WHOLE_URL } from './http-request';
+import {
+  below,
+  HEADER_NAME,
+  HEADER_NAME_RULE,
+  type HttpRequest,
+  httpRequest,
+  JSON_CONTENT,
+  parseHttpUrl,
+  WHOLE_URL,
+} from './http-request';
 import type { MakeHttpRequestOptions as Options, Parameter } from './make-http-request.options';
 
 const PLACEHOLDER = /\{([^{}]*)\}/g;
@@ -40,7 +49,11 @@ export function hasHostFromData({ url, apiConfiguration }: Options): boolean {
   return !apiConfiguration && (url === undefined || /^[^/]*\/\/[^/?#]*\{/.test(url));
 }
 
-function checkCredentials(options: Options, { apiKey, oauth }: ApiConfiguration, scope: NodeScope<Options>): void {
+function checkCredentials(
+  options: Options,
+  { apiKey, oauth }: ApiConfiguration,
+  scope: NodeScope<Options>,
+): void {
   const taken = [apiKey && options.authHeaderName.toLowerCase(), oauth && 'authorization'];
   if (oauth && taken[0] === taken[1])
     scope.error(
@@ -51,7 +64,8 @@ function checkCredentials(options: Options, { apiKey, oauth }: ApiConfiguration,
     if (taken.includes(header.name.toLowerCase()))
       scope.error(`The header '${header.name}' is set by 'apiConfiguration'`, placeOf(header, 'name'));
   }
-  if (oauth || !apiKey) scope.noteForDotnet("A .NET adapter needs an 'apiKey' and has no 'oauth'", 'apiConfiguration');
+  if (oauth || !apiKey)
+    scope.noteForDotnet("A .NET adapter needs an 'apiKey' and has no 'oauth'", 'apiConfiguration');
 }
 
 function checkParameters(options: Options, scope: NodeScope<Options>): void {

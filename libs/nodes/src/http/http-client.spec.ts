@@ -11,7 +11,11 @@ async function load(options, configurations?, type = 'MakeHttpRequest@1') {
   return { send, node: pipeline.nodes[0] };
 }
 
-const failureOf = (sent) => sent.then(() => Promise.reject(new Error('It has not failed')), (error) => error);
+const failureOf = (sent) =>
+  sent.then(
+    () => Promise.reject(new Error('It has not failed')),
+    (error) => error,
+  );
 
 describe('a server that is down', () => {
   it.each([
@@ -28,7 +32,9 @@ describe('a server that is down', () => {
   });
 
   it('is left alone by all runs for as long as Retry-After says', async () => {
-    const { url, requests } = await serve((_, count) => (count > 1 ? [200] : [429, '', { 'retry-after': '1' }]));
+    const { url, requests } = await serve((_, count) =>
+      count > 1 ? [200] : [429, '', { 'retry-after': '1' }],
+    );
     const { send, node } = await load(`url: '${url}'`);
     const first = send();
     await waitFor(() => node.outage);
@@ -81,14 +87,19 @@ describe('a failed request', () => {
     ['method: PUT', 'hang up', 3, true],
     ['method: POST', [500], 1, true],
     ['method: POST', [422], 1, false],
-  ])('with %s and the answer %p is sent %d times, and worth a redelivery: %p', async (options, answer, times, later) => {
-    const { url, requests } = await serve(() => answer);
-    const failure = await failureOf((await load(`url: '${url}', ${options}`)).send());
-    expect([requests.length, isTransient(failure)]).toEqual([times, later]);
-  });
+  ])(
+    'with %s and the answer %p is sent %d times, and worth a redelivery: %p',
+    async (options, answer, times, later) => {
+      const { url, requests } = await serve(() => answer);
+      const failure = await failureOf((await load(`url: '${url}', ${options}`)).send());
+      expect([requests.length, isTransient(failure)]).toEqual([times, later]);
+    },
+  );
 
   it('is not posted again because the page that it was redirected to is down', async () => {
-    const { url, requests } = await serve(({ method }) => (method === 'POST' ? [303, '', { location: '/1' }] : [503]));
+    const { url, requests } = await serve(({ method }) =>
+      method === 'POST' ? [303, '', { location: '/1' }] : [503],
+    );
     const failure = await failureOf((await load(`url: '${url}', method: POST`)).send());
     expect([requests.map(({ method }) => method), isTransient(failure)]).toEqual([['POST', 'GET'], false]);
   });
@@ -102,7 +113,8 @@ describe('oauth', () => {
       authorization === `Bearer ${state.valid}` ? [200, '{}'] : [401, `${authorization} is not valid`],
     );
     const oauth = `{ tokenUrl: '${identity.url}', clientId: me, clientSecret: s3cret, scope: orders }`;
-    const node = () => load('url: /a, method: POST, apiConfiguration: erp', `erp: { baseUrl: '${url}', oauth: ${oauth} }`);
+    const node = () =>
+      load('url: /a, method: POST, apiConfiguration: erp', `erp: { baseUrl: '${url}', oauth: ${oauth} }`);
     return { identity, state, requests, node };
   }
 
@@ -125,14 +137,17 @@ describe('oauth', () => {
   });
 
   it('waits while no token can be had', async () => {
-    const { node, requests } = await api((count) => (count < 3 ? [400 + count * 50, '{}'] : [200, '{"access_token":"token-1"}']));
+    const { node, requests } = await api((count) =>
+      count < 3 ? [400 + count * 50, '{}'] : [200, '{"access_token":"token-1"}'],
+    );
     expect(await (await node()).send()).toBe('{}');
     expect(requests).toHaveLength(1);
   });
 });
 
 describe('cacheFor', () => {
-  const options = (url, time) => `url: '${url}/{a}', pathParameters: [{ name: a, valuePath: $.a }], cacheFor: '${time}'`;
+  const options = (url, time) =>
+    `url: '${url}/{a}', pathParameters: [{ name: a, valuePath: $.a }], cacheFor: '${time}'`;
 
   it('asks once for each URL, also for runs at the same time, and keeps no failure', async () => {
     const { url } = await serve(({ url }, count) => [count === 1 ? 500 : 200, `["${url}",${count}]`]);

@@ -37,6 +37,10 @@ export class HttpClient {
       oauth ? tokens.withToken(run, oauth, request, plain) : plain(request);
     const cached = (): Promise<HttpAnswer> =>
       cache ? cache.get(JSON.stringify([request.url, ...request.headers]), authorized) : authorized();
-    return this.retrier.send(context, request, effects ? () => effects.watch(cached, isIdempotent(request)) : cached);
+    return this.retrier.send(
+      context,
+      request,
+      effects ? () => effects.watch(cached, isIdempotent(request)) : cached,
+    );
   }
 }

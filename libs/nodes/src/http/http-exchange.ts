@@ -87,7 +87,12 @@ async function statusError(response: Response, request: HttpRequest): Promise<Ht
   return new HttpStatusError(request, status, kindOfStatus(status) === 'outage' ? '' : reason, waitMs);
 }
 
-function networkError(error: unknown, request: HttpRequest, rules: ExchangeRules, isLate: boolean): HttpError {
+function networkError(
+  error: unknown,
+  request: HttpRequest,
+  rules: ExchangeRules,
+  isLate: boolean,
+): HttpError {
   const [code, outcome] = isLate
     ? ['HTTP_TIMEOUT', `did not answer within ${rules.timeoutSeconds} s`]
     : ['HTTP_UNREACHABLE', `failed: ${messageOf(error)}`];

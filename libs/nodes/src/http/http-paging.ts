@@ -49,11 +49,21 @@ export async function gatherPages(
     if ((size += answer.bytes.length) > maxBytes) throw tooLarge(request, maxBytes);
     const array = itemsPath.first(jsonIn(answerText(answer)) ?? null);
     if (!(array instanceof JsonArray))
-      throw new HttpError('BAD_ANSWER', 'badAnswer', request, `has no JSON array at '${itemsPath.text}' on page ${page}`);
+      throw new HttpError(
+        'BAD_ANSWER',
+        'badAnswer',
+        request,
+        `has no JSON array at '${itemsPath.text}' on page ${page}`,
+      );
     pages.push(array.items);
     if (array.items.length < (paging.stopOnShortPage ? pageSize : 1)) return JsonArray.of(pages.flat());
   }
-  throw new HttpError('HTTP_TOO_MANY_PAGES', 'badAnswer', request, `had not ended after ${maxPages} pages (maxPages)`);
+  throw new HttpError(
+    'HTTP_TOO_MANY_PAGES',
+    'badAnswer',
+    request,
+    `had not ended after ${maxPages} pages (maxPages)`,
+  );
 }
 
 function pageUrl(base: URL, paging: PagingOptions, page: number): URL {

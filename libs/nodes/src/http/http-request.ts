@@ -12,7 +12,14 @@ export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 export const HEADER_NAME_RULE = 'A header name takes letters, digits and hyphens, and no blank or colon';
 const HEADER_VALUE = /^[\t -~]*$/;
 /** These describe the connection and the body's framing, which are the client's business. */
-const CONNECTION_HEADERS = ['connection', 'content-length', 'expect', 'keep-alive', 'transfer-encoding', 'upgrade'];
+const CONNECTION_HEADERS = [
+  'connection',
+  'content-length',
+  'expect',
+  'keep-alive',
+  'transfer-encoding',
+  'upgrade',
+];
 export const WHOLE_URL = /^\s*[a-z][a-z\d+.-]*:\/\//i;
 
 /** Whether the server does the same for the request sent twice as for the request sent once. */

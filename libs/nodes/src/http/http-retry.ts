@@ -65,7 +65,7 @@ export class Retrier {
 
     try {
       for (let attempts = 1, hangUps = 0; ; attempts++) {
-        for (let hold; outlasts() && (hold = this.holdOn(origin)); )
+        for (let hold; outlasts() && (hold = this.holdOn(origin));)
           await wait(hold.until - performance.now(), hold.error);
         try {
           return await attempt();
@@ -92,12 +92,15 @@ export class Retrier {
     await pause(ms, run.signal);
     if (!run.signal.aborted) return;
     if (this.retry) run.throwIfStopped();
-    throw new RunInterruptedError(`${this.node.label} is still waiting for its destination: ${error.message}`);
+    throw new RunInterruptedError(
+      `${this.node.label} is still waiting for its destination: ${error.message}`,
+    );
   }
 
   private hold(origin: string, error: HttpError): void {
     const until = performance.now() + Math.min(error.retryAfterMs, LONGEST_RETRY_AFTER_MS);
-    if (error.retryAfterMs > 0 && until > (this.holds.get(origin)?.until ?? 0)) this.holds.set(origin, { until, error });
+    if (error.retryAfterMs > 0 && until > (this.holds.get(origin)?.until ?? 0))
+      this.holds.set(origin, { until, error });
   }
 
   private holdOn(origin: string): { until: number; error: HttpError } | undefined {

@@ -5,5 +5,7 @@ import { MakeHttpRequestNode } from './make-http-request.node';
 import { SimulationNode } from './simulation.node';
 import { ToWebhookNode } from './to-webhook.node';
 
-@Module({ providers: [AccessTokens, MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode] })
+@Module({
+  providers: [AccessTokens, MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode],
+})
 export class HttpNodesModule {}

@@ -74,9 +74,16 @@ describe('MakeHttpRequest@1', () => {
   });
 
   it("gives the server's reason on one short line, without the request's credentials", async () => {
-    const { url } = await serve(({ url, headers }) => [422, `No stock\n for ${url}, ${headers['x-api-key']} ${'x'.repeat(900)}`]);
-    const sent = request(`url: '${url}/hooks/0123456789abcdef?n=1&sig=abcd', headerParameters: [{ name: X-Api-Key, value: k3y1 }]`);
-    await expect(sent).rejects.toThrow(/422 [\w ]+: No stock for \/hooks\/\*{3}\?n=1&sig=\*{3}, \*{3} x{400,500}…$/);
+    const { url } = await serve(({ url, headers }) => [
+      422,
+      `No stock\n for ${url}, ${headers['x-api-key']} ${'x'.repeat(900)}`,
+    ]);
+    const sent = request(
+      `url: '${url}/hooks/0123456789abcdef?n=1&sig=abcd', headerParameters: [{ name: X-Api-Key, value: k3y1 }]`,
+    );
+    await expect(sent).rejects.toThrow(
+      /422 [\w ]+: No stock for \/hooks\/\*{3}\?n=1&sig=\*{3}, \*{3} x{400,500}…$/,
+    );
   });
 
   it('refuses a header with a line break without showing it', async () => {
@@ -159,7 +166,10 @@ describe('MakeHttpRequest@1', () => {
     ["url: 'http://a.test', pathParameters: [{ name: a }]", "needs 'value' or 'valuePath'"],
     ["url: 'http://a.test', apiConfiguration: api", 'the part after its baseUrl'],
     ["url: 'http://a.test', responseFormat: Base64, paging: { itemsPath: $.a }", 'cannot go with Base64'],
-    ["url: 'http://a.test', acceptStatus: [404], paging: { itemsPath: $.a }", "cannot go with 'acceptStatus'"],
+    [
+      "url: 'http://a.test', acceptStatus: [404], paging: { itemsPath: $.a }",
+      "cannot go with 'acceptStatus'",
+    ],
     ["url: 'http://a.test', acceptStatus: [4040]", 'not an HTTP status'],
     ["url: 'http://a.test', method: POST, cacheFor: '00:01:00'", 'keep a POST from being sent'],
   ])('refuses %s at load', async (options, message) => {

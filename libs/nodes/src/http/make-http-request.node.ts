@@ -58,7 +58,8 @@ export class MakeHttpRequestNode implements Transformation<Options> {
 
     const store = (context: DataContext, answer: HttpAnswer): void => {
       const { responseFormat, contentLengthTargetPath, statusTargetPath, targetPath } = options;
-      if (statusTargetPath && targetPath.isRoot && answer.bytes.length === 0) write(context, JsonObject.empty);
+      if (statusTargetPath && targetPath.isRoot && answer.bytes.length === 0)
+        write(context, JsonObject.empty);
       else if (responseFormat === 'Base64') {
         write(context, answer.bytes.toString('base64'));
         if (contentLengthTargetPath)
@@ -73,10 +74,12 @@ export class MakeHttpRequestNode implements Transformation<Options> {
 
     return async (context) => {
       const request = requestFor(context);
-      if (context.run.withholdsSends && !HARMLESS_METHODS.includes(request.method)) return context.run.wouldHave(intentOf(request));
+      if (context.run.withholdsSends && !HARMLESS_METHODS.includes(request.method))
+        return context.run.wouldHave(intentOf(request));
       try {
         if (!paging) store(context, await client.send(context, request));
-        else write(context, await gatherPages(request, paging, maxBytes, (next) => client.send(context, next)));
+        else
+          write(context, await gatherPages(request, paging, maxBytes, (next) => client.send(context, next)));
       } catch (error) {
         if (onHttpError !== 'LogAndStop' || !(error instanceof HttpError)) throw error;
         scope.node.logger.error(`${scope.node.label} skips the nodes after it: ${error.message}`);
@@ -89,9 +92,15 @@ export class MakeHttpRequestNode implements Transformation<Options> {
 function checkOptions(options: Options, scope: NodeScope<Options>): void {
   const { paging, statusTargetPath, targetPath } = options;
   if (paging && (options.responseFormat === 'Base64' || options.contentLengthTargetPath))
-    scope.error("'paging' writes an array, so it cannot go with Base64 or 'contentLengthTargetPath'", 'paging');
+    scope.error(
+      "'paging' writes an array, so it cannot go with Base64 or 'contentLengthTargetPath'",
+      'paging',
+    );
   if (paging && (statusTargetPath || options.acceptStatus.length > 0))
-    scope.error("'paging' gets many answers, so it cannot go with 'acceptStatus' or 'statusTargetPath'", 'paging');
+    scope.error(
+      "'paging' gets many answers, so it cannot go with 'acceptStatus' or 'statusTargetPath'",
+      'paging',
+    );
   if (options.cacheFor && !HARMLESS_METHODS.includes(options.method))
     scope.error(`'cacheFor' would keep a ${options.method} from being sent. Use it with GET.`, 'cacheFor');
   if (statusTargetPath && targetPath.isRoot)
@@ -100,5 +109,7 @@ function checkOptions(options: Options, scope: NodeScope<Options>): void {
       'statusTargetPath',
     );
   if (!options.onHttpError)
-    scope.noteForDotnet("After an HTTP error a .NET adapter stops without failing, unless 'onHttpError: Throw' is set");
+    scope.noteForDotnet(
+      "After an HTTP error a .NET adapter stops without failing, unless 'onHttpError: Throw' is set",
+    );
 }

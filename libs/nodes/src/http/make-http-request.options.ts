@@ -1,4 +1,11 @@
-import { Option, type OptionType, type Path, TargetOptions, type TargetPath, types } from '@dataflow-host/pipeline';
+import {
+  Option,
+  type OptionType,
+  type Path,
+  TargetOptions,
+  type TargetPath,
+  types,
+} from '@dataflow-host/pipeline';
 import { IsNotEmpty, Matches, Max, Min } from 'class-validator';
 import { optionalText, optionalValuePath, unlessBlank } from '../values';
 import { PagingOptions } from './http-paging';
@@ -73,7 +80,9 @@ export class MakeHttpRequestOptions extends TargetOptions {
   @Option(unlessBlank(types.targetPath), "Where the answer's status goes, as a number.", { hostOnly: true })
   statusTargetPath?: TargetPath;
 
-  @Option(types.duration, 'How long the answer to a GET is used again for the same URL and headers.', { hostOnly: true })
+  @Option(types.duration, 'How long the answer to a GET is used again for the same URL and headers.', {
+    hostOnly: true,
+  })
   cacheFor?: number;
 
   @Option(

@@ -15,7 +15,10 @@ export async function reasonIn(response: Response, request: HttpRequest): Promis
   const text = await textOf(response).catch(ignore);
   if (!text) return '';
   const mask = new SecretMask(credentialsOf(request));
-  const line = secrets.mask(mask.text(text)).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const line = secrets
+    .mask(mask.text(text))
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
   const shown = [...line].slice(0, LONGEST_REASON).join('');
   return shown.length < line.length ? `${shown}…` : shown;
 }
@@ -31,7 +34,9 @@ function credentialsOf({ url, headers }: HttpRequest): string[] {
     .filter(([name, value]) => isSecretName(name) || (isLong(value) && !CONTENT_HEADER.test(name)))
     .flatMap(([, value]) => [value, value.replace(/^\w+ +/, '')]);
   const basic = /^Basic +(.+)/i.exec(headers.get('authorization') ?? '')?.[1] ?? '';
-  const password = Buffer.from(basic, 'base64').toString().replace(/^[^:]*:/, '');
+  const password = Buffer.from(basic, 'base64')
+    .toString()
+    .replace(/^[^:]*:/, '');
   const inUrl = [...url.pathname.split('/'), ...url.searchParams.values()].filter(isLong);
   return [...values, password, ...inUrl, ...secretsWithin(url.search)];
 }

@@ -25,9 +25,13 @@ class ToWebhookOptions extends NodeOptions {
   @Option(optionalText, "The URL, or the part after the configuration's `baseUrl`.")
   uri?: string;
 
-  @Option(optionalText, 'A configuration with `url` or `baseUrl`, and `apiKey` or `oauth` if the server needs them.', {
-    hostOnly: true,
-  })
+  @Option(
+    optionalText,
+    'A configuration with `url` or `baseUrl`, and `apiKey` or `oauth` if the server needs them.',
+    {
+      hostOnly: true,
+    },
+  )
   configuration?: string;
 
   @Option(types.text, "Sent as the header `XApiKey`. Wins over the configuration's.")

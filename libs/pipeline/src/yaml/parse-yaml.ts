@@ -109,7 +109,10 @@ class TreeBuilder {
       throw new Refusal(place, `Aliases stand for more than the limit of ${MOST_ALIASED_VALUES} values`);
     }
     if (tag && /^!./.test(tag))
-      throw new Refusal(place, 'YAML reads a word that begins with ! as a tag and would drop it. Put the value in quotes.');
+      throw new Refusal(
+        place,
+        'YAML reads a word that begins with ! as a tag and would drop it. Put the value in quotes.',
+      );
     if (anchor && !isAliased) this.anchors.set(anchor, node);
     const child = (inner: unknown): Yaml => this.build(inner, offset, depth + 1, isAliased);
 

@@ -8,7 +8,8 @@ export const MISPLACED_NO_BREAK = /^ *(?:-|(?:- +)?[\w$]+:)?\u00a0/m;
 export const USE_BLANKS = 'There is a no-break space here, as text copied from a page can have. Use a blank.';
 
 /** Where the parser repeats the text, which may be a password. */
-const QUOTED_SOURCE = /(?<=characters|token|stream|document|tag|node): .*|(?<=escape sequence) .*|(?<=^The )!\S* /s;
+const QUOTED_SOURCE =
+  /(?<=characters|token|stream|document|tag|node): .*|(?<=escape sequence) .*|(?<=^The )!\S* /s;
 
 /** What people most often meant when the parser says this. */
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
