@@ -31,7 +31,7 @@ export async function checkImage(): Promise<void> {
   assert.match(await (await fetch(`http://${LOOPBACK}:${port}/`)).text(), /app\.js/);
   assert.equal((await host.stop()).code, 0);
 
-  await run('node', ['-e', "require('pg'); require('ssh2-sftp-client')"], {
+  await run('node', ['-e', "require('pg'); require('ssh2')"], {
     ...options,
     cwd: image.path('/app'),
   });

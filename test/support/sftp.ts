@@ -24,8 +24,15 @@ export interface Sftp {
   proxy: TcpProxy;
 }
 
+interface SftpSettings {
+  /** Lines of sshd_config. */
+  settings?: string[];
+  /** Requests that the server refuses, such as `rename,remove`. */
+  denied?: string;
+}
+
 /** Starts OpenSSH with a new host key. It offers SFTP only, to one new client key. */
-export async function startSftp(): Promise<Sftp> {
+export async function startSftp({ settings: more = [], denied }: SftpSettings = {}): Promise<Sftp> {
   const sshd = await requireProgram('sshd');
   const sibling = join(dirname(sshd), 'ssh-keygen');
   const keygen = existsSync(sibling) ? sibling : 'ssh-keygen';
@@ -42,10 +49,11 @@ export async function startSftp(): Promise<Sftp> {
     `AuthorizedKeysFile ${privateKeyFile}.pub`,
     'AuthenticationMethods publickey',
     'Subsystem sftp internal-sftp',
-    `ForceCommand internal-sftp -d ${root}`,
+    `ForceCommand internal-sftp -d ${root}${denied ? ` -P ${denied}` : ''}`,
     'DisableForwarding yes',
     'StrictModes no',
     'PidFile none',
+    ...more,
   ];
   const config = join(tempFolder({ config: settings.join('\n') }), 'config');
   const server = new Child(sshd, ['-D', '-e', '-f', config]);

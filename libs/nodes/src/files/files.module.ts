@@ -5,7 +5,7 @@ import { FromSftpNode } from './sftp/from-sftp.node';
 import { SftpDeleteNode } from './sftp/sftp-delete.node';
 import { SftpDownloadNode } from './sftp/sftp-download.node';
 import { SftpListNode } from './sftp/sftp-list.node';
-import { SftpServers } from './sftp/sftp-servers';
+import { SftpConnector } from './sftp/sftp.connector';
 import { SftpUploadNode } from './sftp/sftp-upload.node';
 
 @Module({
@@ -17,7 +17,7 @@ import { SftpUploadNode } from './sftp/sftp-upload.node';
     SftpListNode,
     SftpDownloadNode,
     SftpDeleteNode,
-    SftpServers,
+    SftpConnector,
   ],
 })
 export class FileNodesModule {}

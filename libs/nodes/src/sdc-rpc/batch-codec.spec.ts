@@ -93,6 +93,7 @@ describe('a batch on the wire', () => {
       header: {
         errorCode: 'C',
         errorMessage: 'M',
+        errorDataCollectorId: 'dataflow-host',
         errorPipelineName: 'P',
         errorStage: 'N@1',
         errorTimestamp: 1000,

@@ -36,6 +36,8 @@ export function toWire(
       errorMessage: text('message'),
       errorStage: text('node'),
       errorStageLabel: text('description'),
+      // Data Collector keeps the pipeline's name only together with this.
+      errorDataCollectorId: 'dataflow-host',
       errorPipelineName: text('pipeline'),
       errorTimestamp: Date.parse(text('time') ?? '') || 0,
     },

@@ -18,6 +18,10 @@ const REST_MS = 30_000;
 /** Less than receivers keep an idle connection, so that none is closed just as a batch sets out. */
 const IDLE_MS = 4000;
 
+/** Data Collector answers 500 for a record over its limit, and names one of these on its error page. */
+const OVER_LIMIT = /ObjectLengthException|OverrunException/;
+const LONGEST_ERROR_PAGE = 16_384;
+
 const REFUSALS: Readonly<Record<number, string>> = {
   403: 'refuses the RPC ID',
   410: 'is stopping',
@@ -35,7 +39,7 @@ export interface SenderSettings {
 
 export class RefusedAsTooLargeError extends DataError {
   constructor(receiver: string) {
-    super('RECORD_TOO_LARGE', `The record is larger than the receiver ${receiver} takes (maxBatchMegabytes)`);
+    super('RECORD_TOO_LARGE', `The record is larger than the receiver ${receiver} takes`);
   }
 }
 
@@ -123,8 +127,14 @@ export class RpcSender {
   private exchange(receiver: string, options: RequestOptions, body?: Buffer): Promise<number> {
     const url = `${this.settings.tls ? 'https' : 'http'}://${receiver}`;
     return new Promise((resolve, reject) => {
-      const onResponse = (response: IncomingMessage): void =>
-        void response.on('close', () => resolve(response.statusCode!)).resume();
+      const onResponse = (response: IncomingMessage): void => {
+        let page = '';
+        response
+          .on('data', (chunk: Buffer) => (page += page.length < LONGEST_ERROR_PAGE ? chunk.toString() : ''))
+          .on('close', () =>
+            resolve(response.statusCode === 500 && OVER_LIMIT.test(page) ? 413 : response.statusCode!),
+          );
+      };
       request(url, { ...options, agent: this.agent }, onResponse)
         .on('error', reject)
         .end(body);

@@ -1,3 +1,5 @@
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { fromPlain, RunInterruptedError, toPlain } from '@dataflow-host/pipeline';
@@ -104,6 +106,17 @@ describe('ToSdcRpc@1 and FromSdcRpc@1', () => {
     open();
     await sent;
     expect(receiver.records().sort()).toEqual([1, 2, 3, 4, 5]);
+  });
+
+  it("take Data Collector's 500 for a record over its limit as that record's fault", async () => {
+    const port = await freePort();
+    const collector = createServer(async (request, response) => {
+      const isOver = (await text(request)).includes('huge');
+      response.writeHead(isOver ? 500 : 200).end(isOver ? '<pre>ObjectLengthException: too long</pre>' : '');
+    }).listen(port, '127.0.0.1');
+    onCleanUp(async () => void collector.close());
+    const { send } = await loadSender([port], { options: 'compression: false' });
+    expect(await send(['a', 'huge', 'b'])).toMatchObject([{ code: 'RECORD_TOO_LARGE', record: 'huge' }]);
   });
 
   it('wait for a receiver that starts later, and make no error record', async () => {

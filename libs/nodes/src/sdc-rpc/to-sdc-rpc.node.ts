@@ -9,6 +9,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
+import { inOrder } from '../connector';
 import { type RecordBatch, recordStep } from '../records/record-batch';
 import { RecordOptions } from '../records/record.options';
 import { encodeBatch } from './batch-codec';
@@ -79,11 +80,13 @@ export class ToSdcRpcNode implements Transformation<ToSdcRpcOptions> {
       }
     };
 
-    return recordStep(options, node, async (batch) => {
-      const count = batch.run.isDryRun ? 0 : batch.records.length;
+    const step = recordStep(options, node, async (batch) => {
+      const count = batch.records.length;
+      if (batch.run.isDryRun) return batch.run.wouldHave({ records: count });
       for (let start = 0; start < count; start += MOST_RECORDS_PER_REQUEST) {
         await send(batch, start, Math.min(start + MOST_RECORDS_PER_REQUEST, count));
       }
     });
+    return inOrder(step, 'batches');
   }
 }

@@ -4,7 +4,8 @@ import { type NodeScope, Option, PipelineNode, types } from '@dataflow-host/pipe
 import { checkAtLoad } from '../../shared/check-at-load';
 import { fileSource } from '../reading/file-source';
 import { checkReadingOptions, ReadingOptions } from '../reading/reading.options';
-import { SftpServers } from './sftp-servers';
+import { RemoteFiles } from './remote-files';
+import { SftpConnector } from './sftp.connector';
 import { SftpFolder } from './sftp.folder';
 import { SERVER_CONFIGURATION } from './sftp.options';
 
@@ -27,11 +28,11 @@ class FromSftpOptions extends ReadingOptions {
   countsRecords: true,
 })
 export class FromSftpNode implements Trigger<FromSftpOptions> {
-  constructor(private readonly servers: SftpServers) {}
+  constructor(private readonly connector: SftpConnector) {}
 
   compile(options: FromSftpOptions, scope: NodeScope<FromSftpOptions>): Source {
     checkReadingOptions(options, scope);
-    const server = this.servers.named(options.serverConfiguration, scope);
+    const server = this.connector.named(options.serverConfiguration, scope);
     const directories = (): [string, string] => {
       const configured = server.configuration();
       const directory = configured.directory ?? (options.remoteDirectory || '.');
@@ -43,7 +44,7 @@ export class FromSftpNode implements Trigger<FromSftpOptions> {
     };
     checkAtLoad(directories);
     return fileSource(
-      (stopped) => new SftpFolder(server.files(stopped), ...directories()),
+      (stopped) => new SftpFolder(new RemoteFiles(server, stopped), ...directories()),
       options,
       scope.node,
     );

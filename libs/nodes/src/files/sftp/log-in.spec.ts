@@ -1,7 +1,7 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { type AuthContext, type ParsedKey, Server, type SFTPWrapper, utils } from 'ssh2';
+import { type Attributes, type AuthContext, type ParsedKey, Server, type SFTPWrapper, utils } from 'ssh2';
 import { runPipeline } from '../../../../../test/engine/run-pipeline';
 import { LOOPBACK, onCleanUp } from '../../../../../test/support';
 
@@ -19,7 +19,11 @@ const hostKey = `ssh-rsa ${(utils.parseKey(rsaKey) as ParsedKey).getPublicSSH().
 
 /** Files in memory, as a server without OpenSSH's extensions has them, and with short reads. */
 function serveFiles(sftp: SFTPWrapper, files: Map<string, Buffer>) {
-  sftp.on('STAT', (id) => sftp.status(id, NO_SUCH_FILE));
+  sftp.on('STAT', (id, path) =>
+    files.has(path)
+      ? sftp.attrs(id, { mode: 0o100644, size: files.get(path)!.length } as Attributes)
+      : sftp.status(id, NO_SUCH_FILE),
+  );
   sftp.on('OPEN', (id, path) => sftp.handle(id, Buffer.from(path)));
   sftp.on('CLOSE', (id) => sftp.status(id, OK));
   sftp.on('REMOVE', (id, path) => sftp.status(id, files.delete(path) ? OK : NO_SUCH_FILE));
@@ -32,7 +36,7 @@ function serveFiles(sftp: SFTPWrapper, files: Map<string, Buffer>) {
     return data.length > 0 ? sftp.data(id, data) : sftp.status(id, EOF);
   });
   sftp.on('RENAME', (id, from, to) => {
-    if (files.has(to)) return sftp.status(id, FAILURE);
+    if (files.has(to) || !files.has(from)) return sftp.status(id, FAILURE);
     files.set(to, files.get(from)!).delete(from);
     sftp.status(id, OK);
   });
@@ -55,7 +59,9 @@ async function roundTrip(authenticate: (context: AuthContext) => void, login: ob
   const configurations = JSON.stringify({
     server: { Host: LOOPBACK, Port: port, Username: 'scada', hostKey, ...login },
   });
-  return runPipeline(yaml, '"some new text"', { configurations });
+  const text = await runPipeline(yaml, '"some new text"', { configurations });
+  expect([...files.keys()]).toEqual(['a.txt']);
+  return text;
 }
 
 const byPassword = (context: AuthContext) =>
@@ -66,6 +72,15 @@ const byPassword = (context: AuthContext) =>
 it('logs in with a password', async () => {
   expect(await roundTrip(byPassword, { Password: PASSWORD })).toBe('"some new text"');
 });
+
+it.each(['SHA256:#', '2048 SHA256:# root@server (RSA)'])(
+  'finds the key of the fingerprint %s',
+  async (line) => {
+    const digest = createHash('sha256').update(hostKey.split(' ')[1], 'base64').digest('base64');
+    const login = { password: PASSWORD, hostKey: line.replace('#', digest.replace('=', '')) };
+    expect(await roundTrip(byPassword, login)).toBe('"some new text"');
+  },
+);
 
 it('answers a server that prompts for the password', async () => {
   const byPrompt = (context: AuthContext) => {

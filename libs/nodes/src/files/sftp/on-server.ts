@@ -1,31 +1,27 @@
-import { DataError, type NodeScope, outlastOutage, type Run } from '@dataflow-host/pipeline';
+import { DataError, type NodeScope, type Run } from '@dataflow-host/pipeline';
 import { backOff } from '../../shared/back-off';
-import type { RemoteFiles } from './remote-files';
-import type { SftpServers } from './sftp-servers';
+import { RemoteFiles } from './remote-files';
+import type { SftpConnector } from './sftp.connector';
 import { isSftpError, SftpError } from './sftp.error';
 import type { ConnectRetry } from './sftp.options';
 
 type Work<T> = (files: RemoteFiles, isRepeat: boolean) => Promise<T>;
 export type OnServer = <T>(run: Run, work: Work<T>) => Promise<T>;
 
-const isOutage = (error: unknown): boolean => isSftpError(error, 'SFTP_UNAVAILABLE');
-
 /** Gives a node the way to work on its server. The work is done again from its start after an outage. */
 export function onServer(
-  servers: SftpServers,
+  connector: SftpConnector,
   { serverConfiguration, connectRetry }: { serverConfiguration: string; connectRetry?: ConnectRetry },
   scope: Pick<NodeScope, 'configuration' | 'resolvePath' | 'onClose' | 'node' | 'noteForDotnet'>,
 ): OnServer {
   scope.noteForDotnet('A .NET adapter accepts any host key unless the configuration has HostKeyFingerprint');
-  const server = servers.named(serverConfiguration, scope);
+  const server = connector.named(serverConfiguration, scope);
   return async (run, work) => {
-    const files = server.files(run.signal);
+    const files = new RemoteFiles(server, run.signal);
     let attempts = 0;
     const attempt = () => work(files, attempts++ > 0);
     try {
-      return await (connectRetry
-        ? retry(run, attempt, connectRetry)
-        : outlastOutage(run, scope.node, attempt, isOutage));
+      return await (connectRetry ? retry(run, attempt, connectRetry) : server.use(run, attempt));
     } catch (error) {
       throw error instanceof SftpError ? new DataError(error.code, error.message) : error;
     }
@@ -37,7 +33,7 @@ async function retry<T>(run: Run, attempt: () => Promise<T>, limits: ConnectRetr
     try {
       return await attempt();
     } catch (error) {
-      if (!isOutage(error) || count >= limits.maxAttempts) throw error;
+      if (!isSftpError(error, 'SFTP_UNAVAILABLE') || count >= limits.maxAttempts) throw error;
     }
     await backOff(run, count, limits.backoffBaseSeconds);
   }

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { posix } from 'node:path';
 import { ignore } from '@dataflow-host/common';
 import type { FileEntryWithStats, Stats } from 'ssh2';
+import type { Connection } from '../../connector';
 import type { FileEntry } from '../reading/folder';
 import type { Request, SftpSession } from './sftp-session';
 import { ignoring, isSftpError, SftpError } from './sftp.error';
@@ -14,7 +15,7 @@ const WINDOW_BYTES = 16 * PACKET_BYTES;
 /** The files of a server, for one run or one trigger: `signal` ends whatever is under way. */
 export class RemoteFiles {
   constructor(
-    private readonly session: () => SftpSession,
+    private readonly connection: Connection<unknown, SftpSession>,
     private readonly signal: AbortSignal,
   ) {
     // Each request of a window listens to it.
@@ -57,12 +58,12 @@ export class RemoteFiles {
     const action = `read '${path}'`;
     const open: Request<Buffer> = (sftp, done) => sftp.open(path, 'r', done);
     // A handle belongs to the connection that opened it.
-    let session = this.session();
+    let session = await this.session();
     let handle = await session.request(action, open, this.signal);
     try {
       for (let position = start, size = PACKET_BYTES; ;) {
         // A slow reader can leave the connection idle for longer than either side keeps it.
-        if (session.ended) handle = await (session = this.session()).request(action, open, this.signal);
+        if (session.ended) handle = await (session = await this.session()).request(action, open, this.signal);
         const window = Buffer.allocUnsafe(size);
         const lengths = await this.inPackets<number>(
           session,
@@ -86,7 +87,7 @@ export class RemoteFiles {
 
   async write(path: string, content: Buffer): Promise<void> {
     const action = `write '${path}'`;
-    const session = this.session();
+    const session = await this.session();
     const handle = await session.request<Buffer>(
       action,
       (sftp, done) => sftp.open(path, 'w', done),
@@ -126,8 +127,7 @@ export class RemoteFiles {
       await this.request(`write '${to}'`, (sftp, done) => sftp.ext_openssh_rename(from, to, done));
     } catch (error) {
       if (!isSftpError(error, 'SFTP_UNSUPPORTED')) throw error;
-      await this.remove(to).catch(ignoring('SFTP_NOT_FOUND'));
-      await this.rename(from, to);
+      await this.replaceInSteps(from, to);
     }
   }
 
@@ -144,14 +144,37 @@ export class RemoteFiles {
     }
   }
 
+  /** The old file is moved aside and deleted last, so a server that refuses a step still has it. */
+  private async replaceInSteps(from: string, to: string): Promise<void> {
+    const aside = `${from}.old`;
+    const removeAside = (): Promise<void> =>
+      this.remove(aside).catch(ignoring('SFTP_NOT_FOUND', 'SFTP_DENIED'));
+    if (await this.stat(to)) {
+      // An attempt that was cut short may have left one.
+      await removeAside();
+      await this.rename(to, aside);
+    }
+    try {
+      await this.rename(from, to);
+    } catch (error) {
+      await this.rename(aside, to).catch(ignore);
+      throw error;
+    }
+    await removeAside();
+  }
+
   private attributes(path: string): Promise<Stats | undefined> {
     return this.request<Stats>(`look at '${path}'`, (sftp, done) => sftp.stat(path, done)).catch(
       ignoring('SFTP_NOT_FOUND'),
     );
   }
 
-  private request<T = void>(action: string, send: Request<T>): Promise<T> {
-    return this.session().request(action, send, this.signal);
+  private session(): Promise<SftpSession> {
+    return this.connection.client(this.signal);
+  }
+
+  private async request<T = void>(action: string, send: Request<T>): Promise<T> {
+    return (await this.session()).request(action, send, this.signal);
   }
 
   private inPackets<T = void>(

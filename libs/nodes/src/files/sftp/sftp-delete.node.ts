@@ -10,7 +10,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { optionalValuePath } from '../../values';
 import { onServer } from './on-server';
-import { SftpServers } from './sftp-servers';
+import { SftpConnector } from './sftp.connector';
 import { ignoring } from './sftp.error';
 import {
   CONNECT_RETRY,
@@ -45,16 +45,16 @@ class SftpDeleteOptions extends NodeOptions {
   options: SftpDeleteOptions,
 })
 export class SftpDeleteNode implements Transformation<SftpDeleteOptions> {
-  constructor(private readonly servers: SftpServers) {}
+  constructor(private readonly connector: SftpConnector) {}
 
   compile(options: SftpDeleteOptions, scope: NodeScope<SftpDeleteOptions>): Step {
     const pathIn = textOption('remotePath', options.remotePath, options.remotePathPath);
-    const withFiles = onServer(this.servers, options, scope);
+    const withFiles = onServer(this.connector, options, scope);
 
     return async (context) => {
       const { run } = context;
       const path = pathIn(context);
-      if (run.isDryRun) return;
+      if (run.isDryRun) return run.wouldHave({ delete: path });
       await run.confirmSends();
       await withFiles(run, (files, isRepeat) => {
         const removal = files.remove(path);

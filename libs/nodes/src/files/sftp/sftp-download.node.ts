@@ -16,7 +16,7 @@ import { optionalValuePath, unlessBlank, writerFor } from '../../values';
 import { encodingName, UNDECODABLE, wrongEncoding } from '../text/encoding';
 import type { RemoteFiles } from './remote-files';
 import { onServer } from './on-server';
-import { SftpServers } from './sftp-servers';
+import { SftpConnector } from './sftp.connector';
 import {
   CONNECT_RETRY,
   ConnectRetry,
@@ -60,12 +60,12 @@ class SftpDownloadOptions extends TargetOptions {
   readsFromServer: true,
 })
 export class SftpDownloadNode implements Transformation<SftpDownloadOptions> {
-  constructor(private readonly servers: SftpServers) {}
+  constructor(private readonly connector: SftpConnector) {}
 
   compile(options: SftpDownloadOptions, scope: NodeScope<SftpDownloadOptions>): Step {
     const { encoding, onEncodingError, maxFileSizeBytes } = options;
     const pathIn = textOption('remotePath', options.remotePath, options.remotePathPath);
-    const withFiles = onServer(this.servers, options, scope);
+    const withFiles = onServer(this.connector, options, scope);
     const write = writerFor(options, scope);
 
     return async (context) => {

@@ -15,7 +15,7 @@ import { Min } from 'class-validator';
 import { writerFor } from '../../values';
 import { namePattern } from '../name-pattern';
 import { onServer } from './on-server';
-import { SftpServers } from './sftp-servers';
+import { SftpConnector } from './sftp.connector';
 import { CONNECT_RETRY, ConnectRetry, SERVER_CONFIGURATION } from './sftp.options';
 
 class SftpListOptions extends TargetOptions {
@@ -45,14 +45,14 @@ class SftpListOptions extends TargetOptions {
   readsFromServer: true,
 })
 export class SftpListNode implements Transformation<SftpListOptions> {
-  constructor(private readonly servers: SftpServers) {}
+  constructor(private readonly connector: SftpConnector) {}
 
   compile(options: SftpListOptions, scope: NodeScope<SftpListOptions>): Step {
     const { serverConfiguration, remoteDirectory, filePattern, minFileAgeSeconds } = options;
     const source = JsonObject.of({ serverConfiguration, remoteDirectory, filePattern });
     const directory = remoteDirectory || '.';
     const matches = namePattern(filePattern || '*');
-    const withFiles = onServer(this.servers, options, scope);
+    const withFiles = onServer(this.connector, options, scope);
     const write = writerFor(options, scope);
 
     return async (context) => {

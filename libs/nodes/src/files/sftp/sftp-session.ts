@@ -1,5 +1,5 @@
-import { Socket } from 'node:net';
 import type { SFTPWrapper } from 'ssh2';
+import type { ClientLife } from '../../connector';
 import { addressOf, logIn, unavailable } from './log-in';
 import type { SftpConfiguration } from './sftp.configuration';
 import { SftpError, type SftpErrorCode } from './sftp.error';
@@ -25,20 +25,19 @@ export type Request<T> = (sftp: SFTPWrapper, done: (error?: Error | null, result
 export class SftpSession {
   /** Why the session is over. */
   ended?: SftpError;
-  // Our own, so that it can be destroyed whatever state the protocol is in.
-  private readonly socket = new Socket();
   private readonly waiting = new Set<(error: Error) => void>();
   private readonly channel: Promise<SFTPWrapper>;
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly server: SftpConfiguration) {
-    this.socket.on('error', (error: NodeJS.ErrnoException) => this.lose(error.code ?? error.message));
-    this.socket.on('close', () => this.lose('it closed the connection'));
-    this.channel = logIn(server, this.socket);
+  constructor(
+    private readonly server: SftpConfiguration,
+    private readonly life: ClientLife,
+  ) {
+    this.channel = logIn(server, life.signal);
     this.channel.then(
       (sftp) =>
         sftp
-          .on('close', () => this.lose('it ended the SFTP session'))
+          .on('close', () => this.lose('it closed the connection'))
           .on('error', (error: Error) => this.lose(error.message)),
       (error: SftpError) => this.end(error),
     );
@@ -101,7 +100,7 @@ export class SftpSession {
     if (this.ended) return;
     this.ended = error;
     clearTimeout(this.timer);
-    this.socket.destroy();
+    this.life.lost(error);
     for (const settle of this.waiting) settle(error);
   }
 }

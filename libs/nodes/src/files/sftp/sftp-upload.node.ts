@@ -17,8 +17,8 @@ import { codecs, optionalText, optionalValuePath, requireAs, unlessBlank } from 
 import { encodingName } from '../text/encoding';
 import type { RemoteFiles } from './remote-files';
 import { onServer } from './on-server';
-import { SftpServers } from './sftp-servers';
-import { isSftpError } from './sftp.error';
+import { SftpConnector } from './sftp.connector';
+import { isSftpError, SftpError } from './sftp.error';
 import { CONNECT_RETRY, ConnectRetry, SERVER_CONFIGURATION, textOption } from './sftp.options';
 
 const NEEDS_REPOSITORY = "Refused, since it needs OctoMesh's asset repository.";
@@ -64,7 +64,7 @@ class SftpUploadOptions extends PathOptions {
   isSink: true,
 })
 export class SftpUploadNode implements Transformation<SftpUploadOptions> {
-  constructor(private readonly servers: SftpServers) {}
+  constructor(private readonly connector: SftpConnector) {}
 
   compile(options: SftpUploadOptions, scope: NodeScope<SftpUploadOptions>): Step {
     if (options.fileRtId || options.fileRtIdPath) {
@@ -75,12 +75,12 @@ export class SftpUploadNode implements Transformation<SftpUploadOptions> {
     const nameIn = textOption('fileName', options.fileName, options.fileNamePath);
     if (!options.fileNamePath) lastSegment(options.fileName!);
     const directory = options.remoteDirectory || '.';
-    const withFiles = onServer(this.servers, options, scope);
+    const withFiles = onServer(this.connector, options, scope);
 
     return (context) => {
       const target = posix.join(directory, lastSegment(nameIn(context)));
       const content = encode(requireAs(codecs.String, context, options.path), options);
-      if (context.run.isDryRun) return;
+      if (context.run.isDryRun) return context.run.wouldHave({ upload: target, bytes: content.length });
       const temporary = posix.join(directory, `.${randomUUID()}.part`);
       return withFiles(context.run, async (files) => {
         await files.ensureDirectory(directory);
@@ -104,7 +104,9 @@ async function writeVia(
   } catch (error) {
     // After an outage, the next attempt writes over it.
     if (!isSftpError(error, 'SFTP_UNAVAILABLE')) await files.remove(temporary).catch(ignore);
-    throw error;
+    if (!isSftpError(error, 'SFTP_DENIED', 'SFTP_UNSUPPORTED')) throw error;
+    const remedy = "If the server allows no renaming or no hidden files, set 'viaTemporaryFile: false'";
+    throw new SftpError(error.code, `${error.message}. ${remedy}`);
   }
 }
 

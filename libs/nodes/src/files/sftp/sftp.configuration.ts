@@ -35,6 +35,12 @@ export class SftpConfiguration {
   @Option(unlessBlank(hostKeys), "OctoMesh's name for `hostKey`.")
   hostKeyFingerprint?: HostKey[];
 
+  @Option(
+    unlessBlank(types.boolean),
+    'Also offer SHA-1 key exchanges, CBC ciphers and DSA keys, for an old server.',
+  )
+  legacyAlgorithms = false;
+
   @Option(unlessBlank(types.double), 'How long the server may stay silent before the connection is given up.')
   @Min(0.1)
   @Max(3600)

@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import {
   existsSync,
@@ -173,7 +174,17 @@ describe('the login', () => {
       'a fingerprint',
       () => ({ hostKey: '', HostKeyFingerprint: sftp.hostKeyFingerprint.slice('SHA256:'.length) }),
     ],
-    ['known_hosts lines', () => ({ hostKey: `# comment\n${OTHER_KEY}\n[host]:22 ${sftp.hostKey} root\n` })],
+    [
+      'known_hosts lines',
+      () => ({ hostKey: `# comment\n${OTHER_KEY}\nother,[127.0.0.?]:${sftp.port} ${sftp.hostKey} root\n` }),
+    ],
+    [
+      'a hashed host name',
+      () => {
+        const hash = createHmac('sha1', 'salt').update(`[${sftp.host}]:${sftp.port}`).digest('base64');
+        return { hostKey: `|1|${btoa('salt')}|${hash} ${sftp.hostKey}` };
+      },
+    ],
     ['a key file', () => ({ privateKey: '', privateKeyFile: sftp.privateKeyFile })],
   ])('works with %s', async (_, server) => {
     expect(await runNodes([list()], {}, { server: server() })).toEqual([]);
@@ -184,6 +195,48 @@ describe('the login', () => {
       code: 'SFTP_HOST_KEY',
       message: expect.stringContaining(sftp.hostKeyFingerprint),
     });
+  });
+
+  it.each(['unrelated.example', '*,!*127.0.0.1*'])('trusts no key that is listed for %s', async (hosts) => {
+    await expect(runNodes([list()], {}, { server: { hostKey: `${hosts} ${sftp.hostKey}` } })).rejects.toThrow(
+      'name other hosts',
+    );
+  });
+
+  const loginTo = ({ port, privateKey, hostKey }: Sftp, more = {}) => ({
+    server: { port, privateKey, hostKey, ...more },
+  });
+  const listRoot = [list({ remoteDirectory: '.' })];
+
+  it('agrees on a key in a group of 8192 bits', async () => {
+    const server = await startSftp({
+      settings: [
+        'KexAlgorithms diffie-hellman-group-exchange-sha256',
+        'Ciphers aes256-ctr',
+        'RekeyLimit 64K',
+      ],
+    });
+    const text = 'x'.repeat(200_000);
+    const nodes = [upload({ remoteDirectory: '.' }), download({ remotePath: 'a.txt' })];
+    expect((await runNodes(nodes, { text }, loginTo(server))) === text).toBe(true);
+  });
+
+  it('needs legacyAlgorithms for an old server', async () => {
+    const server = await startSftp({
+      settings: ['KexAlgorithms diffie-hellman-group14-sha1', 'Ciphers aes128-cbc'],
+    });
+    await expect(runNodes(listRoot, {}, loginTo(server))).rejects.toThrow("set 'legacyAlgorithms: true'");
+    expect(await runNodes(listRoot, {}, loginTo(server, { legacyAlgorithms: true }))).toEqual([]);
+  });
+
+  it('leaves the old file to a server that allows no renaming', async () => {
+    const server = await startSftp({ denied: 'posix-rename,rename' });
+    writeFileSync(join(server.root, 'a.txt'), 'yesterday');
+    await expect(
+      runNodes([upload({ remoteDirectory: '.' })], { text: 'today' }, loginTo(server)),
+    ).rejects.toThrow('viaTemporaryFile');
+    expect(readdirSync(server.root)).toEqual(['a.txt']);
+    expect(readFileSync(join(server.root, 'a.txt'), 'utf8')).toBe('yesterday');
   });
 
   it.each([
