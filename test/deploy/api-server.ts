@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Child, createCertificates, freePort, isListening, LOOPBACK, run, tempFolder } from '../support';
-import { EVERYTHING, helm, SMALLEST } from './chart';
+import { EVERYTHING, helm, OPERATOR, SMALLEST } from './chart';
 
 type Kubectl = (args: string[], input?: string) => Promise<string>;
 
@@ -86,7 +86,7 @@ export async function checkManifests(): Promise<void> {
       ['apply', '--dry-run=server', '--validate=strict', '--warnings-as-errors', '-f', '-'],
       await helm(['template', 'wind', '--namespace=default'], values),
     );
-  for (const values of [SMALLEST, EVERYTHING]) process.stdout.write(await dryRun(values));
+  for (const values of [SMALLEST, EVERYTHING, OPERATOR]) process.stdout.write(await dryRun(values));
   await assert.rejects(
     dryRun({ ...SMALLEST, securityContext: { allowPrivilegeEscalation: true } }),
     /PodSecurity/,

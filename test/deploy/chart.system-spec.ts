@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { version } from '../../package.json';
 import { runCli } from '../support';
-import { CHART, EVERYTHING, helm, render, SMALLEST } from './chart';
+import { CHART, EVERYTHING, helm, OPERATOR, render, SMALLEST } from './chart';
 
 const podOf = (manifests) => manifests.Deployment.spec.template.spec;
 const envOf = (manifests) =>
@@ -114,6 +114,55 @@ describe('the Helm chart', () => {
     ]);
   });
 
+  it("keeps the name of KEDA's object within its limit, and apart from that of a similar release", async () => {
+    const releases = await Promise.all(['a', 'b'].map((end) => render(EVERYTHING, 'x'.repeat(52) + end)));
+    const [first, second] = releases.map(({ ScaledObject }) => ScaledObject.metadata.name);
+    expect(first).toHaveLength(54);
+    expect(first).not.toBe(second);
+    expect(releases[0].ScaledObject.spec.scaleTargetRef.name).toBe(releases[0].Deployment.metadata.name);
+  });
+
+  it("makes an adapter of the OctoMesh operator's values", async () => {
+    const adapter = await render(OPERATOR);
+    const [{ args, image, env }] = podOf(adapter).containers;
+    expect([args, image]).toEqual([['run'], `registry.example/dataflow-host:${version}`]);
+    expect(Object.keys(adapter).sort()).toEqual(['Deployment', 'Ingress', 'Secret', 'Service']);
+    expect(envOf(adapter)).toMatchObject({
+      OCTO_ADAPTER__COMMUNICATIONCONTROLLERSERVICESURI: 'https://controller.example',
+      OCTO_ADAPTER__DEDICATEDTENANTID: 'WindPark',
+      OCTO_ADAPTER__ADAPTERRTID: OPERATOR.adapterRtId,
+      OCTO_ADAPTER__ISSUERURI: 'https://identity.example',
+      OCTO_ADAPTER__ADDITIONALVALIDISSUERS__0: 'https://login.example',
+      OCTO_ADAPTER__CLIENTID: OPERATOR.serviceAccountClientId,
+      OCTO_ADAPTER__BROKERHOST: 'rabbitmq',
+      OCTO_ADAPTER__BROKERUSERNAME: 'octo',
+      DATAFLOW_INSTANCE_PREFIX: 'staging',
+      NODE_EXTRA_CA_CERTS: '/etc/dataflow-host/root_ca',
+    });
+    expect(env.filter(({ valueFrom }) => valueFrom)).toEqual([
+      {
+        name: 'OCTO_ADAPTER__BROKERPASSWORD',
+        valueFrom: { secretKeyRef: { name: 'wind', key: 'rabbitmq' } },
+      },
+      { name: 'OCTO_ADAPTER__CLIENTSECRET', ...OPERATOR.secrets.serviceAccountClientSecret },
+    ]);
+    expect(adapter.Secret.data).toEqual({ rabbitmq: btoa(OPERATOR.secrets.rabbitmq) });
+    expect(volumeOf(adapter, 'secrets').projected.sources).toEqual([
+      { secret: { name: 'octo-secrets', items: [{ key: 'ca', path: 'root_ca' }] } },
+    ]);
+    expect(adapter.Service).toMatchObject({ metadata: { name: 'wind' }, spec: { ports: [{ port: 80 }] } });
+    expect(adapter.Deployment.spec.template.metadata.labels['app.kubernetes.io/instance']).toBe('wind');
+    expect(adapter.Ingress.spec).toMatchObject({
+      ingressClassName: 'nginx',
+      tls: [{ hosts: ['adapter.example'], secretName: 'wind-tls' }],
+      rules: [{ host: 'adapter.example', http: { paths: [{ path: '/WindPark' }, { path: '/windpark' }] } }],
+    });
+  });
+
+  it('lets the operator keep a sleeping adapter at no replicas', async () => {
+    expect((await render({ ...OPERATOR, replicaCount: 0 })).Deployment.spec.replicas).toBe(0);
+  });
+
   it('points Prometheus at the Service', () => {
     const { metadata, spec } = everything.ServiceMonitor;
     expect(metadata.labels.release).toBe('prometheus');
@@ -126,7 +175,9 @@ describe('the Helm chart', () => {
     ['KEDA without a broker', { ...SMALLEST, keda: EVERYTHING.keda }, 'Several replicas need a broker'],
     ['KEDA without a queue', { ...WITH_BROKER, keda: { enabled: true } }, 'Set keda.pipelines'],
     ['no DataFlows', {}, 'Set either dataflows.existingConfigMap or dataflows.files'],
-    ['a misspelt value', { ...SMALLEST, replicaCount: 2 }, 'replicaCount'],
+    ['a misspelt value', { ...SMALLEST, broker: { urlSecrets: {} } }, 'urlSecrets'],
+    ['an adapter without an id', { ...OPERATOR, adapterRtId: '' }, 'needs tenantId and adapterRtId'],
+    ['an id that YAML took for a number', { ...OPERATOR, adapterRtId: 67e22 }, 'adapterRtId'],
     [
       'a shutdown timeout that the grace period would miss',
       { ...SMALLEST, env: [{ name: 'DATAFLOW_SHUTDOWN_TIMEOUT', value: '600' }] },

@@ -1,21 +1,50 @@
 # More than one replica needs a broker. Ignored when KEDA scales.
 replicas: 1
+# The OctoMesh operator's name for `replicas`. It wins if it is set.
+replicaCount: null
 
 image:
+  # Goes before the repository.
+  privateRegistry: ''
   repository: dataflow-host
   # The default is the chart's appVersion.
   tag: ''
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Give one of the two.
+# Give one of the two, or neither for an adapter that takes its pipelines from OctoMesh's controller.
 dataflows:
   # A ConfigMap whose keys are DataFlow and pipeline files. The host reloads when it changes.
   existingConfigMap: ''
   # File name to content. A change rolls the pods.
   files: {}
 
-# Without a secret, pipelines talk in-process and the state lives on a volume: see `persistence`.
+# What the OctoMesh operator passes to an adapter. Values of the operator that are not listed here are ignored.
+communicationControllerServiceUri: ''
+tenantId: ''
+# Quote it, since it may be all digits.
+adapterRtId: ''
+# Wins over broker.instancePrefix.
+instancePrefix: ''
+authUri: ''
+additionalValidIssuers: []
+serviceAccountClientId: ''
+# The broker, unless broker.urlSecret is set.
+clusterDependencies: { rabbitMqHost: '', rabbitMqUser: '' }
+# Each is a text, or { valueFrom: { secretKeyRef: { name, key } } }:
+# serviceAccountClientSecret, rabbitmq (the broker's password), and rootCa (PEM text of a private authority).
+secrets: {}
+
+# Publishes the HTTP triggers of `tenantId` at the host of `publicUri`. The console and the metrics stay inside.
+publicUri: ''
+ingress:
+  enabled: false
+  className: ''
+  # With true, the certificate is in the Secret <name>-tls. A list is taken as the ingress's own `tls`.
+  tls: false
+  annotations: {}
+
+# Without a broker, pipelines talk in-process and the state lives on a volume: see `persistence`.
 broker:
   # Holds the URL, such as amqps://user:password@rabbitmq:5671/vhost.
   urlSecret: { name: '', key: url }

@@ -1,5 +1,6 @@
+{{/* OctoMesh looks for an adapter's Service under the name of its release. */}}
 {{- define "dataflow-host.name" -}}
-{{- contains .Chart.Name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) | trunc 63 | trimSuffix "-" }}
+{{- or (contains .Chart.Name .Release.Name) (include "dataflow-host.isAdapter" . | empty | not) | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) | trunc 63 | trimSuffix "-" }}
 {{- end }}
 
 {{- define "dataflow-host.selector" -}}
@@ -21,17 +22,44 @@ labels:
   {{- include "dataflow-host.labels" . | nindent 2 }}
 {{- end }}
 
+{{/* Not empty if the pipelines come from OctoMesh's controller. A host that is given files never asks it. */}}
+{{- define "dataflow-host.isAdapter" -}}
+{{- if and .Values.communicationControllerServiceUri (not (or .Values.dataflows.existingConfigMap .Values.dataflows.files)) }}true{{ end }}
+{{- end }}
+
+{{- define "dataflow-host.hasBroker" -}}
+{{- if or .Values.broker.urlSecret.name .Values.clusterDependencies.rabbitMqHost }}true{{ end }}
+{{- end }}
+
+{{- define "dataflow-host.instancePrefix" -}}
+{{- .Values.instancePrefix | default .Values.broker.instancePrefix }}
+{{- end }}
+
+{{- define "dataflow-host.replicas" -}}
+{{- kindIs "invalid" .Values.replicaCount | ternary .Values.replicas .Values.replicaCount | int }}
+{{- end }}
+
 {{/* Not empty if there can be more than one pod. */}}
 {{- define "dataflow-host.isReplicated" -}}
-{{- if or .Values.keda.enabled (gt (int .Values.replicas) 1) }}true{{ end }}
+{{- if or .Values.keda.enabled (gt (include "dataflow-host.replicas" . | int) 1) }}true{{ end }}
 {{- end }}
 
 {{- define "dataflow-host.check" -}}
-{{- if and (include "dataflow-host.isReplicated" .) (not .Values.broker.urlSecret.name) }}
+{{- if and (include "dataflow-host.isReplicated" .) (not (include "dataflow-host.hasBroker" .)) }}
   {{- fail "Several replicas need a broker, or each would read the same sources. Set broker.urlSecret.name." }}
 {{- end }}
-{{- if eq (empty .Values.dataflows.existingConfigMap) (empty .Values.dataflows.files) }}
-  {{- fail "Set either dataflows.existingConfigMap or dataflows.files." }}
+{{- if include "dataflow-host.isAdapter" . }}
+  {{- if not (and .Values.tenantId .Values.adapterRtId) }}
+    {{- fail "An adapter needs tenantId and adapterRtId." }}
+  {{- end }}
+{{- else if eq (empty .Values.dataflows.existingConfigMap) (empty .Values.dataflows.files) }}
+  {{- fail "Set either dataflows.existingConfigMap or dataflows.files, or communicationControllerServiceUri for an adapter." }}
+{{- end }}
+{{- if and .Values.keda.enabled (not (or .Values.keda.urlSecret.name .Values.broker.urlSecret.name)) }}
+  {{- fail "KEDA needs the broker's URL. Set keda.urlSecret.name." }}
+{{- end }}
+{{- if and .Values.ingress.enabled (not (and .Values.publicUri .Values.tenantId)) }}
+  {{- fail "The ingress needs publicUri and tenantId." }}
 {{- end }}
 {{- if and .Values.keda.enabled (not .Values.keda.pipelines) }}
   {{- fail "KEDA needs a queue to watch. Set keda.pipelines." }}

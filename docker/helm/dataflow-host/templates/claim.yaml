@@ -1,4 +1,4 @@
-{{- if not (or .Values.broker.urlSecret.name .Values.persistence.existingClaim) }}
+{{- if not (or (include "dataflow-host.hasBroker" .) .Values.persistence.existingClaim) }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

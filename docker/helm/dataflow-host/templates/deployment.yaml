@@ -1,6 +1,7 @@
 {{- include "dataflow-host.check" . }}
 {{- $name := include "dataflow-host.name" . }}
-{{- $hasBroker := .Values.broker.urlSecret.name }}
+{{- $hasBroker := include "dataflow-host.hasBroker" . }}
+{{- $isAdapter := include "dataflow-host.isAdapter" . }}
 {{- $secrets := dict "BROKER_URL" .Values.broker.urlSecret "BROKER_CA" .Values.broker.caSecret "TOKEN" .Values.tokenSecret }}
 {{- $unlistSeconds := 5 -}}
 apiVersion: apps/v1
@@ -9,7 +10,7 @@ metadata:
   {{- include "dataflow-host.metadata" . | nindent 2 }}
 spec:
   {{- if not .Values.keda.enabled }}
-  replicas: {{ int .Values.replicas }}
+  replicas: {{ include "dataflow-host.replicas" . }}
   {{- end }}
   strategy:
     {{- if $hasBroker }}
@@ -28,6 +29,9 @@ spec:
         {{- include "dataflow-host.labels" . | nindent 8 }}
       annotations:
         checksum/dataflows: {{ toJson .Values.dataflows.files | sha256sum | quote }}
+        {{- with include "dataflow-host.writtenSecrets" . }}
+        checksum/secrets: {{ sha256sum . | quote }}
+        {{- end }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -41,13 +45,14 @@ spec:
         {{- toYaml .Values.podSecurityContext | nindent 8 }}
       containers:
         - name: host
-          image: {{ printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ printf "%s:%v" (list (.Values.image.privateRegistry | default "" | trimSuffix "/") .Values.image.repository | compact | join "/") (.Values.image.tag | default .Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [run, /dataflows]
+          args: [run{{ if not $isAdapter }}, /dataflows{{ end }}]
           env:
             - { name: DATAFLOW_PORT, value: "8080" }
             - { name: DATAFLOW_SHUTDOWN_TIMEOUT, value: {{ int .Values.shutdownTimeoutSeconds | quote }} }
-            - { name: DATAFLOW_INSTANCE_PREFIX, value: {{ .Values.broker.instancePrefix | quote }} }
+            - { name: DATAFLOW_INSTANCE_PREFIX, value: {{ include "dataflow-host.instancePrefix" . | quote }} }
+            {{- include "dataflow-host.adapterEnv" . | trim | nindent 12 }}
             {{- if .Values.dataflows.existingConfigMap }}
             - { name: DATAFLOW_WATCH, value: "true" }
             {{- end }}
@@ -91,7 +96,9 @@ spec:
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
+            {{- if not $isAdapter }}
             - { name: dataflows, mountPath: /dataflows, readOnly: true }
+            {{- end }}
             - { name: secrets, mountPath: /etc/dataflow-host, readOnly: true }
             - { name: state, mountPath: /var/lib/dataflow-host }
             - { name: tmp, mountPath: /tmp }
@@ -99,8 +106,10 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
+        {{- if not $isAdapter }}
         - name: dataflows
           configMap: { name: {{ .Values.dataflows.existingConfigMap | default $name | quote }} }
+        {{- end }}
         - name: secrets
           projected:
             defaultMode: 288 # 0440
@@ -111,6 +120,12 @@ spec:
                   name: {{ $secret.name | quote }}
                   items: [{ key: {{ $secret.key | quote }}, path: {{ lower $setting }} }]
               {{- end }}
+              {{- end }}
+              {{- if .Values.secrets.rootCa }}
+              {{- $source := include "dataflow-host.secretKeyRef" (list . "rootCa") | fromJson }}
+              - secret:
+                  name: {{ $source.name | quote }}
+                  items: [{ key: {{ $source.key | quote }}, path: root_ca }]
               {{- end }}
         - name: state
           {{- if $hasBroker }}

@@ -29,7 +29,11 @@ data: { tls: enable }
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
-  {{- include "dataflow-host.metadata" . | nindent 2 }}
+  # KEDA allows 54 characters, since it puts "keda-hpa-" before them.
+  name: {{ gt (len $name) 54 | ternary (printf "%s-%s" (trunc 45 $name) (sha256sum $name | trunc 8)) $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "dataflow-host.labels" . | nindent 4 }}
 spec:
   scaleTargetRef: { name: {{ $name }} }
   minReplicaCount: {{ int .Values.keda.minReplicas }}
@@ -39,7 +43,7 @@ spec:
     - type: rabbitmq
       authenticationRef: { name: {{ $name }} }
       metadata:
-        queueName: {{ printf "%s-octo::com::pipeline-data-event-%s-%s" $.Values.broker.instancePrefix .tenantId .rtId | lower | quote }}
+        queueName: {{ printf "%s-octo::com::pipeline-data-event-%s-%s" (include "dataflow-host.instancePrefix" $) .tenantId .rtId | lower | quote }}
         mode: QueueLength
         value: {{ int $.Values.keda.eventsPerReplica | quote }}
     {{- end }}
