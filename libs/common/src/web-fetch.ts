@@ -4,6 +4,8 @@ import type { Dispatcher } from 'undici';
 import { ignore, messageOf } from './errors';
 
 const USUAL_HEADERS = { accept: '*/*', 'accept-encoding': 'gzip, deflate', 'user-agent': 'dataflow-host' };
+const MOST_DISCARDED_BYTES = 128 * 1024;
+const LONGEST_DISCARD_MS = 1000;
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
 const DECOMPRESSORS = new Map<string | undefined, () => Transform>([
   ['gzip', createGunzip],
@@ -91,10 +93,28 @@ function responseOf(answer: Dispatcher.ResponseData, mayHaveBody: boolean): Resp
     [values].flat().map((value): [string, string] => [name, value]),
   );
   if (!mayHaveBody || STATUSES_WITHOUT_BODY.includes(status) || answer.headers['content-length'] === '0') {
-    void body.dump();
+    discard(body);
     return new Response(null, { status, headers });
   }
   const decompress = DECOMPRESSORS.get(answer.headers['content-encoding']?.toString().toLowerCase());
   const plain = decompress ? pipeline(body, decompress(), ignore) : body;
-  return new Response(plain.on('error', ignore), { status, headers });
+  let chunks: AsyncIterator<Uint8Array, undefined> | undefined;
+  plain.on('error', ignore);
+  const stream = new ReadableStream<Uint8Array>(
+    {
+      async pull(controller) {
+        const { value } = await (chunks ??= plain[Symbol.asyncIterator]()).next();
+        if (value) controller.enqueue(value);
+        else controller.close();
+      },
+      cancel: () => (chunks || decompress ? void plain.destroy() : discard(body)),
+    },
+    { highWaterMark: 0 },
+  );
+  return new Response(stream, { status, headers });
+}
+
+/** Reads a short body to its end, so that the connection can be used again. */
+function discard(body: Dispatcher.ResponseData['body']): void {
+  body.dump({ limit: MOST_DISCARDED_BYTES, signal: AbortSignal.timeout(LONGEST_DISCARD_MS) }).catch(ignore);
 }
