@@ -35,6 +35,7 @@ export * from './run/rounds';
 export * from './run/run';
 export * from './run/run-debugger';
 export * from './run/run-order';
+export * from './run/time-slice';
 export * from './run/write';
 export { didYouMean } from './suggestions';
 export * from './yaml/parse-yaml';

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { JsonataNode } from '../expressions/jsonata.node';
 import { ConvertDataTypeNode } from './convert-data-type.node';
 import { DataMappingNode } from './data-mapping.node';
 import { DateTimeNode } from './date-time.node';
@@ -12,6 +13,7 @@ import { WriteJsonNode } from './write-json.node';
     ConvertDataTypeNode,
     DataMappingNode,
     DateTimeNode,
+    JsonataNode,
     ProjectNode,
     SetArrayOfPrimitiveValuesNode,
     SetPrimitiveValueNode,

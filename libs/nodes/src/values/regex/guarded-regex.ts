@@ -65,7 +65,7 @@ export class GuardedRegex {
   private search(text: string, run: Run): RegExpExecArray | null {
     const slowMs = slowMsByRun.get(run) ?? 0;
     if (slowMs >= RUN_ALLOWANCE_MS)
-      throw this.tooSlow(text, `${RUN_ALLOWANCE_MS / 1000} s for all searches of a run`);
+      throw tooSlow(this.pattern, text, `${RUN_ALLOWANCE_MS / 1000} s for all searches of a run`);
     this.harmlessLength ??= longestHarmlessText(this.fragment);
     const isHarmless = text.length <= this.harmlessLength;
     if (!isHarmless) run.throwIfStopped();
@@ -77,16 +77,42 @@ export class GuardedRegex {
     const excessMs = search ? Math.min(search.excessMs - compileMs, TIMEOUT_MS) : TIMEOUT_MS;
     // Quick searches pay the excess back, so that the pauses of a busy machine do not add up.
     if (slowMs > 0 || excessMs > 0) slowMsByRun.set(run, Math.max(0, slowMs + excessMs));
-    if (!search) throw this.tooSlow(text, `${TIMEOUT_MS / 1000} s`);
+    if (!search) throw tooSlow(this.pattern, text, `${TIMEOUT_MS / 1000} s`);
     return search.match;
   }
+}
 
-  private tooSlow(text: string, limit: string): DataError {
-    return new DataError(
-      'PATTERN_TOO_SLOW',
-      `The regular expression '${this.pattern}' reached the limit of ${limit} on ${describeJson(text)}`,
-    );
+/** For libraries that search with JavaScript's own syntax: a search that takes too long throws `DataError`. */
+export class WatchedRegExp extends RegExp {
+  override exec(text: string): RegExpExecArray | null {
+    if (text.length <= harmlessLengthOf(this)) return super.exec(text);
+    const match = withTimeout(() => super.exec(text));
+    if (match === undefined) throw tooSlow(this.source, text, `${TIMEOUT_MS / 1000} s`);
+    return match;
   }
+}
+
+/** By pattern. These stand in pipelines, so their number is bounded. */
+const harmlessLengths = new Map<string, number>();
+
+/** The two syntaxes agree on what repeats and what branches. A pattern that .NET's lacks is always watched. */
+function harmlessLengthOf({ source, ignoreCase, multiline }: RegExp): number {
+  const pattern = `${ignoreCase ? '(?i)' : ''}${multiline ? '(?m)' : ''}${source}`;
+  if (!harmlessLengths.has(pattern)) {
+    try {
+      harmlessLengths.set(pattern, longestHarmlessText(translatePattern(pattern).fragment));
+    } catch {
+      harmlessLengths.set(pattern, -1);
+    }
+  }
+  return harmlessLengths.get(pattern)!;
+}
+
+function tooSlow(pattern: string, text: string, limit: string): DataError {
+  return new DataError(
+    'PATTERN_TOO_SLOW',
+    `The regular expression '${pattern}' reached the limit of ${limit} on ${describeJson(text)}`,
+  );
 }
 
 function timedSearch(regex: RegExp, text: string): { match: RegExpExecArray | null; excessMs: number } {
