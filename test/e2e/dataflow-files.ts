@@ -57,6 +57,7 @@ export interface PipelineSketch {
 export function writeDataflow(
   sketches: Record<string, PipelineSketch | { type: string }[]>,
   file = join(tempFolder(), 'dataflow.yaml'),
+  configurations?: object,
 ) {
   const isTrigger = ({ type }: { type: string }) => type.startsWith('From');
   const pipelines = Object.entries(sketches).map(([name, sketch]) => {
@@ -67,6 +68,6 @@ export function writeDataflow(
     };
     return { name, rtId: idOf(name), ...settings, definition };
   });
-  writeFileSync(file, stringify({ tenantId: 'test', rtId: 'f'.repeat(24), pipelines }));
+  writeFileSync(file, stringify({ tenantId: 'test', rtId: 'f'.repeat(24), configurations, pipelines }));
   return file;
 }

@@ -3,7 +3,7 @@ import { DEFAULT_MAX_DEPTH } from '@dataflow-host/pipeline';
 import type { LoadSettings } from './definition/dataflow-draft';
 
 export interface HostSettings extends LoadSettings, HubOptions {
-  /** DataFlow files, ImportRt files, and folders that hold them. */
+  /** DataFlow files, ImportRt files, and folders that hold them. Without any, the host waits for `deploy`. */
   readonly paths: readonly string[];
   /** Reload when the files change. */
   readonly watch: boolean;
@@ -17,7 +17,7 @@ export interface HostSettings extends LoadSettings, HubOptions {
   readonly maxDepth: number;
   readonly maxHops: number;
   readonly runTimeoutSeconds: number;
-  /** How long a shutdown waits for runs before it hands their messages back. */
+  /** How long a shutdown, a reload or a removal waits for runs before it hands their messages back. */
   readonly shutdownTimeoutSeconds: number;
 }
 
@@ -27,6 +27,7 @@ export const HOST_SETTINGS = Symbol('HostSettings');
 export const DEFAULT_OUTAGE_TIMEOUT_SECONDS = 60;
 
 export const DEFAULT_SETTINGS = {
+  paths: [],
   environment: process.env,
   tenantId: 'meshTest',
   stateDir: '.dataflow-state',
@@ -42,4 +43,4 @@ export const DEFAULT_SETTINGS = {
   runTimeoutSeconds: 20 * 60,
   /** Below Kubernetes' grace period of 30 seconds. */
   shutdownTimeoutSeconds: 25,
-} satisfies Omit<HostSettings, 'paths'>;
+} satisfies HostSettings;

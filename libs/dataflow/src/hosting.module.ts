@@ -1,12 +1,11 @@
 import { createEventHub, EventHub } from '@dataflow-host/event-hub';
 import { ConfigurableModuleBuilder, Module } from '@nestjs/common';
-import { DataflowSource } from './definition/dataflow-source';
-import { FileDataflowSource } from './definition/file-dataflow-source';
 import { DEFAULT_SETTINGS, HOST_SETTINGS, type HostSettings } from './host-settings';
+import { FileDeployer } from './sources/file-deployer';
 import { DataflowHost } from './supervision/dataflow-host';
 import { LoaderModule } from './loader.module';
 
-export type HostOptions = Pick<HostSettings, 'paths'> & Partial<HostSettings>;
+export type HostOptions = Partial<HostSettings>;
 
 const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<HostOptions>()
   .setClassMethodName('forRoot')
@@ -24,9 +23,9 @@ function withDefaults(options: HostOptions): HostSettings {
   providers: [
     { provide: HOST_SETTINGS, inject: [MODULE_OPTIONS_TOKEN], useFactory: withDefaults },
     { provide: EventHub, inject: [HOST_SETTINGS], useFactory: createEventHub },
-    { provide: DataflowSource, useClass: FileDataflowSource },
     DataflowHost,
+    FileDeployer,
   ],
-  exports: [DataflowHost, EventHub, HOST_SETTINGS, LoaderModule],
+  exports: [DataflowHost, FileDeployer, EventHub, HOST_SETTINGS, LoaderModule],
 })
 export class HostingModule extends ConfigurableModuleClass {}

@@ -1,7 +1,7 @@
 import { ignore } from '@dataflow-host/common';
 import type {
   CommandContext,
-  EventHub,
+  Inbox,
   IncomingMessage,
   Lease,
   PipelineAddress,
@@ -42,6 +42,12 @@ export interface RunRequest {
   readonly onFailure: 'error-route' | 'caller' | 'source';
   /** A timer caused the run, so nothing else holds what it fetched: its errors wait until they can be stored. */
   readonly hasNoSource?: boolean;
+  /** For a source that would send the whole input again: the run's errors wait until they can be stored. */
+  readonly waitsForErrorStore?: boolean;
+  /** Interrupts the run, which then rejects with `HandBackError`. Within `exclusively`, a lost lease does so. */
+  readonly signal?: AbortSignal;
+  /** A person has sent the input again, after it was set aside. */
+  readonly isReplay?: boolean;
   /** The same when the same input is delivered again; the ids of error records rest on it. */
   readonly key?: string;
   /** How many records the trigger read for this run, `rejected` included. */
@@ -63,7 +69,8 @@ export interface RunRequest {
 /** A trigger's view of its running pipeline. */
 export interface TriggerHost {
   readonly address: PipelineAddress;
-  readonly hub: EventHub;
+  /** The events, commands and requests for the pipeline. */
+  readonly inbox: Inbox;
   /** How many runs the pipeline does at once. Further ones wait, in order. */
   readonly concurrency: number;
   /** The cron expressions that an ImportRt file gives for the pipeline. */
@@ -80,7 +87,7 @@ export interface TriggerHost {
    */
   run(request: RunRequest): Promise<Json | undefined>;
 
-  /** Does `work` on one replica at a time, until its signal aborts. */
+  /** Does `work` on one replica at a time, until its signal aborts. If the lease is lost, the trigger's runs are interrupted. */
   exclusively(work: (held: AbortSignal, state: StateStore) => Promise<void>): Lease;
 }
 

@@ -1,4 +1,4 @@
-import type { HostedPipeline } from '@dataflow-host/dataflow';
+import type { PipelineSupervisor } from '@dataflow-host/dataflow';
 import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
 import { printable } from '../text/wording';
 import { formatTable } from './output';
@@ -14,7 +14,7 @@ const cells = ({ input, output, error, discarded }: RecordCounts): number[] => [
 ];
 
 /** Records per pipeline and, if asked, per node below it. */
-export function countersTable(pipelines: readonly HostedPipeline[], withNodes: boolean): string {
+export function countersTable(pipelines: readonly PipelineSupervisor[], withNodes: boolean): string {
   const nodeRows = (node: NodeInfo, indent: string): (string | number)[][] => [
     [indent + printable(node.label), ...cells(node.counts)],
     ...node.children.flatMap((child) => nodeRows(child, `${indent}  `)),
@@ -27,7 +27,7 @@ export function countersTable(pipelines: readonly HostedPipeline[], withNodes: b
 }
 
 /** Shows the records taken in so far on a terminal's last line, until the returned function is called. */
-export function showProgress(pipelines: readonly HostedPipeline[]): () => void {
+export function showProgress(pipelines: readonly PipelineSupervisor[]): () => void {
   const { stderr } = process;
   if (!stderr.isTTY) return () => {};
   const start = performance.now();

@@ -2,7 +2,7 @@ import {
   type DataflowDefinition,
   DataflowHost,
   FiguresCache,
-  type HostedPipeline,
+  type PipelineSupervisor,
   type PipelineDefinition,
 } from '@dataflow-host/dataflow';
 import { EventHub, type QueueFigures } from '@dataflow-host/event-hub';
@@ -13,7 +13,7 @@ export interface ListedPipeline {
   readonly dataflow: DataflowDefinition;
   readonly definition: PipelineDefinition;
   /** Present if it runs here. */
-  readonly hosted?: HostedPipeline;
+  readonly hosted?: PipelineSupervisor;
   readonly figures?: QueueFigures;
 }
 
@@ -65,7 +65,7 @@ export class PipelineDirectory {
     throw new NotFoundException(`There is no pipeline '${id}'.${didYouMean(id, names)}`);
   }
 
-  findHosted(id: string): HostedPipeline {
+  findHosted(id: string): PipelineSupervisor {
     const { hosted, definition } = this.find(id);
     if (!hosted) throw new ConflictException(`${definition.name} does not run here`);
     return hosted;

@@ -1,6 +1,7 @@
 import {
   DataflowHost,
   EVENT_TRIGGER,
+  FileDeployer,
   HOST_SETTINGS,
   type HostSettings,
   listens,
@@ -18,6 +19,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 export class Dataflows {
   constructor(
     private readonly host: DataflowHost,
+    private readonly files: FileDeployer,
     private readonly hub: EventHub,
     @Inject(HOST_SETTINGS) private readonly settings: HostSettings,
   ) {}
@@ -47,7 +49,7 @@ export class Dataflows {
 
   /** Swaps the pipelines whose files changed. If the files do not load, that is logged and all stays as it is. */
   reload(): Promise<void> {
-    return this.host.reload();
+    return this.files.reload();
   }
 
   private find(name: string): PipelineDefinition {
@@ -56,7 +58,7 @@ export class Dataflows {
       name,
     );
     if (!listens(found)) throw new Error(`${name} has no ${EVENT_TRIGGER} trigger`);
-    if (!found.compiled && !this.settings.broker)
+    if (!found.compile && !this.settings.broker)
       throw new Error(`${name} does not run here, so reaching it needs a broker`);
     return found;
   }

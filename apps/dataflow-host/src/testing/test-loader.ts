@@ -136,7 +136,7 @@ export class TestLoader {
       if (errors.length > 0) return undefined;
 
       const [subject, rival] = loaded.dataflows.flatMap((dataflow) => {
-        const pipeline = findPipeline(dataflow, name)?.compiled;
+        const pipeline = findPipeline(dataflow, name)?.compile?.();
         return pipeline ? [{ pipeline, dataflow }] : [];
       });
       if (rival) return problems.error(place, `Several pipelines are named '${name}'. Use the rtId.`);

@@ -1,68 +1,56 @@
 import { messageOf } from '@dataflow-host/common';
-import {
-  memberOf,
-  type PipelineCompiler,
-  Problems,
-  stringifyJson,
-  textOf,
-  type Yaml,
-  yamlToJson,
-} from '@dataflow-host/pipeline';
+import { memberOf, type PipelineCompiler, Problems, textOf, type Yaml } from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 import { pipelinesNamed, requirePipeline } from './find-pipeline';
+import { fingerprintsOf } from './fingerprints';
 
-/** Compiles the pipelines that run here and resolves the names between them. */
+/** Checks the pipelines that run here, by compiling them, and resolves the names between them. */
 export function assembleDataflow(
   draft: DataflowDraft,
   compiler: PipelineCompiler,
   context: DraftContext,
 ): DataflowDefinition {
-  const { problems, only } = context;
-  const chosen = only?.flatMap((wanted) => pipelinesNamed(draft.pipelines, wanted));
-  const errorPipelines = resolveErrorPipelines(draft, context);
-
-  const define = (pipeline: PipelineDraft): PipelineDefinition => {
-    const { name, rtId, yaml, baseDir, configurations, place, concurrency, events, schedules } = pipeline;
-    const isLeftOut = chosen && !chosen.includes(pipeline);
-    const placement = pipeline.placement === 'here' && isLeftOut ? 'elsewhere' : pipeline.placement;
-    const triggers = memberOf(yaml, 'triggers');
-    const shared = [
-      name,
-      draft.tenantId,
-      baseDir,
-      concurrency,
-      [...configurations].map(([key, value]) => [key, contentOf(value)]),
-    ];
-    const compile =
-      placement === 'here' && yaml
-        ? (problems: Problems) =>
-            compiler.compile(yaml, { name, tenantId: draft.tenantId, baseDir, configurations, problems })
-        : undefined;
-    return {
-      name,
-      address: { tenantId: draft.tenantId, dataFlowRtId: draft.rtId, pipelineRtId: rtId },
-      place,
-      placement,
-      compiled: compile?.(problems),
-      compileCopy: compile && (() => compile(new Problems())),
-      triggerTypes:
-        yaml &&
-        (triggers?.kind === 'list' ? triggers.items.map((item) => textOf(memberOf(item, 'type')) ?? '') : []),
-      errorPipelineRtId: errorPipelines.get(pipeline)?.rtId,
-      concurrency,
-      events,
-      schedules,
-      fingerprints: {
-        triggers: JSON.stringify([shared, schedules, contentOf(triggers)]),
-        transformations: JSON.stringify([shared, contentOf(memberOf(yaml, 'transformations'))]),
-      },
-    };
-  };
-
   const { tenantId, rtId, name, place } = draft;
+  const chosen = context.only?.flatMap((wanted) => pipelinesNamed(draft.pipelines, wanted));
+  const errorPipelines = resolveErrorPipelines(draft, context);
+  const layout = draft.pipelines.map((pipeline) => ({
+    ...pipeline,
+    placement:
+      pipeline.placement === 'here' && chosen?.includes(pipeline) === false
+        ? 'elsewhere'
+        : pipeline.placement,
+    triggerTypes: pipeline.yaml && triggerTypesOf(pipeline.yaml),
+    errorPipelineRtId: errorPipelines.get(pipeline)?.rtId,
+  }));
+
+  const pipelines = layout.map((pipeline): PipelineDefinition => {
+    const { rtId: pipelineRtId, yaml, baseDir, configurations, errorPipeline: _, ...stated } = pipeline;
+    const compile = (problems = new Problems()) =>
+      compiler.compile(yaml!, { name: stated.name, tenantId, baseDir, configurations, problems });
+    const problems = new Problems();
+    const compiled = stated.placement === 'here' && yaml ? compile(problems) : undefined;
+    for (const { severity, place, message } of problems.all) context.problems.add(severity, place, message);
+    const nodes = compiled?.allNodes ?? [];
+    return {
+      ...stated,
+      address: { tenantId, dataFlowRtId: rtId, pipelineRtId },
+      compile: compiled && problems.errorCount === 0 ? () => compile() : undefined,
+      errors: problems.all.filter(({ severity }) => severity === 'error'),
+      links: compiled?.links ?? [],
+      claims: nodes.flatMap(({ claims, place }) => claims.map((claim) => ({ ...claim, place }))),
+      revealsConfigurations: nodes.some(({ definition }) => definition.revealsConfigurations),
+      fingerprints: fingerprintsOf(pipeline, compiled, layout),
+    };
+  });
+
   const configurations = new Map(draft.pipelines.flatMap((pipeline) => [...pipeline.configurations]));
-  return { tenantId, rtId, name, place, configurations, pipelines: draft.pipelines.map(define) };
+  return { tenantId, rtId, name, place, configurations, pipelines };
+}
+
+function triggerTypesOf(pipeline: Yaml): string[] {
+  const triggers = memberOf(pipeline, 'triggers');
+  return triggers?.kind === 'list' ? triggers.items.map((item) => textOf(memberOf(item, 'type')) ?? '') : [];
 }
 
 function resolveErrorPipelines(
@@ -85,12 +73,4 @@ function resolveErrorPipelines(
     problems.add('warning', target.errorPipeline!.place, message);
   }
   return resolved;
-}
-
-/** All pipelines of a DataFlow share its configurations. */
-const contents = new WeakMap<Yaml, string>();
-
-function contentOf(yaml: Yaml | undefined): string | undefined {
-  if (yaml && !contents.has(yaml)) contents.set(yaml, stringifyJson(yamlToJson(yaml, 'typed')));
-  return yaml && contents.get(yaml);
 }

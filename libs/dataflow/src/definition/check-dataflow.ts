@@ -50,14 +50,12 @@ function idRegister(problems: Problems) {
 
 function checkClaims(dataflows: readonly DataflowDefinition[], problems: Problems): void {
   const owners = new Map<string, { address?: string; name: string; place: Place }[]>();
-  for (const { name, compiled } of dataflows.flatMap(({ pipelines }) => pipelines)) {
-    for (const { claims, place } of compiled?.allNodes ?? []) {
-      for (const { subject, address } of claims) {
-        const earlier = owners.get(subject) ?? [];
-        const rival = earlier.find((owner) => !address || !owner.address || owner.address === address);
-        if (rival) problems.error(place, duplicate(subject, rival));
-        else owners.set(subject, [...earlier, { address, name, place }]);
-      }
+  for (const { name, claims } of dataflows.flatMap(({ pipelines }) => pipelines)) {
+    for (const { subject, address, place } of claims) {
+      const earlier = owners.get(subject) ?? [];
+      const rival = earlier.find((owner) => !address || !owner.address || owner.address === address);
+      if (rival) problems.error(place, duplicate(subject, rival));
+      else owners.set(subject, [...earlier, { address, name, place }]);
     }
   }
 }
@@ -80,15 +78,15 @@ function checkNames({ pipelines }: DataflowDefinition, problems: Problems): void
 }
 
 function checkPipeline(dataflow: DataflowDefinition, pipeline: PipelineDefinition, problems: Problems): void {
-  const { name, compiled, place } = pipeline;
-  if (!compiled) return;
+  const { name, placement, links, place } = pipeline;
+  if (placement !== 'here') return;
   if (pipeline.triggerTypes?.length === 0)
     problems.add('warning', place, `${name} has no trigger, so it never runs`);
   else if (pipeline.schedules.length > 0 && !pipeline.triggerTypes?.includes(TICK_TRIGGER)) {
     problems.add('warning', place, `${name} has a cron trigger, which needs ${TICK_TRIGGER} to fire`);
   }
   const ids = dataflow.pipelines.map(({ address }) => address.pipelineRtId);
-  for (const { targetRtId, place } of compiled.links) {
+  for (const { targetRtId, place } of links) {
     if (!targetRtId || ids.includes(targetRtId)) continue;
     const hint = didYouMean(targetRtId, ids) || ' If it runs elsewhere, list it without a definition.';
     problems.error(place, `The DataFlow has no pipeline ${targetRtId}.${hint}`);

@@ -1,14 +1,17 @@
 import type { EventStyle, PipelineAddress } from '@dataflow-host/event-hub';
-import type { CompiledPipeline, Place, Yaml } from '@dataflow-host/pipeline';
+import type { Claim, CompiledPipeline, Link, Place, Problem, Yaml } from '@dataflow-host/pipeline';
 
 export const EVENT_TRIGGER = 'FromPipelineDataEvent@1';
 export const EXECUTE_TRIGGER = 'FromExecutePipelineCommand@1';
 export const TICK_TRIGGER = 'FromPipelineTriggerEvent@1';
 
-/** A DataFlow that has loaded, whichever kind of file it came from. */
-export interface DataflowDefinition {
+export interface DataflowId {
   readonly tenantId: string;
   readonly rtId: string;
+}
+
+/** A DataFlow that has loaded, wherever it came from. It holds nothing that runs, and can be deployed many times. */
+export interface DataflowDefinition extends DataflowId {
   readonly name: string;
   readonly place: Place;
   readonly configurations: ReadonlyMap<string, Yaml>;
@@ -20,10 +23,15 @@ export interface PipelineDefinition {
   readonly address: PipelineAddress;
   readonly place: Place;
   readonly placement: 'here' | 'elsewhere' | 'disabled';
-  /** Present if the pipeline runs here. */
-  readonly compiled?: CompiledPipeline;
-  /** Makes a copy of `compiled` that shares no counts, state or connections with it. */
-  readonly compileCopy?: () => CompiledPipeline;
+  /** Present if the pipeline runs here and has no errors. Each call makes nodes with counts and state of their own. */
+  readonly compile?: () => CompiledPipeline;
+  /** What is wrong with its own nodes. */
+  readonly errors: readonly Problem[];
+  /** What its nodes send. Like the next two, known only if it runs here. */
+  readonly links: readonly Link[];
+  readonly claims: readonly (Claim & { readonly place: Place })[];
+  /** A node writes configurations into the document. */
+  readonly revealsConfigurations: boolean;
   /** The types of its triggers; unknown for a pipeline that is listed without a definition. */
   readonly triggerTypes?: readonly string[];
   readonly errorPipelineRtId?: string;
@@ -53,10 +61,19 @@ export function broadcastTargets(
   );
 }
 
-export function compiledAnew(dataflow: DataflowDefinition): DataflowDefinition {
-  const pipelines = dataflow.pipelines.map((pipeline) => ({
-    ...pipeline,
-    compiled: pipeline.compileCopy?.(),
-  }));
-  return { ...dataflow, pipelines };
+/** No other pipeline of the DataFlow, on any host, has or may have a trigger of this type. */
+export function isSoleWithTrigger<Pipeline extends Pick<PipelineDefinition, 'placement' | 'triggerTypes'>>(
+  pipelines: readonly Pipeline[],
+  pipeline: Pipeline,
+  type: string,
+): boolean {
+  return pipelines.every(
+    (other) =>
+      other === pipeline || other.placement === 'disabled' || other.triggerTypes?.includes(type) === false,
+  );
+}
+
+/** Ignores letter case, as `pipelineKey` does. */
+export function dataflowKey({ tenantId, rtId }: DataflowId): string {
+  return `${tenantId} ${rtId}`.toLowerCase();
 }

@@ -1,6 +1,6 @@
-import type { Place, Problems, Yaml } from '@dataflow-host/pipeline';
+import type { Place, Yaml } from '@dataflow-host/pipeline';
 import type { PipelineDefinition } from './dataflow-definition';
-import type { Environment } from './environment';
+import type { Environment, ExpansionContext } from './environment';
 
 /** What a DataFlow file or an ImportRt file says, before anything is compiled or cross-checked. */
 export interface DataflowDraft {
@@ -23,8 +23,17 @@ export interface PipelineDraft extends Pick<
   readonly errorPipeline?: { readonly nameOrRtId: string; readonly place: Place };
 }
 
+/** The content of a DataFlow file or an ImportRt file. */
+export interface DataflowText {
+  /** Names it in messages. Relative paths in the text start from this name's folder. */
+  readonly file: string;
+  readonly text: string;
+}
+
 export interface LoadSettings {
   readonly environment: Environment;
+  /** DataFlows that come as text, beside those in files. */
+  readonly texts?: readonly DataflowText[];
   /** For files that name no tenant. */
   readonly tenantId: string;
   /** Of an ImportRt file's pipelines, run those that this adapter executes. */
@@ -33,6 +42,4 @@ export interface LoadSettings {
   readonly only?: readonly string[];
 }
 
-export interface DraftContext extends LoadSettings {
-  readonly problems: Problems;
-}
+export type DraftContext = LoadSettings & ExpansionContext;

@@ -70,7 +70,7 @@ export class DataflowFile {
 }
 
 export function readDataflowFile(written: Yaml, files: YamlFiles, context: DraftContext): DataflowDraft {
-  const { problems, environment } = context;
+  const { problems } = context;
   const baseDir = dirname(written.place.file);
   const runsNothing = context.only?.length === 0;
   const entries = memberOf(written, 'pipelines');
@@ -80,7 +80,7 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
   const skips = (key: string, value: Yaml): boolean =>
     (key === 'definition' && definitions.has(value) && !isFilePath(value)) ||
     (key === 'configurations' && runsNothing);
-  const file = readOptions(DataflowFile, expandEnvironment(written, environment, problems, skips), context);
+  const file = readOptions(DataflowFile, expandEnvironment(written, context, skips), context);
 
   const pipelineYaml = (definition: Yaml): Yaml | undefined => {
     if (definition.kind !== 'scalar') return definition;

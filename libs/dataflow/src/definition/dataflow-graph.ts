@@ -16,16 +16,19 @@ export function edgesOf(dataflow: DataflowDefinition): Edge[] {
 }
 
 export function edgesFrom(dataflow: DataflowDefinition, from: PipelineDefinition): Edge[] {
-  const sends = (from.compiled?.links ?? []).flatMap((link) => edgesOfLink(dataflow, from, link));
+  const sends = from.links.flatMap((link) => edgesOfLink(dataflow, from, link));
   const to = from.errorPipelineRtId && findPipeline(dataflow, from.errorPipelineRtId);
   return to ? [...sends, { kind: 'error', from, to, isUnconditional: false, place: from.place }] : sends;
 }
 
-/** Whether what a pipeline sends can lead to another run of itself. */
-export function liesOnCycle(dataflow: DataflowDefinition, pipeline: PipelineDefinition): boolean {
+/** The pipelines that what `pipeline` sends can lead to a run of. It is among them if it lies on a cycle. */
+export function downstreamOf(
+  dataflow: DataflowDefinition,
+  pipeline: PipelineDefinition,
+): PipelineDefinition[] {
   const reached = new Set(edgesFrom(dataflow, pipeline).map(({ to }) => to));
   for (const next of reached) for (const { to } of edgesFrom(dataflow, next)) reached.add(to);
-  return reached.has(pipeline);
+  return [...reached];
 }
 
 function edgesOfLink(dataflow: DataflowDefinition, from: PipelineDefinition, link: Link): Edge[] {

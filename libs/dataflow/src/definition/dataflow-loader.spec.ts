@@ -57,7 +57,8 @@ describe('a DataFlow file', () => {
     const pipeline = listening("{ type: Group@1, description: '${N}' }");
     const text = `${dataflow(`concurrency: '\${N}', ${pipeline}`)}configurations: { c: { definition: ['\${N}'] } }`;
     const { pipelines, dataflows } = await load(text, { environment: { N: '3' } });
-    expect(pipelines[0]).toMatchObject({ concurrency: 3, compiled: { nodes: [{ description: '${N}' }] } });
+    expect(pipelines[0].concurrency).toBe(3);
+    expect(pipelines[0].compile().nodes).toMatchObject([{ description: '${N}' }]);
     expect(JSON.stringify([...dataflows[0].configurations.get('c')['entries']])).toContain('"text":"3"');
   });
 

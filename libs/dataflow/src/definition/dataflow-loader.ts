@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { PipelineCompiler, Problems, type Yaml } from '@dataflow-host/pipeline';
+import { parseYaml, PipelineCompiler, type Place, Problems, type Yaml } from '@dataflow-host/pipeline';
 import { Injectable } from '@nestjs/common';
 import { assembleDataflow } from './assemble-dataflow';
 import { checkDataflows } from './check-dataflow';
@@ -8,15 +8,15 @@ import type { DataflowDraft, LoadSettings } from './dataflow-draft';
 import { readDataflowFile } from './dataflow-file';
 import { findPipeline, noSuchPipeline } from './find-pipeline';
 import { readImportRtFiles } from './import-rt';
-import { kindOf, YamlFiles } from './yaml-files';
+import { besideFile, kindOf, type Stamps, YamlFiles } from './yaml-files';
 
 export interface LoadResult {
   /** May be run only if `problems` holds no error. */
   readonly dataflows: readonly DataflowDefinition[];
   /** The files that are neither DataFlows nor part of one: pipelines and tests. */
   readonly otherFiles: readonly Yaml[];
-  /** Every file that a change to would matter. */
-  readonly paths: readonly string[];
+  /** Of every file that a change to would matter. */
+  readonly stamps: Stamps;
   readonly fileCount: number;
   readonly problems: Problems;
 }
@@ -25,12 +25,15 @@ export interface LoadResult {
 export class DataflowLoader {
   constructor(private readonly compiler: PipelineCompiler) {}
 
-  /** Reads the DataFlow and ImportRt files at `paths`, which may be folders, and reports every problem. */
+  /** Reads the DataFlow and ImportRt files at `paths`, which may be folders, and `settings.texts`, and reports every problem. */
   load(paths: readonly string[], settings: LoadSettings): LoadResult {
     const problems = new Problems();
-    const context = { ...settings, problems };
     const files = new YamlFiles(problems);
-    const found = files.find(paths);
+    const readFile = (path: string, namedAt: Place) =>
+      files.readText(besideFile(namedAt.file, path), namedAt);
+    const context = { ...settings, problems, readFile };
+    const texts = (settings.texts ?? []).flatMap(({ file, text }) => parseYaml(text, file, problems) ?? []);
+    const found = [...files.find(paths), ...texts];
     const ofKind = (kind: string): Yaml[] => found.filter((yaml) => kindOf(yaml) === kind);
 
     const drafts = [
@@ -49,7 +52,7 @@ export class DataflowLoader {
     const otherFiles = found.filter((yaml) => !used.has(yaml));
     const fileCount = new Set([...found, ...used, ...problems.all].flatMap((item) => item?.place.file ?? []))
       .size;
-    return { dataflows, otherFiles, paths: files.paths, fileCount, problems };
+    return { dataflows, otherFiles, stamps: files.stamps, fileCount, problems };
   }
 
   /** Compiles a pipeline that stands outside any DataFlow. */

@@ -4,11 +4,10 @@ import { expandEnvironment } from './environment';
 
 function expand(text, environment: object = { A: 'a', EMPTY: '' }) {
   const problems = new Problems();
-  const yaml = expandEnvironment(
-    parseYaml(JSON.stringify({ v: text }), 'f', problems),
-    environment as any,
+  const yaml = expandEnvironment(parseYaml(JSON.stringify({ v: text }), 'f', problems), {
+    environment: environment as any,
     problems,
-  );
+  });
   return problems.all[0]?.message ?? textOf(memberOf(yaml, 'v'));
 }
 const awkward = fc.string({

@@ -128,7 +128,6 @@ class ImportRtModel {
   }
 
   private configurations(pipeline: Entity): Map<string, Yaml> {
-    const { environment, problems } = this.context;
     const configurations = new Map<string, Yaml>();
     for (const rtId of pipeline.targets('System.Communication/Uses')) {
       const entity = this.entities.get(rtId);
@@ -137,7 +136,7 @@ class ImportRtModel {
         value ? [[withoutVersions(id).split('/').at(-1)!, { keyPlace: value.place, value }] as const] : [],
       );
       const settings: Yaml = { kind: 'map', place: placeOf(entity), entries: new Map(entries) };
-      configurations.set(entity.rtWellKnownName, expandEnvironment(settings, environment, problems));
+      configurations.set(entity.rtWellKnownName, expandEnvironment(settings, this.context));
     }
     return configurations;
   }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { codeOf, messageOf } from '@dataflow-host/common';
 import {
@@ -25,22 +25,23 @@ export function kindOf(yaml: Yaml): FileKind | undefined {
   return TELLING_KEYS.find(([, keys]) => keys.some((key) => memberOf(yaml, key)))?.[0];
 }
 
+/** By absolute path. A file's stamp changes when the file does. */
+export type Stamps = ReadonlyMap<string, string>;
+
 /** The YAML files of one load. Each is read once. */
 export class YamlFiles {
   private readonly parsed = new Map<string, Yaml | undefined>();
 
-  constructor(private readonly problems: Problems) {}
+  /** Of every file that was asked for, even in vain. */
+  readonly stamps = new Map<string, string>();
 
-  /** Every file that was asked for, even in vain. */
-  get paths(): string[] {
-    return [...this.parsed.keys()];
-  }
+  constructor(private readonly problems: Problems) {}
 
   /** The files at `paths`. From a folder, at any depth, only those of a known kind. */
   find(paths: readonly string[]): Yaml[] {
     const found = paths.flatMap((path) =>
       isFolder(path)
-        ? this.yamlFilesIn(path, new Set())
+        ? yamlFilesAt(path, (folder, error) => this.refuse(folder, error))
             .flatMap((file) => this.read(file) ?? [])
             .filter(kindOf)
         : (this.readKnownKind(path) ?? []),
@@ -55,29 +56,14 @@ export class YamlFiles {
     return this.parsed.get(key);
   }
 
-  /** Skips hidden entries: a mounted ConfigMap holds each file a second time under `..data`. */
-  private yamlFilesIn(folder: string, visited: Set<string>): string[] {
-    let names: string[];
+  readText(file: string, namedAt: Place): string | undefined {
+    this.stamps.set(resolve(file), stampOf(file));
     try {
-      // A link may lead back up.
-      const real = realpathSync(folder);
-      names = visited.has(real) ? [] : readdirSync(folder);
-      visited.add(real);
+      if (statSync(file).size > LARGEST_FILE_BYTES) throw new Error('it is larger than the limit of 16 MiB');
+      return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
     } catch (error) {
-      this.problems.error(
-        { file: folder, line: 1, column: 1 },
-        `Cannot read ${folder}: ${whyUnreadable(error)}`,
-      );
-      return [];
+      return this.refuse(file, error, namedAt);
     }
-    return names
-      .filter((name) => !name.startsWith('.') && name !== 'node_modules')
-      .sort()
-      .map((name) => join(folder, name))
-      .flatMap((path) => {
-        if (isFolder(path)) return this.yamlFilesIn(path, visited);
-        return /\.ya?ml$/i.test(path) ? [path] : [];
-      });
   }
 
   private readKnownKind(file: string): Yaml | undefined {
@@ -93,14 +79,51 @@ export class YamlFiles {
   }
 
   private parse(file: string, namedAt: Place): Yaml | undefined {
-    let text: string;
-    try {
-      if (statSync(file).size > LARGEST_FILE_BYTES) throw new Error('it is larger than the limit of 16 MiB');
-      text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
-    } catch (error) {
-      return this.problems.error(namedAt, `Cannot read ${file}: ${whyUnreadable(error)}`);
-    }
-    return parseYaml(text, file, this.problems);
+    const text = this.readText(file, namedAt);
+    return text === undefined ? undefined : parseYaml(text, file, this.problems);
+  }
+
+  private refuse(file: string, error: unknown, namedAt: Place = { file, line: 1, column: 1 }): undefined {
+    return this.problems.error(namedAt, `Cannot read ${file}: ${whyUnreadable(error)}`);
+  }
+}
+
+/**
+ * The YAML files in a folder, at any depth. Skips hidden entries: a mounted ConfigMap holds each file a second
+ * time under `..data`.
+ */
+export function yamlFilesAt(
+  folder: string,
+  onUnreadable: (folder: string, error: unknown) => void,
+  visited = new Set<string>(),
+): string[] {
+  let entries: Dirent[];
+  try {
+    // A link may lead back up.
+    const real = realpathSync(folder);
+    entries = visited.has(real) ? [] : readdirSync(folder, { withFileTypes: true });
+    visited.add(real);
+  } catch (error) {
+    onUnreadable(folder, error);
+    return [];
+  }
+  const isYaml = (name: string): boolean => /\.ya?ml$/i.test(name);
+  return entries
+    .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
+    .flatMap((entry) => (entry.isFile() && !isYaml(entry.name) ? [] : entry.name))
+    .sort()
+    .map((name) => join(folder, name))
+    .flatMap((path) =>
+      isFolder(path) ? yamlFilesAt(path, onUnreadable, visited) : isYaml(path) ? path : [],
+    );
+}
+
+export function stampOf(file: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch (error) {
+    return String(codeOf(error));
   }
 }
 
@@ -120,5 +143,9 @@ export function whyUnreadable(error: unknown): string {
 }
 
 function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
 }

@@ -24,7 +24,6 @@ export class ErrorRoute {
   constructor(
     private readonly pipeline: PipelineDefinition,
     private readonly hub: EventHub,
-    private readonly signal: AbortSignal,
   ) {
     this.logger = new Logger(pipeline.name);
   }
@@ -59,23 +58,22 @@ export class ErrorRoute {
   /** Keeps the input of a failed run, so that a replay can run it again. */
   setRunAside({ record }: RejectedRecord, reason: string, from: RunOutside): Promise<void> {
     const run = { kind: 'run', value: stringifyJson(record), reason } as const;
-    return this.store(from, () => this.hub.setAside.add(this.pipeline.address, run, this.signal));
+    return this.store(from, () => this.hub.setAside.add(this.pipeline.address, run, from.signal));
   }
 
   private async sendBatch(records: readonly Json[], from: RunOutside): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
     const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records) }));
-    if (errorPipelineRtId)
-      return this.store(from, () => from.sender.sendEvent(errorPipelineRtId, from.message(value)));
+    if (errorPipelineRtId) return this.store(from, () => from.send(errorPipelineRtId, value));
     const reason = summaryOf(records);
     await this.store(from, () =>
-      this.hub.setAside.add(address, { kind: 'records', value, reason }, this.signal),
+      this.hub.setAside.add(address, { kind: 'records', value, reason }, from.signal),
     );
     this.logger.warn(`Set aside, as the pipeline has no errorPipeline: ${reason}`);
   }
 
   /** Other runs can leave their data at its source, which tries again. One without a source must wait. */
-  private async store({ request }: RunOutside, attempt: () => Promise<void>): Promise<void> {
+  private async store({ request, signal }: RunOutside, attempt: () => Promise<void>): Promise<void> {
     for (;;) {
       try {
         await attempt();
@@ -84,13 +82,13 @@ export class ErrorRoute {
       } catch (error) {
         const isFinal = error instanceof MessageTooLargeError || error instanceof DataError;
         if (isFinal) this.outage = undefined;
-        if (isFinal || !request.hasNoSource) throw error;
+        if (isFinal || !(request.hasNoSource || request.waitsForErrorStore)) throw error;
         const outage = `The errors of a run cannot be stored: ${messageOf(error)}`;
-        if (this.signal.aborted) this.logger.error(outage);
+        if (signal.aborted) this.logger.error(outage);
         else if (!this.outage) this.logger.warn(`${outage}. The run keeps trying.`);
-        this.signal.throwIfAborted();
+        signal.throwIfAborted();
         this.outage = outage;
-        await pause(RETRY_MS, this.signal);
+        await pause(RETRY_MS, signal);
       }
     }
   }

@@ -1,4 +1,4 @@
-import { InFlight, messageOf } from '@dataflow-host/common';
+import { messageOf } from '@dataflow-host/common';
 import { type EventHub, HandBackError, type ReplayedDocument } from '@dataflow-host/event-hub';
 import {
   type CompiledPipeline,
@@ -14,149 +14,192 @@ import {
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
-import { countRefusal, RunMonitor } from './run-monitor';
-import { secrets } from '../monitoring/secrets';
+import type { RunRequest } from '../trigger';
+import { ActiveRuns } from './active-runs';
+import type { Admission } from './admission';
 import { rejectionOfRun } from './error-record';
 import { ErrorRoute } from './error-route';
+import { HostedRun } from './hosted-run';
 import type { PipelineCounters } from './pipeline-counters';
 import { PipelineSender } from './pipeline-sender';
-import { type HostedRun, RunFailures } from './run-failures';
+import { RunFailures } from './run-failures';
+import { countRefusal, type RunListener, RunMonitor } from './run-monitor';
 import { RunOutside } from './run-outside';
 import type { Slots } from './slots';
-import type { RunRequest } from '../trigger';
 
 /** An error batch holds a document three levels down. */
 const ERROR_BATCH_DEPTH = 3;
 
-/** What stays when a reload gives a pipeline new nodes. */
-export interface RunnerSurroundings {
+/** What all pipelines of a host share. */
+export interface HostServices {
   readonly hub: EventHub;
   readonly settings: HostSettings;
+  readonly runListeners: readonly RunListener[];
+}
+
+/** What stays when a reload gives a pipeline new nodes. */
+export interface RunnerServices extends HostServices {
   readonly counters: PipelineCounters;
-  /** Commands have their own, so that they never wait behind the events that sent them. */
-  readonly slots: { readonly events: Slots; readonly commands: Slots };
+  readonly admission: Admission;
 }
 
 /** Takes one version of a pipeline through its runs: limits, nodes, confirms, error routing and counting. */
 export class PipelineRunner {
+  readonly runs = new ActiveRuns();
+  /** The next version behind the same triggers. It gets the runs that have yet to begin, or begin again. */
+  successor?: PipelineRunner;
   private readonly logger: Logger;
-  private readonly interruption = new AbortController();
   private readonly sender: PipelineSender;
   private readonly errorRoute: ErrorRoute;
   private readonly failures: RunFailures;
   private readonly maxDepth: number;
-  private readonly runs = new InFlight<Run>();
-  private requests = 0;
-  private readonly onIdle: (() => void)[] = [];
 
   constructor(
     readonly dataflow: DataflowDefinition,
     readonly definition: PipelineDefinition,
     readonly compiled: CompiledPipeline,
-    private readonly surroundings: RunnerSurroundings,
+    private readonly services: RunnerServices,
   ) {
-    const { hub, settings, counters } = surroundings;
-    secrets.addFromDataflow(dataflow);
-    const { signal } = this.interruption;
-    this.sender = new PipelineSender(dataflow, definition, hub, settings, signal);
+    const { hub, settings, counters } = services;
+    this.sender = new PipelineSender(dataflow, definition, hub.transport, settings);
     this.logger = new Logger(definition.name);
 
     const takesErrors = dataflow.pipelines.some(
       ({ errorPipelineRtId }) => errorPipelineRtId === this.sender.rtId,
     );
     this.maxDepth = settings.maxDepth + (takesErrors ? ERROR_BATCH_DEPTH : 0);
-    this.errorRoute = new ErrorRoute(definition, hub, signal);
+    this.errorRoute = new ErrorRoute(definition, hub);
     this.failures = new RunFailures(definition, this.errorRoute, counters);
   }
 
-  /** Runs that are under way or wait for their turn. */
-  get unfinished(): number {
-    return this.requests;
-  }
-
+  /** Why what the runs send has to wait, if it does. */
   get outage(): string | undefined {
     return this.sender.outage ?? this.errorRoute.outage;
   }
 
   /** See `TriggerHost.run`. */
-  async run(request: RunRequest): Promise<Json | undefined> {
-    const input = this.documentOf(request);
-    const slots = this.slotsFor(request);
-    this.requests++;
-    const turn = slots?.acquire();
-    if (turn) await turn;
+  run(request: RunRequest): Promise<Json | undefined> {
+    let input: Json;
+    try {
+      input = this.documentOf(request);
+    } catch (error) {
+      return Promise.reject(error as Error);
+    }
+    const slots = this.services.admission.slotsFor(request);
+    return this.attempt(request, input, slots, slots?.acquire());
+  }
 
-    const monitor = new RunMonitor(this.surroundings.counters, this.dataflow, this.definition, request);
-    // Not assigned to a property: V8 puts such a function in the old generation, and the run's data would follow.
-    const sendRejected = () => this.failures.routeRejected(hosted);
-    const outside = new RunOutside(this.sender, request, monitor.traceParent, slots, sendRejected);
-    const run = this.begin(request, outside, monitor);
-    const hosted: HostedRun = { request, run, outside, monitor, routed: 0 };
+  async replay({ kind, value, messageId }: ReplayedDocument): Promise<void> {
+    if (kind === 'run') {
+      await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId, isReplay: true });
+      return;
+    }
+    const batch = parseJson(value, Infinity) as JsonObject;
+    const records = (batch.get('records') as JsonArray).items;
+    await this.errorRoute.send(
+      records,
+      new RunOutside(this.sender, this.runs, { input: batch, onFailure: 'source' }),
+    );
+  }
+
+  /**
+   * @param turn Resolves when the run has its slot. Absent if it has it already.
+   * @param earlier The same run, as an earlier version began it.
+   */
+  private async attempt(
+    request: RunRequest,
+    input: Json,
+    slots: Slots | undefined,
+    turn?: Promise<void>,
+    earlier?: Run,
+  ): Promise<Json | undefined> {
+    const { runs } = this;
+    runs.count++;
+    if (turn) await turn;
+    if (this.successor) {
+      const moved = this.successor.attempt(request, input, slots, undefined, earlier);
+      runs.leave();
+      return moved;
+    }
+    const refusal = this.refusalOf(request);
+    if (refusal) {
+      slots?.release();
+      runs.leave();
+      throw new HandBackError(refusal);
+    }
+
+    const hosted = this.begin(request, slots, earlier);
+    const { run, monitor } = hosted;
+    const onAbort = request.signal && (() => this.abort(hosted));
+    if (onAbort) request.signal.addEventListener('abort', onAbort);
+    let holdsSlot = true;
     let output: Json | undefined;
     let failure: unknown;
     try {
       try {
-        this.interruption.signal.throwIfAborted();
+        if (!earlier) request.onStart?.(run.id);
         const result = request.skipNodes ? input : this.compiled.transform(input, run);
-        output = result instanceof Promise ? await result : result;
+        output = result instanceof Promise ? await hosted.await(result) : result;
       } finally {
+        hosted.isInNodes = false;
         // Waiting for confirms needs no slot, and in one process those may depend on the next run.
-        slots?.release();
+        // A run that begins again keeps it, so that no later one overtakes it.
+        holdsSlot = hosted.fate === 'restart';
+        if (!holdsSlot) slots?.release();
         const confirms = run.settle();
-        if (confirms) await confirms;
+        if (confirms) await hosted.await(confirms);
       }
     } catch (error) {
       failure = error ?? new Error('A node failed without saying why');
     }
 
     try {
-      if (failure) {
-        if (this.isInterruption(failure)) throw failure as Error;
-        return await this.failures.fail(hosted, input, failure);
+      if (!failure) {
+        try {
+          const routing = this.failures.routeRejected(hosted);
+          if (routing) await hosted.await(routing);
+          monitor.count(run);
+          return output;
+        } catch (error) {
+          // A record that no message can hold. A timer's input is kept instead, so that the run can be replayed.
+          if (!request.hasNoSource) throw error;
+          failure = error;
+        }
       }
-      try {
-        const routing = sendRejected();
-        if (routing) await routing;
-      } catch (error) {
-        if (!request.hasNoSource || this.isInterruption(error)) throw error;
-        // A record that no message can hold. The input is kept instead, so that the run can be replayed.
-        failure = error;
-        return await this.failures.fail(hosted, input, error);
-      }
-      monitor.count(run);
-      return output;
+      if (isInterruption(hosted, failure)) throw failure as Error;
+      return await hosted.await(this.failures.fail(hosted, input, failure));
     } catch (error) {
       failure ??= error;
-      throw this.isInterruption(error) ? new HandBackError(messageOf(error)) : error;
+      if (!isInterruption(hosted, error)) throw error;
+      if (hosted.fate !== 'restart') throw new HandBackError(messageOf(error));
+      if (!holdsSlot) slots?.reclaim();
+      holdsSlot = false;
+      return this.successor!.attempt(request, input, slots, undefined, run);
     } finally {
-      this.end(run);
+      if (holdsSlot) slots?.release();
+      if (onAbort) request.signal.removeEventListener('abort', onAbort);
+      run.endDeadline();
+      runs.started.delete(hosted);
+      runs.leave();
       monitor.end(run, failure);
     }
   }
 
-  async replay({ kind, value, messageId }: ReplayedDocument): Promise<void> {
-    if (kind === 'run') {
-      await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId });
-      return;
-    }
-    const batch = parseJson(value, Infinity) as JsonObject;
-    const records = (batch.get('records') as JsonArray).items;
-    await this.errorRoute.send(records, new RunOutside(this.sender, { input: batch, onFailure: 'source' }));
+  private refusalOf({ command, signal }: RunRequest): string | undefined {
+    if (signal?.aborted) return messageOf(signal.reason);
+    const { refusal } = this.runs;
+    return refusal && (!command || refusal.includesCommands) ? refusal.reason : undefined;
   }
 
-  /** Ends every run at its next wait, and leaves its data at the source. */
-  interrupt(reason: string): void {
-    this.interruption.abort(new RunInterruptedError(reason));
-    for (const run of this.runs) run.interrupt(reason);
-  }
-
-  async idle(): Promise<void> {
-    if (this.requests > 0) await new Promise<void>((resolve) => this.onIdle.push(resolve));
+  /** The events of a timer's run still go out once its nodes are done, since nobody would send them again. */
+  private abort(hosted: HostedRun): void {
+    const { hasNoSource, signal } = hosted.request;
+    if (hosted.isInNodes || !hasNoSource) hosted.interrupt(messageOf(signal!.reason));
   }
 
   private documentOf({ input, onFailure }: RunRequest): Json {
     if (!isText(input)) return input;
-    const { counters } = this.surroundings;
+    const { counters } = this.services;
     const { text } = input;
     try {
       return parseDocument(text, this.maxDepth);
@@ -169,41 +212,34 @@ export class PipelineRunner {
     }
   }
 
-  private slotsFor({ command, message }: RunRequest): Slots | undefined {
-    const { events, commands } = this.surroundings.slots;
-    if (command) return commands;
-    // An event keeps its slot while it waits for a reply, so what that reply waits for must not need one.
-    return message?.awaitedBy?.includes(this.sender.rtId) ? undefined : events;
-  }
-
-  private begin(request: RunRequest, outside: RunOutside, { observer }: RunMonitor): Run {
+  private begin(request: RunRequest, slots: Slots | undefined, earlier: Run | undefined): HostedRun {
+    const { services } = this;
+    const monitor = new RunMonitor(services, this.dataflow, this.definition, request);
+    // Not assigned to a property: V8 puts such a function in the old generation, and the run's data would follow.
+    const sendRejected = () => this.failures.routeRejected(hosted);
+    const outside = new RunOutside(this.sender, this.runs, request, monitor.traceParent, slots, sendRejected);
     const run = new Run({
       outside,
-      observer,
+      observer: monitor.observer,
       isDryRun: request.isDryRun,
-      timeoutMs: this.surroundings.settings.runTimeoutSeconds * 1000,
+      isAwaited: request.onFailure === 'caller',
+      timeoutMs: services.settings.runTimeoutSeconds * 1000,
+      order: services.admission.orderFor(request, slots),
     });
+    run.knownId = earlier?.knownId;
+    outside.run = run;
+    monitor.begin(run);
     if (request.recordCount !== undefined) run.records.admit(request, request.recordCount);
     request.rejected?.forEach((rejection) => run.records.reject(rejection));
-    this.runs.add(run);
-    if (!this.interruption.signal.aborted) request.onStart?.(run.id);
-    return run;
+    const hosted: HostedRun = new HostedRun(request, run, outside, monitor);
+    this.runs.started.add(hosted);
+    return hosted;
   }
+}
 
-  private end(run: Run): void {
-    this.runs.delete(run);
-    if (--this.requests === 0 && this.onIdle.length > 0)
-      for (const resolve of this.onIdle.splice(0)) resolve();
-  }
-
-  private isInterruption(error: unknown): boolean {
-    const cause = error instanceof DataPipelineException ? error.cause : error;
-    return (
-      this.interruption.signal.aborted ||
-      cause instanceof RunInterruptedError ||
-      cause instanceof HandBackError
-    );
-  }
+function isInterruption({ fate }: HostedRun, error: unknown): boolean {
+  const cause = error instanceof DataPipelineException ? error.cause : error;
+  return fate !== undefined || cause instanceof RunInterruptedError || cause instanceof HandBackError;
 }
 
 /** No value of a document is a plain object. */

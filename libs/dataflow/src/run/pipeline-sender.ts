@@ -1,11 +1,10 @@
-import { setMaxListeners } from 'node:events';
 import { messageOf } from '@dataflow-host/common';
 import {
   type CommandReply,
   CommandTimeoutError,
-  type EventHub,
   type EventStyle,
   type PipelineMessage,
+  type Transport,
 } from '@dataflow-host/event-hub';
 import { DataError, type Json, parseJson } from '@dataflow-host/pipeline';
 import {
@@ -13,7 +12,7 @@ import {
   type DataflowDefinition,
   type PipelineDefinition,
 } from '../definition/dataflow-definition';
-import { edgesFrom, liesOnCycle } from '../definition/dataflow-graph';
+import { downstreamOf, edgesFrom } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 
 const TARGET_FAILED = 'Target pipeline failed: ';
@@ -33,13 +32,11 @@ export class PipelineSender {
   private readonly everyone: readonly PipelineDefinition[];
   private readonly eventTargets: readonly PipelineDefinition[];
 
-  /** @param signal Ends the wait for a destination that is down. */
   constructor(
     private readonly dataflow: DataflowDefinition,
     readonly pipeline: PipelineDefinition,
-    private readonly hub: EventHub,
+    private readonly transport: Transport,
     private readonly settings: HostSettings,
-    private readonly signal: AbortSignal,
   ) {
     this.rtId = pipeline.address.pipelineRtId;
     this.targets = new Map(dataflow.pipelines.map((pipeline) => [pipeline.address.pipelineRtId, pipeline]));
@@ -47,14 +44,13 @@ export class PipelineSender {
     this.eventTargets = edgesFrom(dataflow, pipeline).flatMap(({ kind, to }) =>
       kind === 'command' ? [] : to,
     );
-    for (const target of this.eventTargets) hub.prepareTarget(target.address, this.styleOf(target));
-    setMaxListeners(0, signal);
+    for (const target of this.eventTargets) transport.prepareTarget(target.address, this.styleOf(target));
   }
 
   /** Why events are waiting to be sent, if any are. */
   get outage(): string | undefined {
     for (const { name, address } of this.eventTargets) {
-      const reason = this.hub.outageOf(address);
+      const reason = this.transport.outageOf(address);
       if (reason) return `Events for ${name} wait: ${reason}`;
     }
     return undefined;
@@ -62,7 +58,9 @@ export class PipelineSender {
 
   /** In one process an event is confirmed once it is handled, which may take another run of this pipeline. */
   get confirmsCanNeedSlot(): boolean {
-    return this.hub.status.kind === 'in-process' && liesOnCycle(this.dataflow, this.pipeline);
+    return (
+      this.transport.confirmsWhenHandled && downstreamOf(this.dataflow, this.pipeline).includes(this.pipeline)
+    );
   }
 
   /** @param hops Those of the message that caused the run. */
@@ -75,16 +73,17 @@ export class PipelineSender {
     );
   }
 
-  sendEvent(targetRtId: string | undefined, message: PipelineMessage): Promise<void> {
-    if (targetRtId) return this.sendTo(this.target(targetRtId), message);
-    return Promise.all(this.everyone.map((target) => this.sendTo(target, message))).then();
+  /** @param signal Ends the wait for a destination that is down. */
+  sendEvent(targetRtId: string | undefined, message: PipelineMessage, signal: AbortSignal): Promise<void> {
+    if (targetRtId) return this.sendTo(this.target(targetRtId), message, signal);
+    return Promise.all(this.everyone.map((target) => this.sendTo(target, message, signal))).then();
   }
 
   async call(targetRtId: string, message: PipelineMessage, timeoutMs: number): Promise<Json | undefined> {
     const target = this.target(targetRtId);
     let reply: CommandReply;
     try {
-      reply = await this.hub.sendCommand(target.address, message, timeoutMs);
+      reply = await this.transport.sendCommand(target.address, message, timeoutMs);
     } catch (error) {
       if (!(error instanceof CommandTimeoutError)) throw error;
       throw new DataError(
@@ -103,8 +102,8 @@ export class PipelineSender {
     }
   }
 
-  private sendTo(target: PipelineDefinition, message: PipelineMessage): Promise<void> {
-    return this.hub.sendEvent(target.address, message, { style: this.styleOf(target), signal: this.signal });
+  private sendTo(target: PipelineDefinition, message: PipelineMessage, signal: AbortSignal): Promise<void> {
+    return this.transport.sendEvent(target.address, message, { style: this.styleOf(target), signal });
   }
 
   private styleOf({ events, name }: PipelineDefinition): EventStyle {

@@ -1,23 +1,12 @@
 import { messageOf } from '@dataflow-host/common';
-import { type Json, type RejectedRecord, type Run } from '@dataflow-host/pipeline';
+import { type Json, type RejectedRecord } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import { logFieldsOf } from './log-fields';
-import type { RunMonitor } from './run-monitor';
+import type { HostedRun } from './hosted-run';
 import { errorRecords, rejectionOfRun } from './error-record';
 import type { ErrorRoute } from './error-route';
 import type { PipelineCounters } from './pipeline-counters';
-import type { RunOutside } from './run-outside';
-import type { RunRequest } from '../trigger';
-
-export interface HostedRun {
-  readonly request: RunRequest;
-  readonly run: Run;
-  readonly outside: RunOutside;
-  readonly monitor: RunMonitor;
-  /** How many of the run's rejected records have been sent. */
-  routed: number;
-}
 
 /** Decides what becomes of a failed run and of the records that a run rejected. */
 export class RunFailures {

@@ -1,11 +1,20 @@
+import { webFetch } from '@dataflow-host/common';
 import type { PipelineMessage } from '@dataflow-host/event-hub';
-import { type Json, type Outside, stringifyJson } from '@dataflow-host/pipeline';
+import {
+  type Json,
+  type Outside,
+  type Run,
+  RunInterruptedError,
+  stringifyJson,
+} from '@dataflow-host/pipeline';
 import type { PipelineSender } from './pipeline-sender';
 import type { Slots } from './slots';
 import type { RunRequest } from '../trigger';
 
 /** The way out for one run. What it sends carries on the times, hops and trace of what started the run. */
 export class RunOutside implements Outside {
+  /** Set before the first node. */
+  run?: Run;
   private readonly startedAt = Date.now();
   private transactionStarted?: string;
   private waits = 0;
@@ -13,6 +22,8 @@ export class RunOutside implements Outside {
 
   constructor(
     readonly sender: PipelineSender,
+    /** Its signal ends the sends of all runs of the pipeline. */
+    private readonly shared: { readonly signal: AbortSignal },
     readonly request: RunRequest,
     readonly traceParent?: string,
     /** The limit of which the run holds a slot. */
@@ -20,9 +31,46 @@ export class RunOutside implements Outside {
     readonly sendRejected?: Outside['sendRejected'],
   ) {}
 
+  get canWait(): boolean {
+    const { onFailure, hasNoSource, isDryRun } = this.request;
+    return onFailure !== 'caller' && !hasNoSource && !isDryRun;
+  }
+
+  get inputId(): string | undefined {
+    return this.request.key ?? this.request.message?.messageId;
+  }
+
+  get isReplay(): boolean {
+    return this.request.isReplay === true;
+  }
+
+  /** Ends the run's waits for a confirm. A run has its own only where a caller or a source can call it off. */
+  get signal(): AbortSignal {
+    const { onFailure, signal, hasNoSource } = this.request;
+    const hasOwn = onFailure === 'caller' || (signal && !hasNoSource);
+    return ((hasOwn && this.run) || this.shared).signal;
+  }
+
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
     this.sender.checkHops(this.request.message?.hops);
-    return this.sender.sendEvent(targetRtId, this.message(stringifyJson(payload)));
+    return this.send(targetRtId, stringifyJson(payload));
+  }
+
+  send(targetRtId: string | undefined, value: string): Promise<void> {
+    const { signal, sender } = this;
+    const confirm = sender.sendEvent(targetRtId, this.message(value), signal);
+    if (this.request.onFailure !== 'caller') return confirm;
+    // A caller gets its answer in time, even while the transport cannot tell what became of the event.
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => {
+        const cause = sender.outage ?? 'An event is not confirmed yet';
+        reject(new RunInterruptedError(`${(signal.reason as Error).message}. ${cause}`));
+      };
+      signal.addEventListener('abort', giveUp);
+      void confirm
+        .then(resolve, (error: Error) => (signal.aborted ? giveUp() : reject(error)))
+        .finally(() => signal.removeEventListener('abort', giveUp));
+    });
   }
 
   async call(targetRtId: string, payload: Json, timeoutMs: number): Promise<Json | undefined> {
@@ -40,13 +88,13 @@ export class RunOutside implements Outside {
   }
 
   fetch(url: URL, init: RequestInit): Promise<Response> {
-    if (!this.traceParent) return fetch(url, init);
+    if (!this.traceParent) return webFetch(url, init);
     const headers = new Headers(init.headers);
     if (!headers.has('traceparent')) headers.set('traceparent', this.traceParent);
-    return fetch(url, { ...init, headers });
+    return webFetch(url, { ...init, headers });
   }
 
-  message(value: string, awaitedBy = this.request.message?.awaitedBy): PipelineMessage {
+  private message(value: string, awaitedBy = this.request.message?.awaitedBy): PipelineMessage {
     const cause = this.request.message;
     return {
       value,

@@ -9,6 +9,7 @@ import { NestFactory } from '@nestjs/core';
 import { onEvent, onPoll, set, writeDataflow } from '../../../../test/e2e/dataflow-files';
 import { tempFolder, waitFor, toArray } from '../../../../test/support';
 import { HostingModule } from '../hosting.module';
+import { FileDeployer } from '../sources/file-deployer';
 import { DataflowHost } from './dataflow-host';
 
 let release: (() => void) | undefined;
@@ -69,7 +70,7 @@ it('goes back to working nodes when a reload fails halfway', async () => {
   const { app, host } = await start(file);
   try {
     writeDataflow({ A: [onEvent, set('$.a', 'b')], B: [{ type: 'FromBusyPort@1' }] }, file);
-    await host.reload();
+    await app.get(FileDeployer).reload();
     expect(host.pipelines.map(({ definition }) => definition.name)).toEqual(['A']);
     const message = { value: '{}', senderRtId: '', transactionStarted: '', externalReceived: null, hops: 0 };
     await app.get(EventHub).sendCommand(host.pipelines[0].definition.address, message, 10_000);
@@ -85,7 +86,7 @@ it('counts a run as unfinished after a reload has replaced its nodes', async () 
   try {
     await waitFor(() => release !== undefined);
     writeDataflow({ A: [onPoll(), set('$.a', 'b')] }, file);
-    await host.reload();
+    await app.get(FileDeployer).reload();
     expect(host.pipelines[0].compiled.nodes[0].type).toBe('SetPrimitiveValue@1');
     expect(host.pipelines[0].unfinishedRuns).toBe(1);
   } finally {

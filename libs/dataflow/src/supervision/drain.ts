@@ -1,11 +1,11 @@
 import { messageOf, pause } from '@dataflow-host/common';
-import type { EventHub } from '@dataflow-host/event-hub';
-import type { HostedPipeline } from './hosted-pipeline';
+import { HandBackError, type Transport } from '@dataflow-host/event-hub';
+import type { PipelineSupervisor } from './pipeline-supervisor';
 
 const POLL_MS = 50;
 
 export interface Drainable {
-  readonly pipelines: readonly HostedPipeline[];
+  readonly pipelines: readonly PipelineSupervisor[];
   readonly whyNotReady: string | undefined;
   readonly isRunning: boolean;
 }
@@ -14,31 +14,35 @@ export interface Drainable {
  * Resolves when the sources are read and all that this caused here is done. Gives up, and interrupts the
  * runs, when something has been down for `outageTimeoutSeconds` and no run has ended meanwhile.
  */
-export async function drain(host: Drainable, hub: EventHub, outageTimeoutSeconds: number): Promise<void> {
+export async function drain(
+  host: Drainable,
+  transport: Transport,
+  outageTimeoutSeconds: number,
+): Promise<void> {
   const ended = new AbortController();
   try {
-    await Promise.race([workOff(host, hub), giveUpWhenStuck(host, outageTimeoutSeconds, ended.signal)]);
+    await Promise.race([workOff(host, transport), giveUpWhenStuck(host, outageTimeoutSeconds, ended.signal)]);
   } finally {
     ended.abort();
   }
 }
 
-async function workOff(host: Drainable, hub: EventHub): Promise<void> {
+async function workOff(host: Drainable, transport: Transport): Promise<void> {
   const sources = host.pipelines.flatMap(({ triggers }) =>
     triggers.map(async ({ source }) => source.drained),
   );
   const outcomes = await Promise.allSettled(sources);
-  await quiet(host, hub);
+  await quiet(host, transport);
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
-async function quiet(host: Drainable, hub: EventHub): Promise<void> {
+async function quiet(host: Drainable, transport: Transport): Promise<void> {
   // A message on its way from the broker shows in no figure, so one quiet look is not enough.
-  const looksNeeded = hub.status.kind === 'rabbitmq' ? 4 : 1;
+  const looksNeeded = transport.statisticsCanLag ? 4 : 1;
   let quietLooks = 0;
   let runsBefore = endedRuns(host);
   while (host.isRunning) {
-    const wasIdle = await isIdle(host, hub);
+    const wasIdle = await isIdle(host, transport);
     const runs = endedRuns(host);
     quietLooks = wasIdle && runs === runsBefore ? quietLooks + 1 : 0;
     if (quietLooks === looksNeeded) return;
@@ -47,16 +51,16 @@ async function quiet(host: Drainable, hub: EventHub): Promise<void> {
   }
 }
 
-async function isIdle({ pipelines, whyNotReady }: Drainable, hub: EventHub): Promise<boolean> {
+async function isIdle({ pipelines, whyNotReady }: Drainable, transport: Transport): Promise<boolean> {
   if (whyNotReady || pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
-  const figures = await Promise.all(pipelines.map(({ definition }) => hub.figures(definition.address))).catch(
-    (error: unknown) => {
-      // A broker comes back, but nothing mends a wrong --state-dir.
-      if (hub.status.kind === 'rabbitmq') return undefined;
-      throw new Error(`The state folder cannot be read: ${messageOf(error)}`, { cause: error });
-    },
-  );
-  return figures?.every(({ backlog }) => backlog === 0) ?? false;
+  const statistics = await Promise.all(
+    pipelines.map(({ definition }) => transport.statistics(definition.address)),
+  ).catch((error: unknown) => {
+    // A broker comes back, but nothing mends a wrong --state-dir.
+    if (error instanceof HandBackError) return undefined;
+    throw new Error(`The state folder cannot be read: ${messageOf(error)}`, { cause: error });
+  });
+  return statistics?.every(({ backlog }) => backlog === 0) ?? false;
 }
 
 async function giveUpWhenStuck(host: Drainable, seconds: number, ended: AbortSignal): Promise<void> {
@@ -68,7 +72,7 @@ async function giveUpWhenStuck(host: Drainable, seconds: number, ended: AbortSig
     if (!obstacle || runs !== runsBefore) stuckSince = performance.now();
     else if (performance.now() - stuckSince >= seconds * 1000) {
       const reason = `Gave up after ${seconds} s (--outage-timeout); unfinished work stays at its source. ${obstacle}`;
-      for (const pipeline of host.pipelines) pipeline.interrupt(reason);
+      for (const pipeline of host.pipelines) pipeline.hurry({ kind: 'final', reason, deadline: 0 });
       throw new Error(reason);
     }
     runsBefore = runs;

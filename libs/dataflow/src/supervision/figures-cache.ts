@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EventHub, QueueFigures } from '@dataflow-host/event-hub';
+import type { EventHub, QueueStatistics } from '@dataflow-host/event-hub';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import type { DataflowHost } from './dataflow-host';
 
@@ -8,11 +8,11 @@ const LONGEST_WAIT_MS = 1000;
 /** Older figures would hide that the broker has stopped answering. */
 const VALID_FOR_MS = 10_000;
 
-export type Figures = ReadonlyMap<PipelineDefinition, QueueFigures>;
+export type Figures = ReadonlyMap<PipelineDefinition, QueueStatistics>;
 
 /** The broker's figures for all pipelines. Readers share one inquiry, and a silent broker holds none of them up for long. */
 export class FiguresCache {
-  private readonly known = new WeakMap<PipelineDefinition, { figures: QueueFigures; at: number }>();
+  private readonly known = new WeakMap<PipelineDefinition, { figures: QueueStatistics; at: number }>();
   /** Resolves when the latest inquiry has ended or has been waited for long enough. */
   private patience?: Promise<unknown>;
   private isAsking = false;
@@ -25,7 +25,7 @@ export class FiguresCache {
 
   /** Leaves out the pipelines whose figures cannot be had. */
   async read(): Promise<Figures> {
-    const { state } = this.hub.status;
+    const { state } = this.hub.transport.status;
     if (state !== 'connected' && state !== 'blocked') return new Map();
     const pipelines = this.host.dataflows.flatMap(({ pipelines }) => pipelines);
     if (!this.isAsking && performance.now() >= this.freshUntil)
@@ -49,7 +49,7 @@ export class FiguresCache {
     this.isAsking = true;
     this.freshUntil = performance.now() + FRESH_FOR_MS;
     for (const pipeline of pipelines) {
-      await this.hub.figures(pipeline.address).then(
+      await this.hub.transport.statistics(pipeline.address).then(
         (figures) => this.known.set(pipeline, { figures, at: performance.now() }),
         () => this.known.delete(pipeline),
       );

@@ -21,7 +21,7 @@ export class FromExecutePipelineCommandNode implements Trigger<NodeOptions> {
   compile(): Source {
     return (host) =>
       sourceOf([
-        host.hub.onExecute(host.address, (request, reply) => execute(host, request, reply), {
+        host.inbox.onExecute((request, reply) => execute(host, request, reply), {
           concurrency: host.concurrency,
           isSoleExecuteTarget: host.isSoleOfItsType,
         }),

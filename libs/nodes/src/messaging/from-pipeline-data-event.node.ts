@@ -24,16 +24,11 @@ import { NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipelin
 export class FromPipelineDataEventNode implements Trigger<NodeOptions> {
   compile(): Source {
     return (host) => {
-      const { hub, address } = host;
-      const events = hub.onEvent(address, (message) => handleEvent(host, message), host);
-      const commands = hub.onCommand(
-        address,
-        (message, command) => handleCommand(host, message, command),
-        host,
-      );
+      const { inbox } = host;
+      const events = inbox.onEvent((message) => handleEvent(host, message), host);
+      const commands = inbox.onCommand((message, command) => handleCommand(host, message, command), host);
       // A broker keeps events for later. Without one, their senders wait until they are handled.
-      const windDown = async (): Promise<void> =>
-        hub.status.kind === 'rabbitmq' ? events.close() : undefined;
+      const windDown = async (): Promise<void> => (inbox.confirmsWhenHandled ? undefined : events.close());
       return Object.assign(sourceOf([events, commands]), { windDown });
     };
   }

@@ -44,7 +44,7 @@ export class FromPipelineTriggerEventNode implements Trigger<FromPipelineTrigger
     return (host) => {
       const tick = async (): Promise<void> =>
         void (await host.run({ input: JsonObject.empty, onFailure: 'error-route', hasNoSource: true }));
-      const ticks = host.hub.onTick(host.address, tick, { concurrency: host.concurrency, concurrent });
+      const ticks = host.inbox.onTick(tick, { concurrency: host.concurrency, concurrent });
       if (host.schedules.length === 0) return sourceOf([ticks]);
       if (host.isOnce) return sourceOf([ticks], tick());
 

@@ -57,9 +57,9 @@ export class CompiledPipeline {
     return new CompiledPipeline(running.triggers, this.nodes, this.body, this.links);
   }
 
-  /** Releases what the nodes hold, except for those that `successor` took over. */
-  async close(successor?: CompiledPipeline): Promise<void> {
-    const kept = new Set(successor?.allNodes);
+  /** Releases what the nodes hold, except for those that `others` share. */
+  async close(others: readonly CompiledPipeline[] = []): Promise<void> {
+    const kept = new Set(others.flatMap(({ allNodes }) => allNodes));
     const closers = this.allNodes.flatMap((node) => (kept.has(node) ? [] : node.closers));
     await Promise.all(closers.map(async (close) => close()));
   }

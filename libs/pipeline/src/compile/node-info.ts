@@ -17,6 +17,8 @@ export class NodeInfo {
   readonly counts = noRecords();
   readonly children: NodeInfo[] = [];
   readonly claims: Claim[] = [];
+  /** The names of the configurations that it has read. A reload swaps it only if one of these changed. */
+  readonly configurationsRead = new Set<string>();
   readonly logger: Logger;
   /** What releases the node's files and connections. */
   readonly closers: (() => Promise<void> | void)[] = [];

@@ -76,7 +76,11 @@ export class NodeScope<Options extends object = object> {
   /** A named configuration as written. Names match in any letter case. Throws `DataError` if there is none. */
   rawConfiguration(name: string): Yaml {
     const { configurations } = this.setting;
-    for (const [key, yaml] of configurations ?? []) if (key.toLowerCase() === name.toLowerCase()) return yaml;
+    for (const [key, yaml] of configurations ?? []) {
+      if (key.toLowerCase() !== name.toLowerCase()) continue;
+      this.node.configurationsRead.add(key);
+      return yaml;
+    }
     const hint = configurations
       ? didYouMean(name, configurations.keys())
       : ' Configurations come from a DataFlow file.';

@@ -64,6 +64,8 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
     waiting.then(
       () => {
         passed(position);
+        // The host may have handed its input back already, so it must not go on to write.
+        if (context.run.isStopped && position + 1 < nodes.length) context.run.throwIfStopped();
         return runFrom(position + 1, context);
       },
       (error) => {

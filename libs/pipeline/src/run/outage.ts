@@ -17,22 +17,31 @@ export async function outlastOutage<T>(
   send: () => Promise<T>,
   isOutage: (error: unknown) => boolean,
 ): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      const result = await send();
-      node.reportOutage(undefined);
-      return result;
-    } catch (error) {
-      if (!run.signal.aborted && !isOutage(error)) {
+  if (run.isStopped) run.throwIfStopped();
+  let endWait: (() => void) | undefined;
+  try {
+    for (let failures = 1; ; failures++) {
+      try {
+        const result = await send();
         node.reportOutage(undefined);
-        throw error;
+        return result;
+      } catch (error) {
+        // An attempt that was cut short says nothing about the destination.
+        if (run.signal.reason instanceof RunInterruptedError) throw run.signal.reason;
+        if (!run.signal.aborted && !isOutage(error)) {
+          node.reportOutage(undefined);
+          throw error;
+        }
+        const reason = messageOf(error);
+        node.reportOutage(reason);
+        endWait ??= run.beginWait('outage');
+        const waitMs = backOffMs(failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
+        await sleep(waitMs, undefined, { signal: run.signal }).catch(() => {
+          throw new RunInterruptedError(`${node.label} is still waiting for its destination: ${reason}`);
+        });
       }
-      const reason = messageOf(error);
-      node.reportOutage(reason);
-      const waitMs = backOffMs(failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
-      await sleep(waitMs, undefined, { signal: run.signal }).catch(() => {
-        throw new RunInterruptedError(`${node.label} is still waiting for its destination: ${reason}`);
-      });
     }
+  } finally {
+    endWait?.();
   }
 }

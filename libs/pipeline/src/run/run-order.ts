@@ -19,6 +19,10 @@ export class Turn {
     order.last = this;
   }
 
+  get isWaiting(): boolean {
+    return !!this.waiting?.length;
+  }
+
   /** Returns a promise only if an earlier run may still come to `point`. */
   reach(point: object): Promise<void> | undefined {
     if (this.isFree(point)) return undefined;

@@ -45,7 +45,9 @@ export interface RunSettings {
   readonly outside: Outside;
   /** Nodes skip whatever would change something beyond the document. */
   readonly isDryRun?: boolean;
-  /** The longest that the run may take. */
+  /** Someone waits for the result, so `timeoutMs` also counts outages and confirms, until `endDeadline`. */
+  readonly isAwaited?: boolean;
+  /** The longest that the run's own work may take. */
   readonly timeoutMs?: number;
   /** Told of each node as it ends, inner nodes before the node that holds them. */
   readonly observer?: (visit: NodeVisit) => void;
@@ -83,6 +85,12 @@ export class Run {
   debugger?: RunDebugger;
 
   private readonly timeoutMs: number;
+  private readonly isAwaited: boolean;
+  private deadline: number;
+  private outages = 0;
+  private confirmWaits = 0;
+  /** Set while the run's clock stands still. */
+  private heldSince?: number;
   private pending: Promise<unknown>[] = [];
   /** Set while too many sends are under way. Every parallel round that sends waits for it. */
   private room?: Promise<void>;
@@ -98,6 +106,8 @@ export class Run {
     this.onRead = settings.onRead;
     this.turn = settings.order && new Turn(settings.order);
     this.timeoutMs = settings.timeoutMs ?? Infinity;
+    this.isAwaited = settings.isAwaited ?? false;
+    this.deadline = this.startedAt + this.timeoutMs;
   }
 
   get id(): string {
@@ -114,7 +124,7 @@ export class Run {
   }
 
   get remainingMs(): number {
-    return this.startedAt + this.timeoutMs - performance.now();
+    return this.deadline - (this.heldSince ?? performance.now());
   }
 
   /** Aborts at the deadline and on `interrupt`. Made on demand, since most runs never wait for I/O. */
@@ -124,9 +134,7 @@ export class Run {
       // Each round of a loop may wait on it.
       setMaxListeners(Infinity, this.controller.signal);
       if (this.stopReason) this.controller.abort(this.stopReason);
-      else if (this.timeoutMs < Infinity) {
-        this.deadlineTimer = setTimeout(() => this.stop(this.timeoutError()), this.remainingMs).unref();
-      }
+      else this.setTimer();
     }
     return this.controller.signal;
   }
@@ -144,6 +152,38 @@ export class Run {
   stop(reason: Error): void {
     this.stopReason ??= reason;
     this.controller?.abort(this.stopReason);
+  }
+
+  get isStopped(): boolean {
+    return this.stopReason !== undefined;
+  }
+
+  /** Whether the run is held up by a destination that is down, or by the confirms of its sends. */
+  waitsFor(cause: 'outage' | 'confirms'): boolean {
+    return (cause === 'outage' ? this.outages : this.confirmWaits) > 0;
+  }
+
+  /**
+   * Notes such a wait, until the returned function is called. It does not count against the time limit: to
+   * begin again would only repeat the nodes before it.
+   */
+  beginWait(cause: 'outage' | 'confirms'): () => void {
+    const count = (change: number): void => {
+      if (cause === 'outage') this.outages += change;
+      else this.confirmWaits += change;
+      if (this.isAwaited) return;
+      const now = performance.now();
+      this.deadline = now + this.remainingMs;
+      this.heldSince = this.outages + this.confirmWaits > 0 ? now : undefined;
+      this.setTimer();
+    };
+    count(1);
+    return () => count(-1);
+  }
+
+  endDeadline(): void {
+    this.deadline = Infinity;
+    clearTimeout(this.deadlineTimer);
   }
 
   throwIfStopped(): void {
@@ -176,7 +216,7 @@ export class Run {
   /** Ends the run: waits for all deferred sends and throws if one failed. Synchronous if there are none. */
   settle(): Promise<void> | void {
     this.turn?.leave();
-    clearTimeout(this.deadlineTimer);
+    if (!this.isAwaited) this.endDeadline();
     const { pending } = this;
     if (pending.length === 0) return this.throwIfSendFailed();
     this.pending = [];
@@ -190,12 +230,18 @@ export class Run {
   private async waitFor(confirms: Promise<unknown>): Promise<void> {
     // In one process, the confirms may depend on a later message to this very pipeline.
     if (!this.turn?.order.isOfBatches) this.turn?.leave();
-    await (this.outside.awaitConfirms?.(confirms) ?? confirms);
+    await (this.outside.awaitConfirms?.(confirms) ?? confirms).finally(this.beginWait('confirms'));
     this.throwIfSendFailed();
   }
 
   private throwIfSendFailed(): void {
     if (this.sendFailure) throw this.sendFailure;
+  }
+
+  private setTimer(): void {
+    clearTimeout(this.deadlineTimer);
+    if (!this.controller || this.heldSince !== undefined || this.deadline === Infinity) return;
+    this.deadlineTimer = setTimeout(() => this.stop(this.timeoutError()), this.remainingMs).unref();
   }
 
   private timeoutError(): DataError {

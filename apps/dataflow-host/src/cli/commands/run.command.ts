@@ -1,6 +1,8 @@
+import { ignore } from '@dataflow-host/common';
 import {
   DataflowHost,
   DEFAULT_OUTAGE_TIMEOUT_SECONDS,
+  FileDeployer,
   type HostSettings,
   secrets,
   UsageError,
@@ -85,9 +87,11 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
 async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
   const { only, watch = false, once = false } = flags;
   const stopRequested = nextStopSignal();
-  const application = await start({ ...hostSettings(paths, flags), only, watch, once }, flags);
+  const starting = start({ ...hostSettings(paths, flags), only, watch, once }, flags);
+  // Without a listener, a SIGHUP during the start would end the process.
+  process.on('SIGHUP', () => void starting.then((started) => started.get(FileDeployer).reload(), ignore));
+  const application = await starting;
   const host = application.get(DataflowHost);
-  process.on('SIGHUP', () => void host.reload());
   if (!once) {
     await stopRequested;
     return application.close();

@@ -1,4 +1,4 @@
-import { DataflowHost, describeFailure } from '@dataflow-host/dataflow';
+import { describeFailure } from '@dataflow-host/dataflow';
 import { ConflictException, Controller, Get, HttpCode, Logger, Param, Post } from '@nestjs/common';
 import { Exposes } from '../../access/access.guard';
 import { PipelineDirectory } from '../pipeline-directory';
@@ -8,10 +8,7 @@ import { nodeTree, pipelineView, runView } from './views';
 @Controller('api/pipelines/:id')
 @Exposes('data')
 export class PipelineController {
-  constructor(
-    private readonly host: DataflowHost,
-    private readonly directory: PipelineDirectory,
-  ) {}
+  constructor(private readonly directory: PipelineDirectory) {}
 
   @Get()
   async view(@Param('id') id: string): Promise<Api.PipelineView> {
@@ -47,9 +44,11 @@ export class PipelineController {
 
   private async setPaused(id: string, isPaused: boolean): Promise<Api.PipelineView> {
     const pipeline = this.directory.findHosted(id);
-    await this.host.setPaused(pipeline, isPaused).catch((error) => {
-      throw new ConflictException(describeFailure(error));
-    });
+    if (isPaused) pipeline.pause();
+    else
+      await pipeline.resume().catch((error) => {
+        throw new ConflictException(describeFailure(error));
+      });
     this.directory.figures.expire();
     new Logger(pipeline.definition.name).log(`${isPaused ? 'Paused' : 'Resumed'}, as the API asked`);
     return this.view(id);

@@ -22,6 +22,6 @@ export class TrialController {
   ): Promise<Api.TrialResult> {
     const { definition } = this.directory.findHosted(id);
     const document = parseInput(input, this.settings);
-    return runTrial(definition.compileCopy!(), document);
+    return runTrial(definition.compile!(), document);
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   type DataflowDefinition,
   edgesOf,
-  type HostedPipeline,
+  type PipelineSupervisor,
   type LatencyHistogram,
   nameOf,
   type PastRun,
@@ -54,7 +54,7 @@ export function pipelineView(
   };
 }
 
-function activityOf({ status, counters, unfinishedRuns }: HostedPipeline): Api.Activity {
+function activityOf({ status, counters, unfinishedRuns }: PipelineSupervisor): Api.Activity {
   return {
     state: status.state,
     reason: secrets.mask(status.reason),
@@ -64,7 +64,7 @@ function activityOf({ status, counters, unfinishedRuns }: HostedPipeline): Api.A
   };
 }
 
-export function nodeTree({ counters, compiled }: HostedPipeline): Api.NodeTree {
+export function nodeTree({ counters, compiled }: PipelineSupervisor): Api.NodeTree {
   const nodeView = (node: NodeInfo): Api.NodeView => ({
     ...nameOf(node),
     counts: node.counts,

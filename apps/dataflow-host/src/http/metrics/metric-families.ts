@@ -1,6 +1,6 @@
 import {
   type DataflowHost,
-  type HostedPipeline,
+  type PipelineSupervisor,
   LATENCY_BOUNDS_MS,
   type LatencyHistogram,
 } from '@dataflow-host/dataflow';
@@ -33,11 +33,11 @@ export function metricFamilies(
   hub: EventHub,
   pipelines: readonly ListedPipeline[],
 ): MetricFamily[] {
-  const perPipeline = (read: (pipeline: HostedPipeline) => Sample[]): Sample[] =>
+  const perPipeline = (read: (pipeline: PipelineSupervisor) => Sample[]): Sample[] =>
     pipelines.flatMap((pipeline) =>
       labelled(labelsOf(pipeline), pipeline.hosted ? read(pipeline.hosted) : []),
     );
-  const perNode = (read: (node: NodeInfo, pipeline: HostedPipeline) => Sample[]): Sample[] =>
+  const perNode = (read: (node: NodeInfo, pipeline: PipelineSupervisor) => Sample[]): Sample[] =>
     perPipeline((pipeline) =>
       pipeline.compiled.allNodes.flatMap((node) =>
         labelled({ node: node.id, node_type: node.type }, read(node, pipeline)),

@@ -1,0 +1,46 @@
+import { type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import type { RunRequest } from '../trigger';
+import type { RunMonitor } from './run-monitor';
+import type { RunOutside } from './run-outside';
+
+/** How long an interrupted run gets to end by itself. After that the host no longer waits for it. */
+export const ABANDON_AFTER_MS = 1000;
+
+/** A run under way, with what the host knows about it. */
+export class HostedRun {
+  /** How many of the run's rejected records have been sent. */
+  routed = 0;
+  /** False once only its sends and error records are outstanding. */
+  isInNodes = true;
+  /** What becomes of the run's input, once it has been interrupted. */
+  fate?: 'hand-back' | 'restart';
+  private abandonment?: Error;
+  private endWait?: (error: Error) => void;
+
+  constructor(
+    readonly request: RunRequest,
+    readonly run: Run,
+    readonly outside: RunOutside,
+    readonly monitor: RunMonitor,
+  ) {}
+
+  /** Waits for `work`, but not for long once the run is interrupted: a node may ignore its signal. */
+  await<T>(work: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.endWait = reject;
+      work.then(resolve, reject);
+      if (this.abandonment) reject(this.abandonment);
+    });
+  }
+
+  interrupt(reason: string, fate: HostedRun['fate'] = 'hand-back'): void {
+    const isFirst = !this.fate;
+    if (this.fate !== 'hand-back') this.fate = fate;
+    if (!isFirst) return;
+    this.run.interrupt(reason);
+    setTimeout(() => {
+      this.abandonment = new RunInterruptedError(reason);
+      this.endWait?.(this.abandonment);
+    }, ABANDON_AFTER_MS).unref();
+  }
+}
