@@ -15,13 +15,14 @@ export interface TriggerSetup extends LoadOptions {
 /** Starts a file trigger, given as its options, on a host that only collects what the trigger hands it. */
 export async function startTrigger(options: object, setup: TriggerSetup = {}) {
   const { isOnce = false, state = {}, onBatch } = setup;
-  const trigger = { settleSeconds: 0, pollSeconds: 0.02, ...options };
+  const trigger = { settleSeconds: 0, finishedAfterSeconds: 0, pollSeconds: 0.02, ...options };
   const pipeline = await loadPipeline(JSON.stringify({ triggers: [trigger] }), setup);
   const { node, source } = pipeline.triggers[0]!;
   const requests: RunRequest[] = [];
   const confirmed: any[] = [];
 
   const host: Partial<TriggerHost> = {
+    address: { tenantId: 'test', dataFlowRtId: 'flow', pipelineRtId: 'pipeline' },
     concurrency: 1,
     isOnce,
     async run(request) {

@@ -1,7 +1,6 @@
-import { padded } from '../../values';
+import { dateParts, ISO_DATE, possibleOrders } from './cell-dates';
 
 export type DecimalMark = '.' | ',';
-export type DateOrder = 'DayFirst' | 'MonthFirst';
 
 /** What a cell's spelling says about its column. */
 export type CellForm =
@@ -21,8 +20,11 @@ export type CellForm =
   | 'plain date'
   | 'day first'
   | 'month first'
+  | 'year first'
   /** `03/04/2026` */
-  | 'either first';
+  | 'either first'
+  /** `11.03.26`, which loggers write in each of the three orders. */
+  | 'any first';
 
 const MISSING = /^(?:|-+|\?|n\/?a|nan|null|none|#[a-z].*[!?a])$/i;
 const NUMBER = {
@@ -30,9 +32,7 @@ const NUMBER = {
   ',': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’\s])\d{3}(?:\1\d{3})*|(?=,))(?:,\d+)?(?:e[+-]?\d+)?$/i,
 };
 const GROUP_MARKS = { '.': /[,'’\s]/g, ',': /[.'’\s]/g };
-const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d)/;
-const LOCAL_DATE =
-  /^(\d\d?)([./-])(\d\d?)\2(\d{4})(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s?([AP]M)?\s?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+export const FORM_OF_ORDER = { DayFirst: 'day first', MonthFirst: 'month first', YearFirst: 'year first' } as const;
 
 export function formOf(cell: string): CellForm {
   if (MISSING.test(cell)) return 'missing';
@@ -44,12 +44,18 @@ export function formOf(cell: string): CellForm {
   if (withPoint) return cell.includes('.') ? 'decimal point' : 'whole';
   if (withComma) return cell.includes(',') ? 'decimal comma' : 'whole';
   if (ISO_DATE.test(cell)) return 'plain date';
-  const date = LOCAL_DATE.exec(cell);
-  if (date) return dateForm(Number(date[1]), Number(date[3]), date[2]!);
+  const date = dateParts(cell);
+  if (date) return dateForm(date);
   return /^\d+,\d+,[\d,]+$/.test(cell) ? 'list' : 'text';
 }
 
-function dateForm(first: number, second: number, separator: string): CellForm {
+function dateForm(parts: RegExpExecArray): CellForm {
+  if (parts[1]!.length === 4) return +parts[3]! <= 12 && /^(?:19|20)/.test(parts[1]!) ? 'plain date' : 'text';
+  if (parts[4]!.length === 2) {
+    const [order, other] = possibleOrders(parts);
+    return other ? 'any first' : order ? FORM_OF_ORDER[order] : 'text';
+  }
+  const [first, separator, second] = [+parts[1]!, parts[2], +parts[3]!];
   if (Math.min(first, second) < 1 || Math.min(first, second) > 12 || Math.max(first, second) > 31)
     return 'text';
   if (first === second) return 'plain date';
@@ -71,17 +77,4 @@ export function plainNumber(cell: string, mark: DecimalMark): string | undefined
   return NUMBER[mark].test(cell)
     ? cell.replace(GROUP_MARKS[mark], '').replace(',', '.').replace('−', '-')
     : undefined;
-}
-
-/** A date with the year last in ISO 8601, undefined for any other cell, and null if there is no such date. */
-export function isoDate(cell: string, order: DateOrder): string | null | undefined {
-  const parts = LOCAL_DATE.exec(cell);
-  if (!parts) return undefined;
-  const [, first, , second, year, hour, minute, seconds = '00', half, zone = ''] = parts;
-  const [day, month] = order === 'DayFirst' ? [+first!, +second!] : [+second!, +first!];
-  if (new Date(Date.UTC(+year!, month - 1, day)).getUTCMonth() !== month - 1) return null;
-  const date = `${year}-${padded(month)}-${padded(day)}`;
-  if (hour === undefined) return date;
-  const hours = half ? (+hour % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : +hour;
-  return `${date}T${padded(hours)}:${minute}:${seconds.replace(',', '.')}${zone.toUpperCase()}`;
 }

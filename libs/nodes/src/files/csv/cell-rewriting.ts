@@ -1,8 +1,10 @@
-import { type DateOrder, type DecimalMark, isoDate, plainNumber } from './cell-forms';
+import type { IsNull } from '../text/null-values';
+import { type DateOrder, isoDate } from './cell-dates';
+import { type DecimalMark, plainNumber } from './cell-forms';
 import { looseName } from './header';
-import { ColumnSurvey, NotationSurvey } from './notation-survey';
-import type { Row } from './row-splitter';
-import type { Column } from './table';
+import { checkDateOrder, checkDecimalMark, ColumnSurvey, NotationSurvey } from './notation-survey';
+import type { Section } from './table-reader';
+import type { Column, Table } from './table';
 
 export interface NotationSettings {
   readonly decimalSeparator?: DecimalMark;
@@ -11,75 +13,80 @@ export interface NotationSettings {
 }
 
 /** Gives a cell in the notation of a clean file, or null for a date that does not exist. */
-type Rewrite = (cell: string) => string | null;
+export type Rewrite = (cell: string) => string | null;
 
-/** The start of a number with a comma, thousands marks or a typeset minus, or of a date with the year last. */
-const LOCAL_NOTATION = /^−|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d{4}/;
+/** The start of a number with a comma, thousands marks or a typeset minus, or of a date that is not ISO. */
+const LOCAL_NOTATION =
+  /^−|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ]24)/;
 const POINT_OR_THOUSANDS = /^[+-]?[1-9]\d{0,2}\.\d{3}$/;
 const OR_KEEP_TEXT = "or list the column in 'textColumns'";
 
 /**
- * Rewrites decimal commas, thousands marks and dates with the year last. What such a cell means can rest on
+ * Rewrites decimal commas, thousands marks and dates that are not ISO. What such a cell means can rest on
  * any other cell of the file, so the first one calls for a survey of all. A file without any is read once.
  */
 export class CellRewriting {
-  private readonly columns: (Column & { readonly slot: number; showsPoints: boolean })[];
-  /** By the column's place in a record. Present after the survey. */
-  rewrites?: (Rewrite | undefined)[];
+  private readonly asText: ReadonlySet<string>;
+  /** The columns in which a cell has shown that the point is the decimal mark. */
+  private readonly withPoints = new Set<string>();
+  /** By column name. Present once the survey has begun. */
+  private surveys?: Map<string, ColumnSurvey>;
+  private lastSurveyedLine = 0;
 
   constructor(
-    columns: readonly Column[],
     private readonly delimiter: string,
     private readonly settings: NotationSettings,
-    firstRows: readonly Row[],
+    private readonly isNull?: IsNull,
   ) {
-    const asText = new Set(settings.textColumns?.map(looseName));
-    this.columns = columns
-      .map((column, slot) => ({ ...column, slot, showsPoints: false }))
-      .filter(({ name }) => !asText.has(looseName(name)));
-    const surveys = this.newSurveys();
-    this.observe(firstRows, surveys);
-    this.columns.forEach((column, i) => (column.showsPoints = !!surveys[i]!.first('decimal point')));
+    this.asText = new Set(settings.textColumns?.map(looseName));
   }
 
-  needsSurveyFor(rows: readonly Row[]): boolean {
-    if (this.rewrites) return false;
-    return this.columns.some(({ position, showsPoints }) =>
-      rows.some(({ cells }) => {
-        const cell = cells[position] ?? '';
-        return LOCAL_NOTATION.test(cell) || (!showsPoints && POINT_OR_THOUSANDS.test(cell));
-      }),
-    );
+  needsSurveyFor({ table, rows }: Section): boolean {
+    if (this.surveys) return false;
+    return this.columnsOf(table).some(({ name, position }) => {
+      const has = (pattern: RegExp): boolean => rows.some(({ cells }) => pattern.test(cells[position] ?? ''));
+      if (has(LOCAL_NOTATION)) return true;
+      if (this.withPoints.has(name) || !has(POINT_OR_THOUSANDS)) return false;
+      if (has(/^[+-]?\d+\.(?:\d\d?|\d{4,})$|^[+-]?0\.\d+$/)) this.withPoints.add(name);
+      return !this.withPoints.has(name);
+    });
   }
 
-  /** Throws `DataError` if the whole file leaves a cell ambiguous. */
-  async survey(blocks: AsyncIterable<readonly Row[]>): Promise<void> {
-    const surveys = this.newSurveys();
-    for await (const rows of blocks) this.observe(rows, surveys);
-    const file = new NotationSurvey(surveys);
-    const rewrites: (Rewrite | undefined)[] = [];
-    this.columns.forEach(({ slot }, i) => (rewrites[slot] = this.rewriteFor(surveys[i]!, file)));
-    this.rewrites = rewrites;
+  async survey(blocks: AsyncIterable<readonly Section[]>): Promise<void> {
+    this.surveys = new Map();
+    for await (const sections of blocks) for (const section of sections) this.observe(section);
   }
 
-  private rewriteFor(column: ColumnSurvey, file: NotationSurvey): Rewrite | undefined {
-    const { decimalSeparator, dateOrder } = this.settings;
-    if (column.kind === 'date') {
-      const order =
-        dateOrder ?? file.dateOrder(column, `Set 'dateOrder' to DayFirst or MonthFirst, ${OR_KEEP_TEXT}`);
-      return (cell) => {
-        const date = isoDate(cell, order);
-        return date === undefined ? cell : date;
-      };
-    }
+  /** By the column's place in a record. Throws `DataError` if the file so far leaves a cell ambiguous. */
+  rewritesFor(section: Section): (Rewrite | undefined)[] | undefined {
+    const { surveys } = this;
+    if (!surveys) return undefined;
+    // The file may have grown since the survey.
+    this.observe(section);
+    const file = new NotationSurvey([...surveys.values()]);
+    return section.table.columns.map(({ name }) => {
+      const column = surveys.get(name);
+      return column && (column.kind === 'date' ? this.dateRewrite(column, file) : this.numberRewrite(column, file));
+    });
+  }
+
+  private dateRewrite(column: ColumnSurvey, file: NotationSurvey): Rewrite {
+    const { dateOrder } = this.settings;
+    if (dateOrder) checkDateOrder(column, dateOrder);
+    const advice = `Set 'dateOrder' to DayFirst, MonthFirst or YearFirst, ${OR_KEEP_TEXT}`;
+    const order = dateOrder ?? file.dateOrder(column, advice);
+    return (cell) => {
+      const date = isoDate(cell, order);
+      return date === undefined ? cell : date;
+    };
+  }
+
+  private numberRewrite(column: ColumnSurvey, file: NotationSurvey): Rewrite | undefined {
     // Whole numbers alone, such as 030 123 or 10.100.200.1, may as well be ids.
-    const hasMarks = column.first(
-      'decimal point',
-      'decimal comma',
-      'point or thousands',
-      'comma or thousands',
-    );
+    const hasMarks = column.first('decimal point', 'decimal comma', 'point or thousands', 'comma or thousands');
     if (column.kind !== 'number' || !hasMarks) return undefined;
+    const { decimalSeparator } = this.settings;
+    if (decimalSeparator) checkDecimalMark(column, decimalSeparator);
     const mark = decimalSeparator ?? this.decimalMark(column, file);
     return mark && ((cell) => plainNumber(cell, mark) ?? cell);
   }
@@ -94,13 +101,19 @@ export class CellRewriting {
     return mark === ',' && isPair ? undefined : mark;
   }
 
-  private newSurveys(): ColumnSurvey[] {
-    return this.columns.map(({ name }) => new ColumnSurvey(name));
+  private columnsOf(table: Table): Column[] {
+    return table.columns.filter(({ name }) => this.asText.size === 0 || !this.asText.has(looseName(name)));
   }
 
-  private observe(rows: readonly Row[], surveys: ColumnSurvey[]): void {
-    this.columns.forEach(({ position }, i) => {
-      for (const { cells, line } of rows) surveys[i]!.observe(cells[position] ?? '', line);
-    });
+  private observe({ table, rows, faults }: Section): void {
+    const { isNull, lastSurveyedLine } = this;
+    if (rows.length === 0 || rows.at(-1)!.line <= lastSurveyedLine) return;
+    const regular = rows.filter((row) => row.line > lastSurveyedLine && !faults.has(row));
+    for (const { name, position } of this.columnsOf(table)) {
+      const survey = this.surveys!.get(name) ?? new ColumnSurvey(name);
+      this.surveys!.set(name, survey);
+      for (const { cells, line } of regular) if (!isNull?.(cells[position]!)) survey.observe(cells[position]!, line);
+    }
+    this.lastSurveyedLine = rows.at(-1)!.line;
   }
 }

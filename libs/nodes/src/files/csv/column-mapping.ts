@@ -9,7 +9,8 @@ import {
   parseLenientDate,
   unlessBlank,
 } from '../../values';
-import { type DecimalMark, isoDate, plainNumber } from './cell-forms';
+import { isoDate } from './cell-dates';
+import { type DecimalMark, plainNumber } from './cell-forms';
 import { compileDateFormat } from './date-format';
 import type { ColumnSurvey, NotationSurvey } from './notation-survey';
 

@@ -4,6 +4,7 @@ import { ColumnSurvey } from './notation-survey';
 import type { Row } from './row-splitter';
 
 const COMMENT = /^(?:#[\s#]|\/\/|```)/;
+const LONGEST_SUMMARY = 20;
 const YEAR = /^(?:19|20)\d\d$/;
 /** Marks a cell as a remark on its column, whatever that column holds. */
 const ANNOTATION = /^(?:-|[[(].*[\])]|smp|avg|mean|std|min|max|tot|sum)$/i;
@@ -12,7 +13,6 @@ const UNIT = new RegExp(
     'hpa|rpm|deg(?:rees?)? ?[cf]?|volts?|h|utc|ts|rn)$',
   'i',
 );
-const TOTAL = /^(?:(?:grand |sub)?totals?|summe|sum|gesamt):?$/i;
 
 /** Names match whatever their letter case, padding and marks between words. */
 export const looseName = (name: string): string =>
@@ -45,15 +45,21 @@ export function usualWidth(rows: readonly Row[]): number {
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
 
+export const withoutHash = (row: Row): Row => ({
+  ...row,
+  cells: row.cells.with(0, row.cells[0]!.replace(/^(?:#+|\/\/)\s+(?=\S)/, '')),
+});
+
 export const isComment = (row: Row): boolean => COMMENT.test(row.cells[0]!);
 
+export const isValue = (kind: CellKind | undefined): boolean => kind === 'number' || kind === 'date';
 const filledCells = (row: Row): string[] => row.cells.filter(Boolean);
-const isValue = (kind: CellKind): boolean => kind === 'number' || kind === 'date';
-const hasValues = (row: Row): boolean => row.cells.some((cell) => isValue(kindOf(formOf(cell))));
+const kindOfCell = (cell = ''): CellKind => kindOf(formOf(cell));
+const hasValues = (row: Row): boolean => row.cells.some((cell) => isValue(kindOfCell(cell)));
 
 /** The first rows of a file, without blank ones, and what their columns hold. */
 export class TableSample {
-  private readonly kinds: CellKind[];
+  readonly kinds: CellKind[];
   private readonly usedColumns: number[];
 
   constructor(private readonly rows: readonly Row[]) {
@@ -69,19 +75,19 @@ export class TableSample {
     this.usedColumns = [...this.kinds.keys()].filter((position) => body.some(({ cells }) => cells[position]));
   }
 
-  /** Finds the header below any titles and comments. Undefined if no row is clearly the one. */
+  /** Finds the header below any titles and comments. Undefined unless one row alone could be it. */
   guessHeader(): Row | undefined {
-    const { rows } = this;
-    const full = rows.findIndex((row) => this.isFull(row) && !isComment(row));
-    if (full < 0) return this.fullestOf(rows);
-    const firstData = rows.findIndex((row, i) => i >= full && this.isData(row));
-    if (firstData < 0) return this.headerOverText(full);
-    const candidates = rows.slice(full, firstData).filter((row) => this.isFull(row) && !isComment(row));
-    if (candidates.length === 0) return this.fullestOf(rows.slice(0, full));
-    const header = candidates.find((row) => !hasValues(row)) ?? candidates[0]!;
-    const last = candidates.at(-1)!;
-    const isApart = last.line - header.line > rows.indexOf(last) - rows.indexOf(header);
-    return isApart && !this.isUnits(last) ? undefined : header;
+    const rows = this.rows.filter((row) => !isComment(row));
+    const firstData = rows.findIndex((row) => this.isFull(row) && this.isData(row));
+    const head = firstData < 0 ? rows : rows.slice(0, firstData);
+    const full = head.filter((row) => this.isFull(row) && !this.isUnits(row));
+    if (full.length === 0) return this.fullestOf(head) ?? this.headerBehindHash(rows[0]);
+    if (!this.kinds.some(isValue)) return this.headerOverText(rows, full[0]!);
+    const named = full.filter((row) => !hasValues(row));
+    const [header, ...others] = named.length > 0 ? named : full;
+    const hasRival = (named.length > 0 ? others : full).some((row) => row !== header && !this.recurs(row));
+    const below = rows.filter(({ line }) => line > header!.line);
+    return hasRival || this.recurs(header!) || this.hasSecondTable(header!, below) ? undefined : header;
   }
 
   /** Units or statistics under the header, as data loggers write them. A row that could be a record is not. */
@@ -90,39 +96,70 @@ export class TableSample {
     for (const [position, cell] of cells.entries()) {
       if (cell === '') continue;
       const isAnnotation = ANNOTATION.test(cell);
-      if (!isValue(this.kinds[position] ?? 'text')) {
+      if (!isValue(this.kinds[position])) {
         if (!isAnnotation) return false;
-      } else if (isValue(kindOf(formOf(cell)))) return false;
+      } else if (isValue(kindOfCell(cell))) return false;
       else balance += isAnnotation || UNIT.test(cell) ? 1 : -1;
     }
     return balance > 0 && cells.length > 1;
   }
 
-  /** A row labelled as a total, with that label in place of a number or date, or without the records' date. */
-  isTotals({ cells }: Row): boolean {
-    if (!TOTAL.test(cells[0]!)) return false;
+  /** Whether all the cells of a row that should be numbers or dates are words, as in a header. */
+  isLabels(row: Row): boolean {
+    const inValueColumns = row.cells.filter((_, position) => isValue(this.kinds[position]));
     return (
-      isValue(this.kinds[0] ?? 'text') ||
-      this.kinds.some((kind, position) => kind === 'date' && !cells[position])
+      new Set(inValueColumns).size === inValueColumns.length &&
+      inValueColumns.every((cell) => kindOfCell(cell) === 'text') &&
+      !hasValues(row)
+    );
+  }
+
+  /** The first table may be a short summary, with the real header below it. */
+  private hasSecondTable(header: Row, below: readonly Row[]): boolean {
+    const at = below.findIndex(
+      (row) => this.isFull(row) && this.isLabels(row) && !this.isUnits(row) && !this.recurs(row),
+    );
+    const rival = below[at];
+    if (!rival || at >= LONGEST_SUMMARY || rival === below.at(-1)) return false;
+    const names = new Set(header.cells.map(looseName));
+    if (rival.cells.some((cell) => cell && names.has(looseName(cell))) && at > 0) return !this.isData(below[0]!);
+    const isSetOff = rival.line > (below[at - 1] ?? header).line + 1;
+    return isSetOff || this.kinds.filter(isValue).length > 1 || below.slice(0, at).some((row) => !this.fits(row));
+  }
+
+  /** A row is a record if records have one of its cells in the same column. */
+  private recurs({ cells, line }: Row): boolean {
+    const hasValueColumns = this.kinds.some(isValue);
+    return this.rows.some(
+      (other) =>
+        other.line > line &&
+        other.cells.some((cell, position) => cell !== '' && cell === cells[position]) &&
+        (hasValueColumns ? this.isData(other) : other.cells.some((cell) => !cells.includes(cell))),
     );
   }
 
   /** With no numbers or dates to go by, only a row that is mostly empty can be told from the header. */
-  private headerOverText(full: number): Row | undefined {
-    const above = this.rows.slice(0, full).filter((row) => !isComment(row));
-    const header = this.rows[full]!;
+  private headerOverText(rows: readonly Row[], header: Row): Row | undefined {
+    const above = rows.slice(0, rows.indexOf(header));
     const last = above.at(-1);
-    if (!last) return header;
+    if (!last) return this.recurs(header) ? undefined : header;
     const isSetOff = this.usedColumns.length > 2 || last.cells.length > 1 || header.line > last.line + 1;
     return this.fullestOf(above) ?? (isSetOff ? header : undefined);
   }
 
+  /** The last comment above the records, if it names each column. */
+  private headerBehindHash(firstRecord?: Row): Row | undefined {
+    const last = this.rows.findLast(({ line }) => line < (firstRecord?.line ?? Infinity));
+    const isHeader = last?.cells.length === this.kinds.length && this.isFull(last) && this.isLabels(last);
+    return isHeader && last.cells.length > 1 ? withoutHash(last) : undefined;
+  }
+
   /** A header that leaves some columns unnamed. */
   private fullestOf(rows: readonly Row[]): Row | undefined {
-    const [fullest] = rows.toSorted((a, b) => filledCells(b).length - filledCells(a).length);
-    return fullest && filledCells(fullest).length * 2 > this.usedColumns.length && !this.isData(fullest)
-      ? fullest
-      : undefined;
+    const [first, other] = rows.filter(
+      (row) => filledCells(row).length * 2 > this.usedColumns.length && !this.isData(row) && !this.isUnits(row),
+    );
+    return other ? undefined : first;
   }
 
   /** The first column may lack a name, as a data frame's index does. */
@@ -130,13 +167,17 @@ export class TableSample {
     return this.usedColumns.every((position) => cells[position] || (position === 0 && cells.length > 1));
   }
 
+  private fits({ cells }: Row): boolean {
+    return cells.every((cell, position) => ['missing', this.kinds[position]].includes(kindOfCell(cell)));
+  }
+
   private isData({ cells }: Row): boolean {
-    const values = cells.filter((cell, position) => cell && isValue(this.kinds[position] ?? 'text'));
+    const values = cells.filter((cell, position) => cell && isValue(this.kinds[position]));
     if (values.length > 1 && values.every((cell, i) => YEAR.test(cell) && cell !== values[i - 1]))
       return false;
     let [fitting, unfitting] = [0, 0];
     for (const [position, expected] of this.kinds.entries()) {
-      const kind = kindOf(formOf(cells[position] ?? ''));
+      const kind = kindOfCell(cells[position]);
       if (!isValue(expected) || kind === 'missing') continue;
       if (kind === expected) fitting++;
       else unfitting++;

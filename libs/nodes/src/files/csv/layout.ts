@@ -1,8 +1,9 @@
 import { DataError, types } from '@dataflow-host/pipeline';
 import { UNDECODABLE, wrongEncoding } from '../text/encoding';
+import { afterLines } from '../text/text-blocks';
 import { formOf } from './cell-forms';
-import { isComment, looseName, TableSample, usualWidth } from './header';
-import { afterLines, isBlank, type Row, RowSplitter } from './row-splitter';
+import { isComment, looseName, TableSample, usualWidth, withoutHash } from './header';
+import { isBlank, type Row, RowSplitter } from './row-splitter';
 
 /** In the order that settles a tie: a comma is the likeliest to stand within a cell. */
 const DELIMITERS = ['\t', ';', ',', '|'];
@@ -104,7 +105,7 @@ function headerWithColumns(
 function headerByLook(readings: Reading[], settings: LayoutSettings): [Reading, Row] {
   const reading = readings.find(isOneColumnOfNumbers) ?? readings[0]!;
   const first = reading.rows[0]!;
-  const header = settings.hasHeaderRow ? first : new TableSample(reading.rows).guessHeader();
+  const header = settings.hasHeaderRow ? withoutHash(first) : new TableSample(reading.rows).guessHeader();
   if ((header ?? first).cells.some((cell) => cell.includes(UNDECODABLE)))
     throw undecodable(header ?? first, settings);
   if (header && !header.isBroken) return [reading, header];
@@ -145,7 +146,7 @@ function undecodable({ line }: Row, { encoding }: LayoutSettings): DataError {
   return new DataError('WRONG_ENCODING', `Line ${line} ${wrongEncoding(encoding)}`);
 }
 
-function quoted(names: readonly string[]): string {
+export function quoted(names: readonly string[]): string {
   const list = names.map((name) => `'${name}'`).join(', ');
   return list.length > 300 ? `${list.slice(0, 300)}…` : list;
 }

@@ -1,5 +1,6 @@
 import { DataError } from '@dataflow-host/pipeline';
-import { type CellForm, type CellKind, type DateOrder, type DecimalMark, formOf, kindOf } from './cell-forms';
+import { DATE_ORDERS, type DateOrder, isoDate } from './cell-dates';
+import { type CellForm, type CellKind, type DecimalMark, FORM_OF_ORDER, formOf, kindOf } from './cell-forms';
 
 /** Fewer cells than this share say nothing about their column. */
 const STRAY_SHARE = 0.05;
@@ -88,6 +89,8 @@ export class NotationSurvey {
   dateOrder(column: ColumnSurvey, advice: string): DateOrder {
     const own = ordersIn(column);
     if (own.length === 1) return own[0]!;
+    const shortYear = column.first('any first', 'year first');
+    if (shortYear) throw ambiguous(column, shortYear, `could have the day, month or year first. ${advice}`);
     const doubtful = column.first('either first', 'month first');
     if (!doubtful) return 'DayFirst';
     if (this.orders.size === 1) return [...this.orders][0]!;
@@ -97,6 +100,21 @@ export class NotationSurvey {
   }
 }
 
+/** Throws if the column shows another order only: the dates that fit both would be misread. */
+export function checkDateOrder(column: ColumnSurvey, order: DateOrder): void {
+  const shown = ordersIn(column);
+  const contrary = column.first(...shown.map((other) => FORM_OF_ORDER[other]));
+  if (contrary && !shown.includes(order) && isoDate(contrary.cell, order) === null)
+    throw ambiguous(column, contrary, `is no date with 'dateOrder: ${order}', and none in its column shows that order`);
+}
+
+/** Throws if the column shows the other mark only, and has cells that would be misread. */
+export function checkDecimalMark(column: ColumnSurvey, mark: DecimalMark): void {
+  const contrary = column.first(mark === '.' ? 'decimal comma' : 'decimal point');
+  if (contrary && !marksIn(column).includes(mark) && column.first('point or thousands', 'comma or thousands'))
+    throw ambiguous(column, contrary, `contradicts 'decimalSeparator: "${mark}"'`);
+}
+
 function marksIn(column: ColumnSurvey): DecimalMark[] {
   if (column.holdsLists) return [];
   const marks: DecimalMark[] = column.first('decimal point') ? ['.'] : [];
@@ -104,8 +122,7 @@ function marksIn(column: ColumnSurvey): DecimalMark[] {
 }
 
 function ordersIn(column: ColumnSurvey): DateOrder[] {
-  const orders: DateOrder[] = column.first('day first') ? ['DayFirst'] : [];
-  return column.first('month first') ? [...orders, 'MonthFirst'] : orders;
+  return DATE_ORDERS.filter((order) => column.first(FORM_OF_ORDER[order]));
 }
 
 function ambiguous(column: ColumnSurvey, { line, cell }: Sighting, why: string): DataError {

@@ -1,5 +1,4 @@
-import { CsvError, type Options, parse } from 'csv-parse/sync';
-import { LINE_END, linesOf, LONGEST_ROW } from '../text/text-blocks';
+import { LINE_END, LONGEST_ROW } from '../text/text-blocks';
 
 export interface Row {
   /** Where the row begins, counted from 1. */
@@ -9,116 +8,154 @@ export interface Row {
   readonly isBroken?: boolean;
 }
 
-const SMALLEST_WINDOW = 128;
-const USUAL_WINDOW = 64 * 1024;
-
 export const BROKEN_ROW = 'has a quote that is not closed';
 
-export const isBlank = (row: Row): boolean => row.cells.every((cell) => cell === '');
+const [LINE_FEED, RETURN, SPACE, QUOTE, LAST_ASCII] = [10, 13, 32, 34, 126];
+
+export function isBlank({ cells }: Row): boolean {
+  return cells[0] === '' && cells.every((cell) => cell === '');
+}
 
 /**
  * Turns blocks of whole lines into rows, blank ones included. Cells outside quotes are trimmed. A stray
- * quote costs its own line only, where a parser left to itself would take the lines after it for one cell.
+ * quote costs its own line only, where a CSV library would take the lines after it for one cell.
  */
 export class RowSplitter {
-  private readonly options: Options;
-  private line = 1;
   /** The start of a row whose quote is still open. */
-  private pending = '';
-  /**
-   * How much text is parsed at once. It shrinks after an irregular row and doubles while a quote stays open,
-   * which keeps the work linear in both cases.
-   */
-  private window = USUAL_WINDOW;
+  pending = '';
+  private line = 1;
+  private text = '';
+  private at = 0;
+  /** How many cells the last row had. */
+  private width = 1;
+  // The next of each, or the end of the text. Each is searched for only once it is passed, so the work is linear.
+  private nextDelimiter = -1;
+  private nextFeed = -1;
+  private nextReturn = -1;
+  private nextQuote = -1;
+  /** A row that spanned lines up to here proved broken, so those lines are each taken by themselves. */
+  private brokenUpTo = 0;
 
-  constructor(private readonly delimiter: string) {
-    this.options = {
-      delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      relax_column_count: true,
-      trim: true,
-    };
-  }
+  constructor(private readonly delimiter: string) {}
 
   split(block: string, isLast: boolean): Row[] {
     const rows: Row[] = [];
-    let text = this.pending + block;
-    const isWaiting = this.pending !== '' && !isLast && text.length < this.window;
-    while (text !== '' && !isWaiting) {
-      const after = afterLines(text.slice(this.window), 1);
-      const piece = text.slice(0, text.length - after.length);
-      const isOpenEnded = after !== '' || !isLast;
-      const rest = piece.includes('"')
-        ? this.takeQuoted(piece, isOpenEnded, rows)
-        : this.takePlain(piece, rows);
-      text = text.slice(piece.length - rest.length);
-      if (after === '' && rest.length === piece.length) break;
+    const text = (this.text = this.pending + block);
+    this.brokenUpTo = 0;
+    this.moveTo(0);
+    while (this.at < text.length) {
+      const end = this.endOfLine(this.at);
+      if (this.nextQuote < this.at) this.nextQuote = this.find('"', this.at);
+      const row = this.nextQuote >= end ? this.plainRow(end) : this.quotedRow(end, isLast);
+      if (!row) break;
+      rows.push(row);
     }
-    this.pending = text;
+    this.pending = text.slice(this.at);
+    this.text = '';
     return rows;
   }
 
-  /** Without quotes there is nothing to parse, and splitting is several times faster. */
-  private takePlain(text: string, rows: Row[]): string {
-    for (const line of linesOf(text)) {
-      const cells = line.split(this.delimiter);
-      for (let i = 0; i < cells.length; i++) cells[i] = cells[i]!.trim();
-      rows.push({ line: this.line++, cells });
+  private plainRow(end: number): Row {
+    const cells = new Array<string>(this.width);
+    let count = 0;
+    for (let at = this.at; ; at += this.delimiter.length) {
+      const stop = this.endOfCell(at, end);
+      cells[count++] = this.trimmed(at, stop);
+      if ((at = stop) === end) break;
     }
-    this.widen();
-    return '';
+    if (count !== this.width) cells.length = this.width = count;
+    return this.finish(cells, end);
   }
 
-  /** Takes rows up to and including the first irregular one, and returns the text that is left. */
-  private takeQuoted(text: string, isOpenEnded: boolean, rows: Row[]): string {
-    const firstLine = this.line;
-    const parsed = tryParse(text, this.options);
-    if (!(parsed instanceof CsvError)) {
-      this.add(parsed, rows);
-      this.widen();
-      return '';
+  /** Undefined if a quote is open at the end of the text, and more may follow. */
+  private quotedRow(firstEnd: number, isLast: boolean): Row | undefined {
+    const { text, at: start } = this;
+    const cells: string[] = [];
+    let end = firstEnd;
+    for (let at = start; ; at += this.delimiter.length) {
+      let stop = this.endOfCell(at, end);
+      const open = text.charCodeAt(at) === QUOTE ? at : this.quoteAfterBlanks(at, stop);
+      if (open < 0) cells.push(this.trimmed(at, stop));
+      else {
+        const close = this.closingQuote(open, start < this.brokenUpTo ? end : text.length);
+        if (close < 0 && start < this.brokenUpTo) return this.brokenRow(firstEnd, 0);
+        if (close < 0 && !isLast && text.length - start <= LONGEST_ROW) return undefined;
+        if (close < 0) return this.brokenRow(firstEnd, text.length);
+        const spansLines = close > end;
+        end = this.endOfLine(close);
+        stop = this.endOfCell(close + 1, end);
+        if (stop === close + 1 || this.trimmed(close + 1, stop) === '') cells.push(this.unquoted(open, close));
+        else if (spansLines) return this.brokenRow(firstEnd, text.lastIndexOf('\n', close));
+        // Quotes around a part of a cell, as in "Big" Joe, are ordinary characters.
+        else cells.push(this.trimmed(open, stop));
+      }
+      if ((at = stop) === end) break;
     }
-    const regularRows = parsed.records as number;
-    if (regularRows > 0) this.add(parse(text, { ...this.options, to: regularRows }), rows);
-    const rest = afterLines(text, this.line - firstLine);
-    if (parsed.code === 'CSV_QUOTE_NOT_CLOSED' && isOpenEnded && rest.length <= LONGEST_ROW) {
-      this.window = rest.length * 2;
-      return rest;
-    }
-
-    this.window = SMALLEST_WINDOW;
-    const after = afterLines(rest, 1);
-    const line = rest.slice(0, rest.length - after.length).trimEnd();
-    // A quote within a cell, as in 5" disk, is an ordinary character.
-    const relaxed = tryParse(line, { ...this.options, relax_quotes: true, trim: false, ltrim: true });
-    if (relaxed instanceof CsvError) rows.push({ line: this.line++, cells: [line], isBroken: true });
-    else rows.push({ line: this.line++, cells: relaxed[0]!.map((cell) => cell.trim()) });
-    return after;
+    const row = this.finish(cells, end);
+    if (end > firstEnd) this.line += text.slice(start, end).match(LINE_END)!.length;
+    return row;
   }
 
-  private widen(): void {
-    this.window = Math.min(this.window * 2, USUAL_WINDOW);
+  private quoteAfterBlanks(start: number, stop: number): number {
+    const first = this.text.charCodeAt(start);
+    if (first > SPACE && first <= LAST_ASCII) return -1;
+    const rest = this.text.slice(start, stop).trimStart();
+    return rest[0] === '"' ? stop - rest.length : -1;
   }
 
-  private add(parsed: string[][], rows: Row[]): void {
-    for (const cells of parsed) {
-      rows.push({ line: this.line++, cells });
-      for (const cell of cells) this.line += cell.match(LINE_END)?.length ?? 0;
-    }
+  private closingQuote(open: number, limit: number): number {
+    const { text } = this;
+    let close = text.indexOf('"', open + 1);
+    while (close >= 0 && close < limit && text.charCodeAt(close + 1) === QUOTE)
+      close = text.indexOf('"', close + 2);
+    return close < limit ? close : -1;
   }
-}
 
-function tryParse(text: string, options: Options): string[][] | CsvError {
-  try {
-    return parse(text, options);
-  } catch (error) {
-    if (error instanceof CsvError) return error;
-    throw error;
+  private unquoted(open: number, close: number): string {
+    const cell = this.text.slice(open + 1, close);
+    return cell.includes('"') ? cell.replaceAll('""', '"') : cell;
   }
-}
 
-export function afterLines(text: string, count: number): string {
-  const lineEnd = new RegExp(LINE_END);
-  for (let i = 0; i < count; i++) if (!lineEnd.test(text)) return '';
-  return text.slice(lineEnd.lastIndex);
+  private brokenRow(end: number, brokenUpTo: number): Row {
+    this.brokenUpTo = Math.max(this.brokenUpTo, brokenUpTo);
+    const row = { ...this.finish([this.text.slice(this.at, end).trimEnd()], end), isBroken: true };
+    if (brokenUpTo > 0) this.moveTo(this.at);
+    return row;
+  }
+
+  private finish(cells: string[], end: number): Row {
+    const { text } = this;
+    this.at = end + (text.charCodeAt(end) === RETURN && text.charCodeAt(end + 1) === LINE_FEED ? 2 : 1);
+    return { line: this.line++, cells };
+  }
+
+  private moveTo(at: number): void {
+    this.at = at;
+    this.nextDelimiter = this.nextFeed = this.nextReturn = this.nextQuote = -1;
+  }
+
+  private endOfCell(at: number, endOfLine: number): number {
+    if (this.nextDelimiter < at) this.nextDelimiter = this.find(this.delimiter, at);
+    return Math.min(this.nextDelimiter, endOfLine);
+  }
+
+  private endOfLine(at: number): number {
+    if (this.nextFeed < at) this.nextFeed = this.find('\n', at);
+    if (this.nextReturn < at) this.nextReturn = this.find('\r', at);
+    return Math.min(this.nextFeed, this.nextReturn);
+  }
+
+  private find(char: string, from: number): number {
+    const at = this.text.indexOf(char, from);
+    return at < 0 ? this.text.length : at;
+  }
+
+  private trimmed(start: number, stop: number): string {
+    if (start === stop) return '';
+    const { text } = this;
+    const first = text.charCodeAt(start);
+    const last = text.charCodeAt(stop - 1);
+    const cell = text.slice(start, stop);
+    return first > SPACE && first <= LAST_ASCII && last > SPACE && last <= LAST_ASCII ? cell : cell.trim();
+  }
 }

@@ -1,5 +1,7 @@
-import { positionOf, TableSample, usualWidth } from './header';
-import type { Layout } from './layout';
+import { DataError, Shape } from '@dataflow-host/pipeline';
+import { formOf } from './cell-forms';
+import { isValue, looseName, positionOf, TableSample, usualWidth } from './header';
+import { quoted } from './layout';
 import { BROKEN_ROW, type Row } from './row-splitter';
 
 export interface Column {
@@ -7,25 +9,48 @@ export interface Column {
   readonly position: number;
 }
 
-/** The columns that become a record's fields, and which rows fit them. */
+/** Why a row is no record. `reason` completes "Line 2 …". */
+export interface RowFault {
+  readonly code: string;
+  readonly reason: string;
+}
+
+const SUMMARY =
+  /^[$#*\s]*(?:(?:grand |sub)?totals?|summe?|gesamt(?:summe)?|average|avg|mean|mittel(?:wert)?|m(?:in|ax)(?:imum)?|(?:\w+[ _])?count|anzahl|rows|records|end|ende|eof)[$:*\s]*\d*$/i;
+const SHORTEST_DATE = '1/1/26'.length;
+const TOTALS_ROW = { code: 'CSV_TOTALS_ROW', reason: 'is a row of totals or labels, not a record' };
+
+/** The columns below one header that become a record's fields, and which rows fit them. */
 export class Table {
   readonly columns: readonly Column[];
+  readonly shape: Shape;
+  readonly sample: TableSample;
   /** Up to the last column that has a name or values. */
   private readonly width: number;
   /** Some programs end each row with a delimiter. */
   private readonly paddedWidth: number;
-  private readonly sample: TableSample;
+  private readonly names: ReadonlySet<string>;
+  /** The column that tells best a record from other rows: that of the dates, or else one of numbers. */
+  private readonly probe: number;
+  private readonly hasDates: boolean;
 
-  /** @param wanted The columns to keep. Without a header, their names in order. */
-  constructor({ header, firstRows }: Layout, wanted: readonly string[] = []) {
-    this.sample = new TableSample(firstRows);
-    const usual = usualWidth(firstRows);
+  /**
+   * @param rows The first below the header.
+   * @param wanted The columns to keep. Without a header, their names in order.
+   */
+  constructor(
+    readonly header: Row | undefined,
+    rows: readonly Row[],
+    private readonly wanted: readonly string[] = [],
+    leastWidth = 0,
+  ) {
+    this.sample = new TableSample(rows.slice(0, 200));
+    const usual = usualWidth(rows);
     const names = header?.cells ?? (wanted.length > 0 ? wanted : new Array<string>(usual).fill(''));
-    const regularRows = firstRows.filter(({ cells }) => cells.length === usual);
-    const isUsed = (position: number): boolean =>
-      !header || names[position] !== '' || regularRows.some(({ cells }) => cells[position]);
-    const used = [...names.keys()].filter(isUsed);
-    this.width = (used.at(-1) ?? -1) + 1;
+    const regularRows = rows.filter(({ cells }) => cells.length === usual);
+    const isUsed = (name: string, position: number): boolean =>
+      !header || name !== '' || regularRows.some(({ cells }) => cells[position]);
+    this.width = Math.max(names.findLastIndex(isUsed) + 1, leastWidth);
     this.paddedWidth = Math.max(usual, names.length);
     if (header && wanted.length > 0) {
       this.columns = wanted.map((name) => ({ name, position: positionOf(name, header) }));
@@ -33,20 +58,83 @@ export class Table {
       // An unnamed column between others is kept even if it starts empty, since values may follow.
       this.columns = distinctNames(names.slice(0, this.width)).map((name, position) => ({ name, position }));
     }
+    this.shape = new Shape(this.columns.map(({ name }) => name));
+    this.names = new Set(names.filter(Boolean).map(looseName));
+    const { kinds } = this.sample;
+    this.hasDates = kinds.includes('date');
+    this.probe = kinds.indexOf(this.hasDates ? 'date' : 'number');
   }
 
-  /** Why the row is no record, in words that complete "Line 2 …". */
-  faultOf(row: Row): { code: string; reason: string } | undefined {
+  /** A quick test that nearly every record passes, and no header, total or ragged row. */
+  isPlainly({ cells }: Row): boolean {
+    const { probe, header } = this;
+    if (cells.length !== this.width && !this.isPadded(cells)) return false;
+    const cell = cells[Math.max(probe, 0)] ?? '';
+    if (probe < 0) return cell !== '' && !this.names.has(looseName(cell));
+    const first = cell.charCodeAt(cell[0] === '-' ? 1 : 0);
+    if (!(first >= 48 && first <= 57) || cell === header?.cells[probe]) return false;
+    return this.hasDates ? cell.length >= SHORTEST_DATE : probe === 0 || !SUMMARY.test(cells[0]!);
+  }
+
+  /** The table that begins with `row`, if that is a header once more. Throws if it lacks a wanted column. */
+  startedBy(row: Row, following: () => readonly Row[]): Table | undefined {
+    const names = new Set(row.cells.filter(Boolean).map(looseName));
+    const known = [...names].filter((name) => this.names.has(name)).length;
+    const missing = this.wanted.filter((name) => !names.has(looseName(name)));
+    const hasAllWanted = this.wanted.length > 1 && missing.length === 0;
+    const isMostlyKnown = known * 2 > this.names.size && known * 2 > names.size;
+    // A lone word may as well be a value.
+    if (!(hasAllWanted || isMostlyKnown) || (known < 2 && !this.sample.kinds.some(isValue))) return undefined;
+    if (row.cells.join() === this.header?.cells.join()) return this;
+    if (missing.length === 0) return new Table(this.withOwnSpelling(row), following(), this.wanted);
+    throw new DataError('CSV_COLUMN_MISSING', `The header in line ${row.line} lacks ${quoted(missing)}`);
+  }
+
+  /** The table with one more column, if `row` is the first to use one that the header leaves unnamed. */
+  widenedFor({ cells }: Row, following: () => readonly Row[]): Table | undefined {
+    const width = cells.findLastIndex(Boolean) + 1;
+    const isWider = width > this.width && cells.length === this.header?.cells.length;
+    return isWider ? new Table(this.header, following(), this.wanted, width) : undefined;
+  }
+
+  faultOf(row: Row): RowFault | undefined {
     const { cells } = row;
     if (row.isBroken) return { code: 'CSV_UNPARSABLE_ROW', reason: BROKEN_ROW };
-    if (this.sample.isTotals(row))
-      return { code: 'CSV_TOTALS_ROW', reason: 'is a row of totals, not a record' };
-    const { width } = this;
-    if (cells.length === width) return undefined;
-    const isPadded = cells.length > width && cells.length <= this.paddedWidth;
-    if (isPadded && cells.slice(width).every((cell) => cell === '')) return undefined;
+    if (this.isSummary(row)) return TOTALS_ROW;
+    if (cells.length === this.width || this.isPadded(cells)) return undefined;
     const count = cells.length === 1 ? '1 cell' : `${cells.length} cells`;
+    const width = this.header?.cells.length ?? this.width;
     return { code: 'CSV_RAGGED_ROW', reason: `has ${count}, but the table has ${width} columns` };
+  }
+
+  private isPadded(cells: readonly string[]): boolean {
+    if (cells.length < this.width || cells.length > this.paddedWidth) return false;
+    for (let i = this.width; i < cells.length; i++) if (cells[i] !== '') return false;
+    return true;
+  }
+
+  /** A row with a label such as `Total` in place of a value, or one that has labels where records have dates. */
+  private isSummary(row: Row): boolean {
+    const { cells } = row;
+    const { kinds } = this.sample;
+    const isLabelled = SUMMARY.test(cells[0]!);
+    if (!this.hasDates) {
+      const lacksNumber = kinds.some((kind, position) => kind === 'number' && !cells[position]);
+      return isLabelled && (isValue(kinds[0]) || lacksNumber);
+    }
+    const date = cells[this.probe] ?? '';
+    if (/^\d/.test(date) && date.length >= SHORTEST_DATE) return false;
+    if (isLabelled) return true;
+    if (cells.length < this.width || formOf(date) === 'missing') return false;
+    const hasNoValues = kinds.every(
+      (kind, position) => kind !== 'number' || !/^[+−-]?[\d.,]+$/.test(cells[position]!),
+    );
+    return (this.probe === 0 && !/\d/.test(date)) || (hasNoValues && kinds.includes('number'));
+  }
+
+  private withOwnSpelling(row: Row): Row {
+    const spell = (cell: string) => this.header?.cells.find((own) => looseName(own) === looseName(cell));
+    return this.wanted.length > 0 ? row : { ...row, cells: row.cells.map((cell) => spell(cell) ?? cell) };
   }
 }
 

@@ -1,59 +1,73 @@
 import { ignore } from '@dataflow-host/common';
-import type { TriggerHost } from '@dataflow-host/dataflow';
 import {
   type DataError,
   type Json,
   JsonArray,
   JsonNumber,
   JsonObject,
-  type NodeInfo,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
-import type { FileRecord } from './file-record';
+import type { FileRecord } from '../text/file-record';
+import type { CrashGuard } from './crash-guard';
+import type { Shift } from './shift';
 
 /** Enough to overlap reading with confirms. Each further one costs memory, and is repeated after a crash. */
 const BATCHES_IN_FLIGHT = 4;
 const LARGEST_BATCH_SIZE = 1_000_000;
 
 export interface Delivery {
-  readonly host: TriggerHost;
-  readonly node: NodeInfo;
   readonly file: string;
   readonly version: string;
-  readonly batchSize: number;
+  /** After a failure, no batch is sent ahead until one is confirmed: each would be repeated at the next. */
+  readonly isRetry: boolean;
   /** Called in order, once all up to `line` is confirmed. */
-  onConfirmed(line: number): Promise<void>;
+  onConfirmed(line: number): Promise<void> | undefined;
 }
 
 /** Runs the pipeline on the records of one file, in order and a few batches at a time. */
 export class BatchSender {
   private batch: FileRecord[] = [];
   private size = 0;
+  private isRetry: boolean;
   private readonly inFlight: { readonly lastLine: number; readonly run: Promise<void> }[] = [];
 
-  constructor(private readonly delivery: Delivery) {}
+  constructor(
+    private readonly shift: Shift,
+    private readonly guard: CrashGuard,
+    private readonly delivery: Delivery,
+  ) {
+    this.isRetry = delivery.isRetry;
+  }
 
   /** Waits while the pipeline is behind, which holds up reading. */
-  async add(records: readonly FileRecord[], stopped: AbortSignal): Promise<void> {
-    for (const record of records) {
-      this.batch.push(record);
+  async add(records: readonly FileRecord[]): Promise<void> {
+    const { batchSize } = this.shift.options;
+    for (let i = 0; i < records.length; i++) {
+      const record = records[i]!;
+      const isSuspect = this.guard.suspects(this.delivery.file, record);
+      if (isSuspect && this.batch.at(-1)?.line !== record.line) await this.flush();
+      this.batch.push(isSuspect ? this.guard.judged(record) : record);
       this.size += record.size;
-      if (this.batch.length < this.delivery.batchSize && this.size < LARGEST_BATCH_SIZE) continue;
-      stopped.throwIfAborted();
-      this.flush();
-      await this.confirmDownTo(BATCHES_IN_FLIGHT - 1);
+      const isFull = isSuspect || this.batch.length >= batchSize || this.size >= LARGEST_BATCH_SIZE;
+      // Progress counts in lines, and a damaged line can give two records.
+      if (isFull && records[i + 1]?.line !== record.line) await this.flush();
     }
   }
 
-  flush(): void {
-    const { batch } = this;
+  async flush(): Promise<void> {
+    const { batch, guard } = this;
     if (batch.length === 0) return;
+    this.shift.stopped.throwIfAborted();
     this.batch = [];
     this.size = 0;
+    const isAlone = this.isRetry || guard.isCareful || guard.suspects(this.delivery.file, batch[0]!);
+    if (isAlone) await this.confirmDownTo(0);
+    await guard.begin(this.delivery.file, batch);
     const run = this.run(batch);
     // Its failure is met when its turn comes.
     run.catch(ignore);
     this.inFlight.push({ lastLine: batch.at(-1)!.line, run });
+    await this.confirmDownTo(isAlone ? 0 : BATCHES_IN_FLIGHT - 1);
   }
 
   /** If a batch fails, the later ones are waited for but do not count as progress. */
@@ -62,6 +76,7 @@ export class BatchSender {
       while (this.inFlight.length > count) {
         const { lastLine, run } = this.inFlight.shift()!;
         await run;
+        this.isRetry = false;
         await this.delivery.onConfirmed(lastLine);
       }
     } catch (error) {
@@ -71,24 +86,22 @@ export class BatchSender {
   }
 
   reportUnreadable({ code }: DataError, message: string): Promise<void> {
-    const { file, version, node } = this.delivery;
+    const { file, version } = this.delivery;
     const identity = `${file}:${version}:${code}`;
-    return this.send(
-      identity,
-      [],
-      [],
-      [{ record: JsonObject.of({ file }), code, message, node, file, identity }],
-    );
+    const rejection = { record: JsonObject.of({ file }), code, message, node: this.shift.node, file, identity };
+    return this.send(identity, [], [], [rejection]);
   }
 
   private run(batch: readonly FileRecord[]): Promise<void> {
-    const { file, version, node } = this.delivery;
+    const { file, version } = this.delivery;
+    const { node } = this.shift;
     const records: Json[] = [];
     const lines: Json[] = [];
     const rejected: RejectedRecord[] = [];
     for (const { line, value, fault } of batch) {
       if (fault) {
-        rejected.push({ record: value, ...fault, node, file, line, identity: `${file}:${version}:${line}` });
+        const identity = `${file}:${version}:${line}${rejected.at(-1)?.line === line ? '+' : ''}`;
+        rejected.push({ record: value, ...fault, node, file, line, identity });
       } else {
         records.push(value);
         lines.push(JsonNumber.integer(line));
@@ -98,12 +111,15 @@ export class BatchSender {
   }
 
   private async send(key: string, records: Json[], lines: Json[], rejected: RejectedRecord[]): Promise<void> {
-    const { host, file, version, node } = this.delivery;
+    const { file, version } = this.delivery;
+    const { host, node } = this.shift;
     const origin = JsonObject.of({ file, version, lines: JsonArray.of(lines) });
     const recordCount = records.length + rejected.length;
     await host.run({
       input: JsonObject.of({ records: JsonArray.of(records), origin }),
       onFailure: 'error-route',
+      // To run the batch again for its error records' sake would repeat its good ones.
+      hasNoSource: !host.isOnce,
       key,
       recordCount,
       rejected,

@@ -1,17 +1,14 @@
-import { ignore, messageOf, pause } from '@dataflow-host/common';
-import { type Source, sourceOf } from '@dataflow-host/dataflow';
+import { ignore, pause } from '@dataflow-host/common';
+import { type Source, sourceOf, type TriggerHost } from '@dataflow-host/dataflow';
 import { type NodeInfo } from '@dataflow-host/pipeline';
-import { FileMemory } from './file-memory';
-import type { Shift } from './file-reader';
+import { type FileWork, withSharedLease } from '../memory/shared-lease';
 import type { Folder } from './folder';
-import { FolderScanner, type ScanResult } from './folder-scanner';
+import { FolderScanner } from './folder-scanner';
 import type { ReadingOptions } from './reading.options';
+import { ATTEMPTS_WHEN_ONCE, outlastStateOutage, retryDelayMs, type Shift } from './shift';
 
-const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 5000;
 const ATTENTION_BACKOFF_MS = 60_000;
-/** `--once` gives up on a source after this many failures with no progress between them. */
-const ATTEMPTS_WHEN_ONCE = 4;
+const SHORTEST_PAUSE_MS = 10;
 
 /** The trigger behind FromDirectory and FromSftp. */
 export function fileSource(
@@ -19,53 +16,45 @@ export function fileSource(
   options: ReadingOptions,
   node: NodeInfo,
 ): Source {
-  return (host) => {
-    let finish: (watching: Promise<void>) => void;
+  return (host: TriggerHost) => {
+    let finish: (watching: Promise<void>) => void = ignore;
     const drained = host.isOnce ? new Promise<void>((resolve) => (finish = resolve)) : undefined;
 
-    const lease = host.exclusively(async (stopped, state) => {
-      const watching = FileMemory.load(state).then(
-        (memory) => watch({ host, node, folder: folderOf(stopped), options, memory, stopped }),
-        (error: unknown) => {
-          node.reportOutage(messageOf(error));
-          throw error;
-        },
-      );
-      if (!drained) return watching;
+    const work: FileWork = (stopped, loadMemory) => {
+      const watching = outlastStateOutage({ host, node, stopped }, loadMemory)
+        .then((memory) => watch({ host, node, folder: folderOf(stopped), options, memory, stopped }))
+        // Whatever was wrong is now the concern of the replica that takes over.
+        .finally(() => stopped.aborted && (node.outage = undefined));
       finish(watching);
-      await watching.catch(ignore);
-    });
-    return sourceOf([lease], drained);
+      return watching;
+    };
+    const type = node.type.split('@')[0]!.toLowerCase();
+    return sourceOf([withSharedLease(host, type, folderOf(AbortSignal.abort()).key, work)], drained);
   };
 }
 
 async function watch(shift: Shift): Promise<void> {
   const { host, node, options, stopped } = shift;
   const scanner = new FolderScanner(shift);
-  for (let failures = 0; !stopped.aborted;) {
-    const readBefore = node.counts.input;
-    const { unsettled, outage, needsAttention } = await scanAndSave(scanner, shift);
-    if (stopped.aborted) break;
-    node.reportOutage(outage);
-    if (outage === undefined || node.counts.input > readBefore) failures = 0;
-    if (outage !== undefined) failures++;
-    if (host.isOnce && (needsAttention || failures >= ATTEMPTS_WHEN_ONCE))
-      throw new Error(`${node.label}: ${outage}`);
-    if (host.isOnce && failures === 0 && unsettled.size === 0) return;
+  try {
+    for (let failures = 0; !stopped.aborted; ) {
+      const confirmedBefore = scanner.confirmedFiles;
+      const { dueAt, outage, needsAttention } = await scanner.scan();
+      if (stopped.aborted) break;
+      node.reportOutage(outage);
+      if (outage === undefined || scanner.confirmedFiles > confirmedBefore) failures = 0;
+      if (outage !== undefined) failures++;
+      if (host.isOnce && (needsAttention || failures >= ATTEMPTS_WHEN_ONCE))
+        throw new Error(`${node.label}: ${outage}`);
+      if (host.isOnce && failures === 0 && dueAt === undefined) return;
 
-    let pauseMs = options.pollSeconds * 1000;
-    for (const settlesAt of unsettled.values()) pauseMs = Math.min(pauseMs, settlesAt - performance.now());
-    if (failures > 0) pauseMs = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
-    if (needsAttention) pauseMs = ATTENTION_BACKOFF_MS;
-    await pause(Math.max(pauseMs, 10), stopped);
+      let pauseMs = Math.min(options.pollSeconds * 1000, (dueAt ?? Infinity) - Date.now());
+      if (failures > 0) pauseMs = retryDelayMs(failures);
+      if (needsAttention) pauseMs = ATTENTION_BACKOFF_MS;
+      await pause(Math.max(pauseMs, SHORTEST_PAUSE_MS), stopped);
+    }
+  } finally {
+    scanner.close();
   }
   if (host.isOnce) throw new Error(`${node.label} was stopped before it had read all files`);
-}
-
-async function scanAndSave(scanner: FolderScanner, { memory, folder }: Shift): Promise<ScanResult> {
-  try {
-    return await scanner.scan().finally(() => memory.save());
-  } catch (error) {
-    return { unsettled: new Map(), outage: messageOf(error), needsAttention: folder.needsAttention?.(error) };
-  }
 }

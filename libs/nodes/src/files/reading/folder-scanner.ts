@@ -1,21 +1,16 @@
 import { messageOf } from '@dataflow-host/common';
-import { namePattern } from '../name-pattern';
-import { FileReader, type Shift } from './file-reader';
-import { type FileEntry, versionOf } from './folder';
+import { CrashGuard } from './crash-guard';
+import { FileReader, type Outcome } from './file-reader';
+import { FolderView } from './folder-view';
+import { saveProgress, type Shift, StateError } from './shift';
+import type { Sighting } from './sighting';
 
-const DATA_FILE = /\.(?:csv|tsv|jsonl|ndjson)$/i;
-/** How upload tools and editors name a file that is not complete, or not data. */
-const TEMPORARY_NAME = /^\.|^~\$|\.(?:part|partial|filepart|crdownload|tmp)$/i;
-
-interface Sighting {
-  readonly version: string;
-  readonly settlesAt: number;
-  isRefused?: boolean;
-}
+/** A cursor holds some hundred kilobytes. Beyond so many, the least recently read file does without. */
+const MOST_CURSORS = 128;
 
 export interface ScanResult {
-  /** Files that are still being written, and when each will have settled. */
-  readonly unsettled: Map<string, number>;
+  /** When the next file is due, if one is waiting. */
+  readonly dueAt?: number;
   /** Why a file is unfinished through no fault of its own. */
   readonly outage?: string;
   readonly needsAttention?: boolean;
@@ -23,72 +18,89 @@ export interface ScanResult {
 
 /** Looks at a folder and reads what is new in it. Each file is judged by itself, whatever its date. */
 export class FolderScanner {
-  private sightings = new Map<string, Sighting>();
-  private readonly isWanted: (name: string) => boolean;
-  private firstNames?: ReadonlySet<string>;
+  /** Grows whenever reading has moved on. */
+  confirmedFiles = 0;
+  private readonly view: FolderView;
+  private readonly guard: CrashGuard;
+  private readonly followed = new Set<Sighting>();
 
   constructor(private readonly shift: Shift) {
-    const { filePattern } = shift.options;
-    const matches = filePattern ? namePattern(filePattern) : (name: string) => DATA_FILE.test(name);
-    const takesTemporary = TEMPORARY_NAME.test(filePattern ?? '');
-    this.isWanted = (name) => matches(name) && (takesTemporary || !TEMPORARY_NAME.test(name));
+    this.view = new FolderView(shift);
+    this.guard = new CrashGuard(shift);
   }
 
   async scan(): Promise<ScanResult> {
-    const { memory, node, stopped, options } = this.shift;
-    const unsettled = new Map<string, number>();
-    let outage: string | undefined;
-    let remembered = 0;
-    const isFirstLook = this.sightings.size === 0;
-    const files = await this.list();
-    const listedAt = performance.now();
-    for (const file of files) {
-      if (stopped.aborted) break;
-      const sighting = this.sightings.get(file.name)!;
-      const known = memory.get(file.name);
-      const isDone = known?.isDone && known.version === sighting.version;
-      const isRemembered = isDone && options.afterReading === 'Remember';
-      if (isRemembered) remembered++;
-      if (isRemembered || sighting.isRefused) continue;
-      if (sighting.settlesAt > listedAt) {
-        unsettled.set(file.name, sighting.settlesAt);
-        continue;
-      }
-      try {
-        const outcome = await new FileReader(this.shift, file).read();
-        sighting.isRefused = outcome === 'refused';
-        if (outcome === 'changed') unsettled.set(file.name, performance.now());
-      } catch (error) {
-        outage ??= `${file.name}: ${messageOf(error)}`;
-        // One bad file does not hold up the rest, but if the whole folder is away this ends the scan.
-        if (!stopped.aborted) await this.shift.folder.stat(file.name);
-      }
-      await memory.saveIfDue();
+    try {
+      return await this.readDue().finally(() => {
+        this.guard.end();
+        return saveProgress(this.shift);
+      });
+    } catch (error) {
+      const needsAttention = error instanceof StateError || this.shift.folder.needsAttention?.(error);
+      return { outage: messageOf(error), needsAttention };
     }
-    if (isFirstLook && remembered > 0)
-      node.logger.log(`Passed over ${remembered} of ${files.length} files: read before, and unchanged`);
-    return { unsettled, outage };
   }
 
-  /** Oldest first. With `--once`, only the files that the first look found. */
-  private async list(): Promise<FileEntry[]> {
-    const { folder, memory, host } = this.shift;
-    const files = await folder.list(this.isWanted);
-    const names = new Set(files.map(({ name }) => name));
-    memory.keepOnly(names);
-    this.sightings = new Map(files.map((file) => [file.name, this.sightingOf(file)]));
-    const due = host.isOnce ? (this.firstNames ??= names) : names;
-    return files
-      .filter(({ name }) => due.has(name))
-      .sort((a, b) => a.modifiedAt - b.modifiedAt || (a.name < b.name ? -1 : 1));
+  close(): void {
+    this.view.close();
   }
 
-  private sightingOf(file: FileEntry): Sighting {
-    const version = versionOf(file);
-    const earlier = this.sightings.get(file.name);
-    if (earlier?.version === version) return earlier;
-    // The modification time proves nothing: an upload can carry an old one, and a server has its own clock.
-    const quietMs = earlier ? 0 : Math.max(0, Date.now() - (file.changedAt ?? Infinity));
-    return { version, settlesAt: performance.now() + this.shift.options.settleSeconds * 1000 - quietMs };
+  private async readDue(): Promise<ScanResult> {
+    const { memory, stopped, folder } = this.shift;
+    const { pending } = this.view;
+    await this.view.look();
+    const now = Date.now();
+    const due = [...pending]
+      .filter(({ dueAt }) => dueAt <= now)
+      .sort(({ file: a }, { file: b }) => a.modifiedAt - b.modifiedAt || (a.name < b.name ? -1 : 1));
+    let outage: string | undefined;
+    for (const sighting of due) {
+      const { name } = sighting.file;
+      const path = `${folder.key}/${name}`;
+      if (stopped.aborted) break;
+      if (memory.inHand.has(path)) continue;
+      const line = memory.get(folder.key, name)?.line ?? 0;
+      try {
+        memory.inHand.add(path);
+        this.schedule(sighting, await new FileReader(this.shift, this.guard, sighting).read());
+      } catch (error) {
+        if (error instanceof StateError) throw error;
+        sighting.hasFailed = true;
+        outage ??= `${name}: ${messageOf(error)}`;
+        // One bad file does not hold up the rest, but if the whole folder is away this ends the scan.
+        if (!stopped.aborted) await folder.stat(name);
+      } finally {
+        memory.inHand.delete(path);
+        if ((memory.get(folder.key, name)?.line ?? 0) > line) this.confirmedFiles++;
+      }
+      if (memory.isSaveDue) await saveProgress(this.shift);
+    }
+    let dueAt: number | undefined;
+    for (const sighting of pending) dueAt = Math.min(dueAt ?? Infinity, sighting.dueAt);
+    return { dueAt, outage };
+  }
+
+  private schedule(sighting: Sighting, outcome: Outcome): void {
+    const { host, options, node } = this.shift;
+    const { view, followed } = this;
+    const { name } = sighting.file;
+    followed.delete(sighting);
+    if (sighting.cursor) followed.add(sighting);
+    for (const oldest of followed) {
+      if (followed.size <= MOST_CURSORS) break;
+      if (oldest.cursor?.fullCheckAt !== undefined) continue;
+      oldest.cursor = undefined;
+      followed.delete(oldest);
+    }
+
+    const nextPollAt = Date.now() + options.pollSeconds * 1000;
+    if (outcome === 'changed') return void (sighting.dueAt = nextPollAt);
+    sighting.unreadSince = undefined;
+    if (host.isOnce && outcome === 'waiting')
+      node.logger.log(`${name} may still be written, so what is left of it waits for the next run`);
+    if (host.isOnce || (outcome === 'done' && options.afterReading !== 'Remember')) return view.drop(name);
+    const ownDueAt = { waiting: sighting.finishedAt, denied: nextPollAt, done: Infinity, refused: Infinity };
+    sighting.dueAt = Math.min(ownDueAt[outcome], sighting.cursor?.fullCheckAt ?? Infinity);
+    if (sighting.dueAt === Infinity) view.pending.delete(sighting);
   }
 }

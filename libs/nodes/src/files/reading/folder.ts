@@ -7,16 +7,32 @@ export interface FileEntry {
   readonly modifiedAt: number;
   /** When content or attributes last changed, where the file system tells. No writer can set it. */
   readonly changedAt?: number;
+  /** Stays the same when the file is renamed, where the file system tells. */
+  readonly id?: string;
+}
+
+export interface Listing {
+  /** Of all regular files. */
+  readonly names: readonly string[];
+  /** Those that were asked for, and perhaps more. */
+  readonly files: readonly FileEntry[];
 }
 
 /** A place that files arrive in. Whatever it throws is an outage, except `AccessDeniedError`. */
 export interface Folder {
-  /** The regular files among the names that `isWanted`. */
-  list(isWanted: (name: string) => boolean): Promise<FileEntry[]>;
+  /** Tells this folder from others in what a pipeline remembers. */
+  readonly key: string;
+  /** How far the folder's clock may be behind ours. */
+  readonly clockToleranceMs: number;
+  list(needsEntry: (name: string) => boolean): Promise<Listing>;
+  /** When a file last came or went. */
+  modifiedAt(): Promise<number | undefined>;
+  /** Reports changed files where the system tells of them, until the returned function is called. */
+  watch?(onChange: (name: string) => void): () => void;
   /** Undefined if the file is gone. */
   stat(name: string): Promise<FileEntry | undefined>;
-  /** A chunk is valid only until the next one is asked for. */
-  read(name: string): AsyncIterable<Buffer>;
+  /** The bytes from `start` up to `end`. A chunk is valid only until the next one is asked for. */
+  read(name: string, start: number, end: number): AsyncIterable<Buffer>;
   remove(name: string): Promise<void>;
   /** Moves the file to the archive, under the first of `archiveNames` that is free. */
   archive(name: string): Promise<void>;
@@ -30,7 +46,7 @@ export class AccessDeniedError extends DataError {
   }
 }
 
-/** The same whenever the same upload is seen. */
+/** Changes whenever the file does. */
 export function versionOf({ size, modifiedAt, changedAt }: FileEntry): string {
   return [size, modifiedAt, changedAt].filter((part) => part !== undefined).join('-');
 }

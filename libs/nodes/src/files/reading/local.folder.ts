@@ -1,37 +1,78 @@
-import { constants } from 'node:fs';
+import { constants, watch } from 'node:fs';
 import { copyFile, mkdir, open, readdir, rename, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf } from '@dataflow-host/common';
+import { codeOf, ignore } from '@dataflow-host/common';
 import { flushFolder } from '@dataflow-host/event-hub';
-import { AccessDeniedError, archiveNames, type FileEntry, type Folder } from './folder';
+import { UNDECODABLE } from '../text/encoding';
+import { AccessDeniedError, archiveNames, type FileEntry, type Folder, type Listing } from './folder';
+
+const CHUNK_BYTES = 512 * 1024;
+const STATS_AT_ONCE = 256;
 
 export class LocalFolder implements Folder {
+  readonly clockToleranceMs = 0;
+
   constructor(
     private readonly directory: string,
     private readonly archiveDirectory: string,
   ) {}
 
-  async list(isWanted: (name: string) => boolean): Promise<FileEntry[]> {
-    const all = await readdir(this.directory).catch((error: unknown) => {
+  get key(): string {
+    return this.directory;
+  }
+
+  async list(needsEntry: (name: string) => boolean): Promise<Listing> {
+    const all = await readdir(this.directory, { withFileTypes: true }).catch((error: unknown) => {
       throw codeOf(error) === 'ENOENT' ? new Error(`The directory ${this.directory} does not exist`) : error;
     });
-    const names = all.filter(isWanted);
-    return (await Promise.all(names.map((name) => this.stat(name)))).filter((file) => file !== undefined);
+    const names = all.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
+    const needed = names.filter(needsEntry);
+    const files: FileEntry[] = [];
+    while (needed.length > 0) {
+      const entries = needed.splice(-STATS_AT_ONCE).map(async (name) => {
+        // A name that is not UTF-8 is listed but cannot be opened, which the reader reports.
+        const standIn = name.includes(UNDECODABLE) ? { name, size: 0, modifiedAt: 0 } : undefined;
+        return (await this.stat(name)) ?? standIn;
+      });
+      files.push(...(await Promise.all(entries)).filter((file) => file !== undefined));
+    }
+    return { names, files };
+  }
+
+  async modifiedAt(): Promise<number | undefined> {
+    return (await statIfPresent(this.directory))?.mtimeMs;
+  }
+
+  watch(onChange: (name: string) => void): () => void {
+    try {
+      const watcher = watch(this.directory, { persistent: false }, (_, name) => name && onChange(name));
+      watcher.on('error', ignore);
+      return () => watcher.close();
+    } catch {
+      // The next full listing finds the same changes.
+      return ignore;
+    }
   }
 
   async stat(name: string): Promise<FileEntry | undefined> {
     const stats = await statIfPresent(join(this.directory, name));
     if (!stats?.isFile()) return undefined;
-    return { name, size: stats.size, modifiedAt: stats.mtimeMs, changedAt: stats.ctimeMs };
+    const id = `${stats.ino}-${Math.floor(stats.birthtimeMs)}`;
+    return { name, size: stats.size, modifiedAt: stats.mtimeMs, changedAt: stats.ctimeMs, id };
   }
 
-  async *read(name: string): AsyncGenerator<Buffer> {
+  async *read(name: string, start: number, end: number): AsyncGenerator<Buffer> {
     try {
       // One buffer for all reads: a quick pass over a long file makes garbage faster than it is collected.
-      const buffer = Buffer.allocUnsafe(64 * 1024);
+      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - start));
       const file = await open(join(this.directory, name));
       try {
-        for (let size; (size = (await file.read(buffer)).bytesRead) > 0;) yield buffer.subarray(0, size);
+        for (let at = start; at < end; ) {
+          const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - at), at);
+          if (bytesRead === 0) return;
+          at += bytesRead;
+          yield buffer.subarray(0, bytesRead);
+        }
       } finally {
         await file.close();
       }

@@ -1,7 +1,9 @@
 import { NodeOptions, type NodeScope, Option, types } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
-import type { DateOrder, DecimalMark } from '../csv/cell-forms';
-import type { CsvSettings } from '../csv/csv-records';
+import { type TimeZone, timeZoneName } from '../../values';
+import { DATE_ORDERS, type DateOrder } from '../csv/cell-dates';
+import type { DecimalMark } from '../csv/cell-forms';
+import type { CsvSettings } from '../csv/csv-reader';
 import { delimiterCharacter } from '../csv/layout';
 import { encodingName } from '../text/encoding';
 
@@ -14,10 +16,19 @@ export class ReadingOptions extends NodeOptions implements CsvSettings {
   )
   filePattern?: string;
 
-  @Option(types.double, 'How long a file must have stayed the same before it is read.')
+  @Option(types.double, 'How long a file must have stayed the same before it is read. One that keeps growing is read this often.')
   @Min(0)
   @Max(86_400)
   settleSeconds = 2;
+
+  @Option(
+    types.double,
+    'How long after its last change a file counts as finished. Only then is a last line without a line end ' +
+      'read, and the file archived or deleted.',
+  )
+  @Min(0)
+  @Max(31 * 86_400)
+  finishedAfterSeconds = 60;
 
   @Option(types.double, 'The time between looks for new files.')
   @Min(0.01)
@@ -72,8 +83,8 @@ export class ReadingOptions extends NodeOptions implements CsvSettings {
   decimalSeparator?: DecimalMark;
 
   @Option(
-    types.choice(['DayFirst', 'MonthFirst']),
-    'CSV: how to read `03/04/2026`, for files whose dates do not show it.',
+    types.choice(DATE_ORDERS),
+    'CSV: how to read `03/04/2026` and `11.03.26`, for files whose dates do not show it.',
   )
   dateOrder?: DateOrder;
 
@@ -82,6 +93,19 @@ export class ReadingOptions extends NodeOptions implements CsvSettings {
     'CSV: columns that stay as written even if they look like numbers or dates.',
   )
   textColumns?: string[];
+
+  @Option(types.listOf(types.text), 'Markers for a missing value, such as `-9999` or `n/a`. They become null.')
+  nullValues?: string[];
+
+  @Option(timeZoneName, 'The IANA time zone of times that have none. They become UTC instants.')
+  timeZone?: TimeZone;
+
+  @Option(
+    types.text,
+    'The column that tells the series of a file apart, such as the id of a meter. ' +
+      "The hour that clocks repeat in autumn is settled by the order of each series' rows.",
+  )
+  timeZoneKey?: string;
 }
 
 export function checkReadingOptions(options: ReadingOptions, scope: NodeScope<ReadingOptions>): void {
@@ -90,6 +114,10 @@ export function checkReadingOptions(options: ReadingOptions, scope: NodeScope<Re
   if (repeated !== undefined) scope.error(`The column '${repeated}' is listed twice`, 'columns');
   if (archiveDirectory && afterReading !== 'Archive')
     scope.error("archiveDirectory needs 'afterReading: Archive'", 'archiveDirectory');
+  const { timeZone, timeZoneKey } = options;
+  if (timeZoneKey !== undefined && !timeZone) scope.error("timeZoneKey needs 'timeZone'", 'timeZoneKey');
+  if (timeZoneKey !== undefined && columns.length > 0 && !columns.includes(timeZoneKey))
+    scope.error(`The column '${timeZoneKey}' is not among 'columns'`, 'timeZoneKey');
   if (filePattern?.includes('/'))
     scope.error('filePattern matches names within the directory, so it cannot have a /', 'filePattern');
 }

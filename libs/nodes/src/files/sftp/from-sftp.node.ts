@@ -43,10 +43,12 @@ export class FromSftpNode implements Trigger<FromSftpOptions> {
       return [directory, archive];
     };
     checkAtLoad(directories);
-    return fileSource(
-      (stopped) => new SftpFolder(new RemoteFiles(server, stopped), ...directories()),
-      options,
-      scope.node,
-    );
+    const folderOf = (stopped: AbortSignal): SftpFolder => {
+      const [directory, archive] = directories();
+      const { username, host, port } = server.configuration();
+      const key = `${username}@${host}:${port}:${posix.join(directory, '/')}`;
+      return new SftpFolder(key, server.files(stopped), directory, archive);
+    };
+    return fileSource(folderOf, options, scope.node);
   }
 }

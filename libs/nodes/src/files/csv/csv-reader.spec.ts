@@ -1,7 +1,8 @@
 import 'reflect-metadata';
 import { DataError, toPlain } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
-import { csvRecords, type CsvSettings } from './csv-records';
+import { LineDecoder } from '../text/text-blocks';
+import { CsvReader, type CsvSettings } from './csv-reader';
 
 async function read(content: string | Buffer, settings: Partial<CsvSettings> = {}, chunkSize = 65_536) {
   const bytes = Buffer.from(content);
@@ -11,8 +12,10 @@ async function read(content: string | Buffer, settings: Partial<CsvSettings> = {
     for (let at = 0; at < bytes.length; at += chunkSize) yield bytes.subarray(at, at + chunkSize);
   }
   const all = [];
-  for await (const block of csvRecords(open, { encoding: 'utf-8', skipRows: 0, ...settings }))
-    all.push(block);
+  const { encoding = 'utf-8' } = settings;
+  const blocks = () => new LineDecoder(encoding).blocks(open(), true);
+  const reader = new CsvReader({ encoding, skipRows: 0, ...settings });
+  for await (const block of blocks()) all.push(await reader.read(block, blocks));
   const good = all.flat().filter(({ fault }) => !fault);
   return {
     records: good.map(({ value }) => toPlain(value) as any),

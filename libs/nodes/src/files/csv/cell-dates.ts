@@ -1,0 +1,59 @@
+import { DateTime, padded, SECONDS_PER_DAY } from '../../values';
+
+export const DATE_ORDERS = ['DayFirst', 'MonthFirst', 'YearFirst'] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
+const TIME = String.raw`(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s?([AP]M)?\s?(Z|[+-]\d\d(?::?\d\d)?)?)?$`;
+const DATE = new RegExp(String.raw`^(\d\d?|\d{4})([./ -])(\d\d?)\2(\d\d?|\d{4})${TIME}`, 'i');
+/** As in POSIX. */
+const FIRST_SHORT_YEAR = 1969;
+
+export const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d)/;
+
+/** A cell with three numbers that could be a date, and perhaps a time. */
+export function dateParts(cell: string): RegExpExecArray | undefined {
+  const parts = DATE.exec(cell);
+  if (!parts) return undefined;
+  const [, first, separator, second, third, hour] = parts;
+  if (first!.length === 4 || third!.length === 4) return first!.length === third!.length ? undefined : parts;
+  // The likes of 1.2.10 are versions.
+  const isPadded = first!.length + second!.length === 4;
+  return third!.length === 2 && (isPadded || separator === '/' || hour !== undefined) ? parts : undefined;
+}
+
+/**
+ * A date in ISO 8601. Undefined for any other cell, and for a date that is ISO already. Null if there is
+ * no such date or time.
+ */
+export function isoDate(cell: string, order: DateOrder): string | null | undefined {
+  const parts = ISO_DATE.test(cell) && !cell.startsWith('24', 11) ? undefined : dateParts(cell);
+  if (!parts) return undefined;
+  const [, first, , second, third, hour, minute, seconds = '00', half, zone = ''] = parts;
+  const [year, month, day] = inOrder(first!, second!, third!, first!.length === 4 ? 'YearFirst' : order);
+  let date = DateTime.of(year, month, day) && `${padded(year, 4)}-${padded(month)}-${padded(day)}`;
+  if (!date || hour === undefined) return date ?? null;
+  let hours = half ? (+hour % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : +hour;
+  const rest = `${minute}:${seconds.replace(',', '.')}`;
+  // Meters stamp an interval with its end.
+  if (hours === 24 && /^00:00(?:\.0+)?$/.test(rest)) {
+    date = new Date(Date.parse(date) + SECONDS_PER_DAY * 1000).toISOString().slice(0, 10);
+    hours = 0;
+  }
+  if (hours > 23 || +minute! > 59 || rest.slice(3, 5) > '60') return null;
+  return `${date}T${padded(hours)}:${rest}${zone.toUpperCase()}`;
+}
+
+/** The orders in which a date with a year of two digits exists. */
+export function possibleOrders([, first, , second, third]: RegExpExecArray): DateOrder[] {
+  return DATE_ORDERS.filter((order) => DateTime.of(...inOrder(first!, second!, third!, order)));
+}
+
+function inOrder(first: string, second: string, third: string, order: DateOrder): [number, number, number] {
+  if (order === 'YearFirst') return [fullYear(first), +second, +third];
+  return order === 'DayFirst' ? [fullYear(third), +second, +first] : [fullYear(third), +first, +second];
+}
+
+function fullYear(written: string): number {
+  if (written.length === 4) return +written;
+  return +written + (1900 + +written < FIRST_SHORT_YEAR ? 2000 : 1900);
+}

@@ -1,0 +1,80 @@
+import {
+  DataError,
+  DEFAULT_MAX_DEPTH,
+  type Json,
+  JsonNumber,
+  JsonObject,
+  parseJson,
+} from '@dataflow-host/pipeline';
+import { Damage, showingNuls, splitAtNuls } from './damage';
+import { wrongEncoding } from './encoding';
+import { faultyRecord, type FileRecord, type RecordReader } from './file-record';
+import { type IsNull, nullMatcher } from './null-values';
+import { linesOf, type TextBlock } from './text-blocks';
+
+/** Leaves room for the batch and its array, or one deep record would make a whole message unreadable. */
+const DEEPEST_RECORD = DEFAULT_MAX_DEPTH - 2;
+/** An array of objects, or anything that is spread over lines. */
+const JSON_DOCUMENT = /^\s*(?:\[\s*\{|[[{][ \t]*[\r\n])/;
+
+/** Reads one JSON value per line. */
+export class JsonLinesReader implements RecordReader {
+  readonly isHolding = false;
+  private readonly damage: Damage;
+  private readonly isNull?: IsNull;
+  private line = 0;
+
+  constructor(private readonly settings: { readonly encoding: string; readonly nullValues?: string[] }) {
+    this.damage = new Damage(settings.encoding);
+    this.isNull = nullMatcher(settings.nullValues);
+  }
+
+  read(block: TextBlock): FileRecord[] {
+    if (this.line === 0) this.checkStart(block.text);
+    this.damage.observe(block);
+    const records: FileRecord[] = [];
+    for (let text of linesOf(block.text)) {
+      this.line++;
+      if (this.damage.isPossible && text[0] === '\0') {
+        const [nuls, rest] = splitAtNuls(text);
+        records.push(this.recordOf(nuls));
+        text = rest;
+      }
+      if (text.trim() !== '') records.push(this.recordOf(text));
+    }
+    return records;
+  }
+
+  private checkStart(text: string): void {
+    if (/^[^\n]{0,3}\0[^\0]\0/.test(text))
+      throw new DataError('WRONG_ENCODING', `Line 1 ${wrongEncoding(this.settings.encoding)}`);
+    if (!JSON_DOCUMENT.test(text)) return;
+    const found = text.trimStart()[0] === '[' ? 'a JSON array' : 'JSON that is spread over lines';
+    throw new DataError(
+      'NOT_JSON_LINES',
+      `It holds ${found}, but JSON Lines has one whole record on each line, with no brackets around them`,
+    );
+  }
+
+  private recordOf(text: string): FileRecord {
+    const { line, damage } = this;
+    const fault = damage.isPossible ? damage.faultOf(text, line) : undefined;
+    if (fault) return faultyRecord(line, showingNuls(text), fault.code, fault.message);
+    try {
+      return { line, value: this.withNulls(parseJson(text, DEEPEST_RECORD)), size: text.length };
+    } catch (error) {
+      if (!(error instanceof DataError)) throw error;
+      return faultyRecord(line, text, error.code, error.message.replace('at line 1,', `at line ${line},`));
+    }
+  }
+
+  private withNulls(record: Json): Json {
+    const { isNull } = this;
+    if (!isNull || !(record instanceof JsonObject)) return record;
+    const values = record.values.map((value) => {
+      const text = value instanceof JsonNumber ? value.text : value;
+      return typeof text === 'string' && isNull(text) ? null : value;
+    });
+    return JsonObject.ofShape(record.shape, values);
+  }
+}
