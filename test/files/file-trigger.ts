@@ -8,13 +8,15 @@ export interface TriggerSetup extends LoadOptions {
   isOnce?: boolean;
   /** Pass the same one to start a trigger again. */
   state?: Record<string, string>;
+  /** Is called before each write of state, and may throw. */
+  onSave?: (name: string, text: string) => void;
   /** Stands for the pipeline: the batch is confirmed when this resolves. */
   onBatch?: (batch: any, number: number) => unknown;
 }
 
 /** Starts a file trigger, given as its options, on a host that only collects what the trigger hands it. */
 export async function startTrigger(options: object, setup: TriggerSetup = {}) {
-  const { isOnce = false, state = {}, onBatch } = setup;
+  const { isOnce = false, state = {}, onBatch, onSave } = setup;
   const trigger = { settleSeconds: 0, finishedAfterSeconds: 0, pollSeconds: 0.02, ...options };
   const pipeline = await loadPipeline(JSON.stringify({ triggers: [trigger] }), setup);
   const { node, source } = pipeline.triggers[0]!;
@@ -38,7 +40,10 @@ export async function startTrigger(options: object, setup: TriggerSetup = {}) {
         place: `the text ${name}`,
         sibling: store,
         read: async () => state[name],
-        write: async (text) => void (state[name] = text),
+        write: async (text) => {
+          onSave?.(name, text);
+          state[name] = text;
+        },
       });
       const ended = work(held.signal, store('text')).catch(() => {});
       return { state: 'held', close: () => (held.abort(), ended) };

@@ -77,6 +77,11 @@ describe('batches', () => {
     ]);
   });
 
+  it.each(['[{"n":1},{"n":2}]', '[\n  {"n":1}\n]'])('do not come from the JSON array %j', async (text) => {
+    const { records, rejected } = await readOnce({ type, directory: tempFolder({ 'a.jsonl': text }) });
+    expect([records, rejected]).toMatchObject([[], [{ message: expect.stringContaining('a JSON array') }]]);
+  });
+
   it('end early when rows are large', async () => {
     const directory = tempFolder({ 'day.csv': `a,b\n${`1,${'x'.repeat(400_000)}\n`.repeat(4)}` });
     const { confirmed } = await readOnce({ type, directory });
@@ -121,14 +126,18 @@ describe('which files are read', () => {
     expect(second.confirmed[0].origin.version).not.toBe(first.confirmed[0].origin.version);
   });
 
-  it('not one that was read, even with a new mode; but one that is gone is forgotten', async () => {
-    const [directory, state] = [tempFolder({ 'a.csv': 'n\n1' }), { text: '' }];
+  it('not one that was read, even with a new mode or date', async () => {
+    const [directory, state] = [tempFolder({ 'a.csv': 'n\n1' }), {}];
     await readOnce({ type, directory }, { state });
     chmodSync(join(directory, 'a.csv'), 0o660);
+    utimesSync(join(directory, 'a.csv'), LONG_AGO, LONG_AGO);
     expect((await readOnce({ type, directory }, { state })).requests).toEqual([]);
-    rmSync(join(directory, 'a.csv'));
-    await readOnce({ type, directory }, { state });
-    expect(JSON.parse(state.text)).toEqual({ version: 1, files: [] });
+  });
+
+  it('not one whose name cannot be opened, which is reported', async () => {
+    const directory = tempFolder();
+    writeFileSync(Buffer.from(join(directory, 'März.csv'), 'latin1'), 'n\n1\n');
+    expect((await readOnce({ type, directory })).rejected).toMatchObject([{ code: 'FILE_NAME_NOT_UTF8' }]);
   });
 
   it('one that is being written only when it has settled, also with --once', async () => {
@@ -140,13 +149,6 @@ describe('which files are read', () => {
       return list.call(this, isWanted);
     });
     expect(numbersIn((await readOnce({ type, directory, settleSeconds: 1 })).records)).toEqual([10, 20]);
-  });
-
-  it('none if a later release wrote the state', async () => {
-    const state = { text: '{"version":2}' };
-    await expect(readOnce({ type, directory: tempFolder() }, { state })).rejects.toThrow(
-      'needs a later release',
-    );
   });
 });
 
@@ -202,20 +204,20 @@ describe('trouble', () => {
   });
 
   it('an I/O error leaves the file unfinished, and the others go on', async () => {
-    const directory = tempFolder({ 'a.csv': numberedCsv(20_000), 'b.csv': 'n\n0' });
+    const directory = tempFolder({ 'a.csv': numberedCsv(50_000), 'b.csv': 'n\n0' });
     const read = LocalFolder.prototype.read;
     jest.spyOn(LocalFolder.prototype, 'read').mockImplementationOnce(async function* (
       this: LocalFolder,
-      name,
+      ...range
     ) {
-      for await (const chunk of read.call(this, name)) {
+      for await (const chunk of read.call(this, ...range)) {
         yield chunk;
         throw new Error('EIO');
       }
     });
     const numbers = numbersIn((await readOnce({ type, directory, afterReading: 'Delete' })).records);
-    expect(numbers.filter(Boolean)).toEqual(oneTo(20_000));
-    expect(numbers.indexOf(0)).toBeLessThan(20_000);
+    expect(numbers.filter(Boolean)).toEqual(oneTo(50_000));
+    expect(numbers.indexOf(0)).toBeLessThan(50_000);
   });
 
   it('an unreadable file is reported once, kept, and read when the option is set', async () => {

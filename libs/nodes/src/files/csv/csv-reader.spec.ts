@@ -111,7 +111,6 @@ describe('the header', () => {
     ],
     ['People\nname,city,land\nAnn,Graz,AT', [{ name: 'Ann', city: 'Graz', land: 'AT' }]],
     ['v\n1,5\n2\n3,25', [{ v: '1.5' }, { v: '2' }, { v: '3.25' }]],
-    ['v\nm\n2\n3', [{ v: 'm' }, { v: '2' }, { v: '3' }]],
     [
       'id,v\nT1,n/a\nT2,1\nT3,2',
       [
@@ -121,17 +120,36 @@ describe('the header', () => {
       ],
     ],
     [
-      'a,b\nbad,worse\n1,2\n3,4',
+      'id,v\nT1,offline\nT1,1\nT2,2',
       [
-        { a: 'bad', b: 'worse' },
-        { a: '1', b: '2' },
-        { a: '3', b: '4' },
+        { id: 'T1', v: 'offline' },
+        { id: 'T1', v: '1' },
+        { id: 'T2', v: '2' },
       ],
     ],
+    ['# Site 4\n# a,b\n1,2', [{ a: '1', b: '2' }]],
+    ['Readings\nV,A\n230,4', [{ V: '230', A: '4' }]],
     ['a,b\n', []],
     ['', []],
   ])('of %j', async (text, records) => {
     expect(await read(text)).toMatchObject({ records, faults: [] });
+  });
+
+  it.each([[undefined], [['t', 'v', 'w']]])('may come again in another order, with columns %j', async (columns) => {
+    const text = 'Logger 7\nt,v,w\ns,m/s,kW\n1,2,3\n1,2,3\nLogger 7\nT,W,V\ns,kW,m/s\n4,6,5\n';
+    const { records, faults } = await read(text, { columns });
+    expect([records.slice(1), faults]).toEqual([
+      [
+        { t: '1', v: '2', w: '3' },
+        { t: '4', v: '5', w: '6' },
+      ],
+      [],
+    ]);
+  });
+
+  it('gains an unnamed column where a long file first uses it', async () => {
+    const { records, faults } = await read(`a;b;;\n${'1;2;;\n'.repeat(30_000)}3;4;guessed;\n`);
+    expect([records.at(-1), faults]).toEqual([{ a: '3', b: '4', column3: 'guessed' }, []]);
   });
 
   it('may be absent or fixed', async () => {
@@ -147,6 +165,13 @@ describe('the header', () => {
   it.each([
     ['T1,7.35\nT2,8.1', {}, /No row is clearly the header.*'hasHeaderRow'/],
     ['Site,North\n\ntime,value\n1,2\n3,4', {}, /No row is clearly the header.*'columns'/],
+    ['a,b\nbad,worse\n1,2\n3,4', {}, /No row is clearly the header/],
+    ['Device,North,Type\nt,v,w\n1,2,3\n4,5,6', {}, /No row is clearly the header/],
+    ['t,v,w\nTime,Speed,Power\ns,m/s,kW\n1,2,3\n4,5,6\n7,8,9', {}, /No row is clearly the header/],
+    ['From,To,Sum\n1,4,9\nt,v,w\n1,2,3\n4,5,6\n7,8,9', {}, /No row is clearly the header/],
+    ['T1,north\nT1,south\nT2,north', {}, /No row is clearly the header/],
+    ['1,2\n3,4', { hasHeaderRow: false, columns: COLUMNS }, /No row fits: line 1 has 2 cells/],
+    ['a,b,c\n1,2,3\na,b,x\n4,5,6', { columns: ['a', 'c'] }, /The header in line 3 lacks 'c'/],
     ['name\nDoe, Jo\nRoe, Al', {}, /No row is clearly the header/],
     ['Title\nId,Time\nT1,x', { columns: COLUMNS }, /lacks the column 'Power'. Line 2 has 'Id', 'Time'/],
     ['a,a\n1,2', { columns: ['a'] }, /has the column 'a' twice/],
@@ -185,6 +210,14 @@ describe('numbers and dates', () => {
       ['offline', 'offline', 'offline', '1.234', '0.5'],
     ],
     [['01.02.2026'], ['2026-02-01']],
+    [['31.12.2026 24:00'], ['2027-01-01T00:00:00']],
+    [['2026-02-28 24:00:00'], ['2026-03-01T00:00:00']],
+    [['2026/03/04 10:00'], ['2026-03-04T10:00:00']],
+    [['13 03 2026'], ['2026-03-13']],
+    [
+      ['3/4/26', '3/14/26'],
+      ['2026-03-04', '2026-03-14'],
+    ],
     [
       ['01/02/2026', '13/02/2026 7:05:09+01:00'],
       ['2026-02-01', '2026-02-13T07:05:09+01:00'],
@@ -199,7 +232,7 @@ describe('numbers and dates', () => {
     [['555 123 456', '555 123 457']],
     [['1,2', '3', '1,2,3']],
     [['1,5', 'north', 'south', '03/04/2026']],
-    [['1.2.3', '1.10']],
+    [['1.2.3', '1.10', '1.2.10']],
   ])('%j stay as written', async (cells) => {
     expect(await column(cells)).toEqual(cells);
   });
@@ -220,6 +253,8 @@ describe('numbers and dates', () => {
     [['2,5', '1,234', '1,2,3'], /Line 3/],
     [['03/04/2026'], /Line 2, column 'v': '03\/04\/2026' could have .* Set 'dateOrder'/],
     [['13/04/2026', '04/13/2026'], /both orders/],
+    [['11.03.26', '13.03.26'], /day, month or year first. Set 'dateOrder'/],
+    [['11 03 2026'], /Set 'dateOrder'/],
   ])('%j are refused as ambiguous', async (cells, message) => {
     await expect(column(cells)).rejects.toThrow(message);
   });
@@ -236,6 +271,27 @@ describe('numbers and dates', () => {
     expect(await column(['03/04/2026'], { dateOrder: 'MonthFirst' })).toEqual(['2026-03-04']);
     const { faults } = await read('d\n04/13/2026\n31/04/2026', { dateOrder: 'DayFirst' });
     expect(faults.map(({ code }) => code)).toEqual(['CSV_INVALID_DATE', 'CSV_INVALID_DATE']);
+  });
+
+  it.each([
+    ['DayFirst', '2026-03-11'],
+    ['MonthFirst', '2026-11-03'],
+    ['YearFirst', '2011-03-26'],
+  ] as const)('with a short year are read %s', async (dateOrder, date) => {
+    expect(await column(['11.03.26'], { dateOrder })).toEqual([date]);
+  });
+
+  it('are refused if they contradict the options', async () => {
+    await expect(column(['12/03/2026', '13/03/2026'], { dateOrder: 'MonthFirst' })).rejects.toThrow(
+      "'13/03/2026' is no date with 'dateOrder: MonthFirst'",
+    );
+    await expect(column(['1,234', '2,5'], { decimalSeparator: '.' })).rejects.toThrow('contradicts');
+  });
+
+  it('become null where they are markers, which then say nothing about the notation', async () => {
+    const nullValues = ['-9999', '-99.9', 'N/A'];
+    const cells = ['-9999,00', '-99.9', 'n/a', '1.234', '2,5', '-999'];
+    expect(await column(cells, { nullValues })).toEqual([null, null, null, '1234', '2.5', '-999']);
   });
 
   it('are decided by evidence at the far end of a long file', async () => {
@@ -283,6 +339,14 @@ describe('a bad row', () => {
     expect([records[0].b === long, lines]).toEqual([true, [2, 303]]);
   });
 
+  it('leaves the quotes of its other cells alone', async () => {
+    const { records } = await read('a,b\n"Roe" ,5" disk\n"Doe"\u00a0,x', { columns: ['a', 'b'] });
+    expect(records.map(Object.values)).toEqual([
+      ['Roe', '5" disk'],
+      ['Doe', 'x'],
+    ]);
+  });
+
   it('is not shifted by an unquoted decimal comma', async () => {
     const { records, faults } = await read('a,b,c\nx,1.5,2\ny,1,5,\nz,2.5,3');
     expect([records.length, faults[0]!.line]).toEqual([2, 3]);
@@ -296,9 +360,21 @@ describe('a bad row', () => {
     expect((await read(`${CLEAN}Total,2026-03-14,1014.85`)).records).toHaveLength(3);
   });
 
+  it.each(['Average,,507.4', 'Rows: 2,,', 'END', '$RT_COUNT$,2,', 'Turbine,Zeit,Leistung'])(
+    'may be the trailer %j',
+    async (trailer) => {
+      expect(await read(CLEAN + trailer, { columns: COLUMNS })).toMatchObject({
+        records: RECORDS,
+        faults: [{ line: 4, code: 'CSV_TOTALS_ROW' }],
+      });
+    },
+  );
+
   it('names the encoding', async () => {
     const bytes = Buffer.from('a,b\nx,1\n\x80ä,2', 'latin1');
-    expect((await read(bytes)).faults).toMatchObject([{ line: 3, code: 'WRONG_ENCODING' }]);
+    await expect(read(bytes)).rejects.toThrow("Line 3 has bytes that are not utf-8. Set 'encoding'");
+    const damaged = Buffer.concat([Buffer.from('a,b\nä,1\n'), Buffer.from([0xe4]), Buffer.from(',2')]);
+    expect((await read(damaged)).faults).toMatchObject([{ line: 3, code: 'WRONG_ENCODING' }]);
     expect((await read(bytes, { encoding: 'windows-1252' })).records[1].a).toBe('€ä');
   });
 

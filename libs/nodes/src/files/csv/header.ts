@@ -79,10 +79,14 @@ export class TableSample {
   guessHeader(): Row | undefined {
     const rows = this.rows.filter((row) => !isComment(row));
     const firstData = rows.findIndex((row) => this.isFull(row) && this.isData(row));
-    const head = firstData < 0 ? rows : rows.slice(0, firstData);
-    const full = head.filter((row) => this.isFull(row) && !this.isUnits(row));
+    let head = firstData < 0 ? rows : rows.slice(0, firstData);
+    // Names such as V and A look like units.
+    if (head.some((row) => this.isHalfFull(row) && !this.isUnits(row)))
+      head = head.filter((row) => !this.isUnits(row));
+    const full = head.filter((row, i) => this.isFull(row) && (i === 0 || !this.fits(row)));
+    const firstFull = rows.find((row) => this.isFull(row));
+    if (firstFull && !this.kinds.some(isValue)) return this.headerOverText(rows, firstFull);
     if (full.length === 0) return this.fullestOf(head) ?? this.headerBehindHash(rows[0]);
-    if (!this.kinds.some(isValue)) return this.headerOverText(rows, full[0]!);
     const named = full.filter((row) => !hasValues(row));
     const [header, ...others] = named.length > 0 ? named : full;
     const hasRival = (named.length > 0 ? others : full).some((row) => row !== header && !this.recurs(row));
@@ -156,10 +160,12 @@ export class TableSample {
 
   /** A header that leaves some columns unnamed. */
   private fullestOf(rows: readonly Row[]): Row | undefined {
-    const [first, other] = rows.filter(
-      (row) => filledCells(row).length * 2 > this.usedColumns.length && !this.isData(row) && !this.isUnits(row),
-    );
+    const [first, other] = rows.filter((row) => this.isHalfFull(row) && !this.isData(row));
     return other ? undefined : first;
+  }
+
+  private isHalfFull(row: Row): boolean {
+    return filledCells(row).length * 2 > this.usedColumns.length;
   }
 
   /** The first column may lack a name, as a data frame's index does. */

@@ -42,6 +42,7 @@ export class FileReader {
   async read(): Promise<Outcome> {
     try {
       await this.checkName();
+      await this.adoptFormerProgress();
       await this.compare();
       if (!this.progress.isDone) await this.deliver();
       if (this.file.size >= SMALLEST_FOLLOWED) this.sighting.cursor = this.cursor;
@@ -66,6 +67,14 @@ export class FileReader {
     const { name } = this.file;
     if (name.includes(UNDECODABLE) && !(await this.shift.folder.stat(name)))
       throw new DataError('FILE_NAME_NOT_UTF8', 'Its name is not UTF-8, so it cannot be opened. Rename it');
+  }
+
+  /** The file may have been read under another path, and have changed since. */
+  private async adoptFormerProgress(): Promise<void> {
+    const { memory, folder } = this.shift;
+    if (memory.get(folder.key, this.file.name)) return;
+    for (const { progress } of memory.formerly(this.file.name))
+      if (await this.bytes.continues(progress)) this.progress = { ...progress, missingSince: undefined };
   }
 
   /** Finds out whether a file that has changed was appended to or replaced. */

@@ -22,10 +22,9 @@ export function recognize(files: readonly FileEntry[], folder: string, memory: F
     const { name, id } = file;
     if (renamed.has(id)) memory.set(folder, name, renamed.get(id)!);
     if (memory.get(folder, name)) continue;
-    const entries = memory.formerly(name);
-    const same = entries.find(({ progress }) => progress.version === versionOf(file));
-    const former = same ?? entries[0];
-    if (former) memory.set(folder, name, { ...former.progress, missingSince: undefined });
-    if (same) memory.forget(same.folder, name);
+    const same = memory.formerly(name).find(({ progress }) => progress.version === versionOf(file));
+    if (!same) continue;
+    memory.forget(same.folder, name);
+    memory.set(folder, name, { ...same.progress, missingSince: undefined });
   }
 }
