@@ -47,7 +47,7 @@ export class FromSftpNode implements Trigger<FromSftpOptions> {
       const [directory, archive] = directories();
       const { username, host, port } = server.configuration();
       const key = `${username}@${host}:${port}:${posix.join(directory, '/')}`;
-      return new SftpFolder(key, server.files(stopped), directory, archive);
+      return new SftpFolder(key, new RemoteFiles(server, stopped), directory, archive);
     };
     return fileSource(folderOf, options, scope.node);
   }
