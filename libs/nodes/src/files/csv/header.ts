@@ -64,7 +64,8 @@ export class TableSample {
 
   constructor(private readonly rows: readonly Row[]) {
     // The later half is past any titles, even in a short file.
-    const later = rows.slice(rows.length >> 1);
+    const table = rows.filter((row) => !isComment(row));
+    const later = table.slice(table.length >> 1);
     const width = usualWidth(later);
     const body = later.filter(({ cells }) => cells.length === width);
     this.kinds = Array.from({ length: width }, (_, position) => {

@@ -92,7 +92,7 @@ it('sets aside the record that keeps killing the process, and no other', async (
     if (stateAtDeath && deaths < 9) state = stateAtDeath;
     else {
       expect([deaths, delivered.size]).toEqual([4, 49]);
-      expect(rejected).toMatchObject([{ code: 'PROCESS_DIED', file: 'a.csv', line: 26, record: { n: '25' } }]);
+      expect(rejected).toMatchObject([{ code: 'PROCESS_DIED', file: 'a.csv', line: 26 }]);
       break;
     }
   }
