@@ -87,7 +87,9 @@ export function describeGrowingFiles(newPlace: () => Place) {
       const trigger = await follow();
       await waitFor(() => trigger.records.length === rows);
       const middle = `${Math.ceil(rows / 2)}`;
-      writeFileSync(path(), numberedCsv(rows + 1).replace(`row ${middle}\n`, `fix ${middle}\n`), { flag: 'r+' });
+      writeFileSync(path(), numberedCsv(rows + 1).replace(`row ${middle}\n`, `fix ${middle}\n`), {
+        flag: 'r+',
+      });
       await waitFor(() => trigger.records.length > rows);
       skipTime(61);
       await waitFor(() => trigger.records.some(({ note }) => note === `fix ${middle}`));

@@ -22,7 +22,9 @@ const HOUR = 3600;
 /** A reading for each second from before the repeated hour until after it. Some are left out, and some are empty. */
 const readings = Array.from({ length: 2 * HOUR + 600 }, (_, i) => CLOCKS_GO_BACK - HOUR - 300 + i)
   .filter((second) => second % 97 > 4)
-  .flatMap((second) => ['A', 'B'].map((meter) => ({ meter, second, kw: second % 13 ? (second % 1000) / 4 : null })));
+  .flatMap((second) =>
+    ['A', 'B'].map((meter) => ({ meter, second, kw: second % 13 ? (second % 1000) / 4 : null })),
+  );
 
 function rowOf({ meter, second, kw }: (typeof readings)[number]): string {
   const clock = new Date((second + (second < CLOCKS_GO_BACK ? 2 : 1) * HOUR) * 1000);
@@ -34,7 +36,8 @@ it('stores each reading of a logger once, across the clock change and the death 
   await postgres.sql(`ALTER DATABASE postgres SET timezone = 'America/Chicago';
     CREATE TABLE readings (meter text, time timestamptz, kw float8, PRIMARY KEY (meter, time))`);
   const folder = tempFolder({ 'dataflow.yaml': DATAFLOW, 'log.csv': 'meter;time;kw\r\n' });
-  const start = () => startHost(['run', join(folder, 'dataflow.yaml'), '--broker', broker], { DATABASE_URL: postgres.url });
+  const start = () =>
+    startHost(['run', join(folder, 'dataflow.yaml'), '--broker', broker], { DATABASE_URL: postgres.url });
   const reader = await start();
   await reader.waitForLog('has no records');
   await start();
@@ -54,6 +57,8 @@ it('stores each reading of a logger once, across the clock change and the death 
   } finally {
     clearInterval(logger);
   }
-  const stored = await postgres.sql('SELECT meter, extract(epoch FROM time)::int, kw FROM readings ORDER BY 2, 1');
+  const stored = await postgres.sql(
+    'SELECT meter, extract(epoch FROM time)::int, kw FROM readings ORDER BY 2, 1',
+  );
   expect(stored).toEqual(readings.map(({ meter, second, kw }) => [meter, second, kw]));
 });

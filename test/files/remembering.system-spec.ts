@@ -5,12 +5,19 @@ import { newVhost, PROJECT_ROOT, runCli, tempFolder } from '../support';
 let folder: string;
 
 // The release 0.1.0 has read both folders, and wrote this state.
-beforeEach(() => cpSync(join(PROJECT_ROOT, 'test/files/fixtures/format-1'), (folder = tempFolder()), { recursive: true }));
+beforeEach(() =>
+  cpSync(join(PROJECT_ROOT, 'test/files/fixtures/format-1'), (folder = tempFolder()), { recursive: true }),
+);
 
 async function runOnce(triggers: string[], ...flags: string[]): Promise<string[]> {
   const file = join(folder, 'dataflow.yaml');
-  const written = triggers.map((options) => `        - { type: FromDirectory@1, settleSeconds: 0, ${options} }\n`);
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/(?: +- \{ type: FromDirectory.*\n)+/, written.join('')));
+  const written = triggers.map(
+    (options) => `        - { type: FromDirectory@1, settleSeconds: 0, ${options} }\n`,
+  );
+  writeFileSync(
+    file,
+    readFileSync(file, 'utf8').replace(/(?: +- \{ type: FromDirectory.*\n)+/, written.join('')),
+  );
   const exit = await runCli(['run', file, '--once', '--state-dir', join(folder, 'state'), ...flags]);
   expect(exit).toMatchObject({ code: 0 });
   const out = join(folder, 'out.jsonl');

@@ -40,7 +40,10 @@ it.each([
 ])('%s is refused and stays, until the option that is named is set', async (name, message, options) => {
   const { read, expected, directory } = exportNamed(name);
   const refusal = await read({ afterReading: 'Delete' });
-  expect([refusal.records, refusal.rejected]).toMatchObject([[], [{ message: expect.stringMatching(message) }]]);
+  expect([refusal.records, refusal.rejected]).toMatchObject([
+    [],
+    [{ message: expect.stringMatching(message) }],
+  ]);
   expect(readdirSync(directory)).toHaveLength(1);
   expect((await read(options)).records).toEqual(expected);
 });

@@ -15,7 +15,9 @@ describeGrowingFiles(() => {
 afterEach(() => jest.restoreAllMocks());
 
 it('reads little more than what is new of a large file', async () => {
-  const directory = tempFolder({ 'log.csv': numberedCsv(20_000).replaceAll(',', ';').replaceAll('row ', '0,') });
+  const directory = tempFolder({
+    'log.csv': numberedCsv(20_000).replaceAll(',', ';').replaceAll('row ', '0,'),
+  });
   const trigger = await startTrigger({ type, directory });
   await waitFor(() => trigger.records.length === 20_000);
   const read = jest.spyOn(LocalFolder.prototype, 'read');

@@ -11,6 +11,7 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { IsNotEmpty } from 'class-validator';
+import { inOrder } from '../connector';
 import { recordStep } from '../records/record-batch';
 import { RecordPathOptions } from '../records/record.options';
 import { optionalText } from '../values';
@@ -50,7 +51,7 @@ export class ToFileNode implements Transformation<ToFileOptions> {
   compile(options: ToFileOptions, scope: NodeScope<ToFileOptions>): Step {
     const configuration =
       options.configuration && scope.configuration(options.configuration, FileConfiguration);
-    return recordStep(options, scope.node, ({ run, records }) => {
+    const step = recordStep(options, scope.node, ({ run, records }) => {
       if (run.isDryRun || records.length === 0) return;
       const path = resolve(scope.resolvePath(configuration ? configuration().directory : '.'), options.file);
       let text = '';
@@ -64,6 +65,7 @@ export class ToFileNode implements Transformation<ToFileOptions> {
           );
       return outlastOutage(run, scope.node, append, () => true);
     });
+    return inOrder(step, 'batches');
   }
 
   private appenderFor(path: string): LineAppender {

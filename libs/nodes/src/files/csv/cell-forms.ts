@@ -32,7 +32,11 @@ const NUMBER = {
   ',': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’\s])\d{3}(?:\1\d{3})*|(?=,))(?:,\d+)?(?:e[+-]?\d+)?$/i,
 };
 const GROUP_MARKS = { '.': /[,'’\s]/g, ',': /[.'’\s]/g };
-export const FORM_OF_ORDER = { DayFirst: 'day first', MonthFirst: 'month first', YearFirst: 'year first' } as const;
+export const FORM_OF_ORDER = {
+  DayFirst: 'day first',
+  MonthFirst: 'month first',
+  YearFirst: 'year first',
+} as const;
 
 export function formOf(cell: string): CellForm {
   if (MISSING.test(cell)) return 'missing';
@@ -53,7 +57,8 @@ function dateForm(parts: RegExpExecArray): CellForm {
   if (parts[1]!.length === 4) return +parts[3]! <= 12 && /^(?:19|20)/.test(parts[1]!) ? 'plain date' : 'text';
   if (parts[4]!.length === 2) {
     const [order, other] = possibleOrders(parts);
-    return other ? 'any first' : order ? FORM_OF_ORDER[order] : 'text';
+    if (other) return 'any first';
+    return order ? FORM_OF_ORDER[order] : 'text';
   }
   const [first, separator, second] = [+parts[1]!, parts[2], +parts[3]!];
   if (Math.min(first, second) < 1 || Math.min(first, second) > 12 || Math.max(first, second) > 31)

@@ -66,7 +66,9 @@ export class CellRewriting {
     const file = new NotationSurvey([...surveys.values()]);
     return section.table.columns.map(({ name }) => {
       const column = surveys.get(name);
-      return column && (column.kind === 'date' ? this.dateRewrite(column, file) : this.numberRewrite(column, file));
+      return (
+        column && (column.kind === 'date' ? this.dateRewrite(column, file) : this.numberRewrite(column, file))
+      );
     });
   }
 
@@ -83,7 +85,12 @@ export class CellRewriting {
 
   private numberRewrite(column: ColumnSurvey, file: NotationSurvey): Rewrite | undefined {
     // Whole numbers alone, such as 030 123 or 10.100.200.1, may as well be ids.
-    const hasMarks = column.first('decimal point', 'decimal comma', 'point or thousands', 'comma or thousands');
+    const hasMarks = column.first(
+      'decimal point',
+      'decimal comma',
+      'point or thousands',
+      'comma or thousands',
+    );
     if (column.kind !== 'number' || !hasMarks) return undefined;
     const { decimalSeparator } = this.settings;
     if (decimalSeparator) checkDecimalMark(column, decimalSeparator);
@@ -112,7 +119,8 @@ export class CellRewriting {
     for (const { name, position } of this.columnsOf(table)) {
       const survey = this.surveys!.get(name) ?? new ColumnSurvey(name);
       this.surveys!.set(name, survey);
-      for (const { cells, line } of regular) if (!isNull?.(cells[position]!)) survey.observe(cells[position]!, line);
+      for (const { cells, line } of regular)
+        if (!isNull?.(cells[position]!)) survey.observe(cells[position]!, line);
     }
     this.lastSurveyedLine = rows.at(-1)!.line;
   }

@@ -135,17 +135,20 @@ describe('the header', () => {
     expect(await read(text)).toMatchObject({ records, faults: [] });
   });
 
-  it.each([[undefined], [['t', 'v', 'w']]])('may come again in another order, with columns %j', async (columns) => {
-    const text = 'Logger 7\nt,v,w\ns,m/s,kW\n1,2,3\n1,2,3\nLogger 7\nT,W,V\ns,kW,m/s\n4,6,5\n';
-    const { records, faults } = await read(text, { columns });
-    expect([records.slice(1), faults]).toEqual([
-      [
-        { t: '1', v: '2', w: '3' },
-        { t: '4', v: '5', w: '6' },
-      ],
-      [],
-    ]);
-  });
+  it.each([[undefined], [['t', 'v', 'w']]])(
+    'may come again in another order, with columns %j',
+    async (columns) => {
+      const text = 'Logger 7\nt,v,w\ns,m/s,kW\n1,2,3\n1,2,3\nLogger 7\nT,W,V\ns,kW,m/s\n4,6,5\n';
+      const { records, faults } = await read(text, { columns });
+      expect([records.slice(1), faults]).toEqual([
+        [
+          { t: '1', v: '2', w: '3' },
+          { t: '4', v: '5', w: '6' },
+        ],
+        [],
+      ]);
+    },
+  );
 
   it('gains an unnamed column where a long file first uses it', async () => {
     const { records, faults } = await read(`a;b;;\n${'1;2;;\n'.repeat(30_000)}3;4;guessed;\n`);

@@ -50,7 +50,8 @@ export const withoutHash = (row: Row): Row => ({
   cells: row.cells.with(0, row.cells[0]!.replace(/^(?:#+|\/\/)\s+(?=\S)/, '')),
 });
 
-export const isComment = (row: Row): boolean => COMMENT.test(row.cells[0]!);
+export const isComment = (row: Row): boolean =>
+  COMMENT.test(row.cells[0]!) || filledCells(row).join() === '#';
 
 export const isValue = (kind: CellKind | undefined): boolean => kind === 'number' || kind === 'date';
 const filledCells = (row: Row): string[] => row.cells.filter(Boolean);
@@ -67,7 +68,10 @@ export class TableSample {
     const table = rows.filter((row) => !isComment(row));
     const later = table.slice(table.length >> 1);
     const width = usualWidth(later);
-    const body = later.filter(({ cells }) => cells.length === width);
+    const regular = later.filter(({ cells }) => cells.length === width);
+    // A header that comes again, with its units, says nothing about the columns.
+    const withValues = regular.filter(hasValues);
+    const body = withValues.length * 3 >= regular.length ? withValues : regular;
     this.kinds = Array.from({ length: width }, (_, position) => {
       const column = new ColumnSurvey('');
       for (const { cells, line } of body) column.observe(cells[position]!, line);
@@ -91,7 +95,7 @@ export class TableSample {
     const named = full.filter((row) => !hasValues(row));
     const [header, ...others] = named.length > 0 ? named : full;
     const hasRival = (named.length > 0 ? others : full).some((row) => row !== header && !this.recurs(row));
-    const below = rows.filter(({ line }) => line > header!.line);
+    const below = rows.filter((row) => row.line > header!.line && !this.isUnits(row));
     return hasRival || this.recurs(header!) || this.hasSecondTable(header!, below) ? undefined : header;
   }
 
@@ -121,15 +125,16 @@ export class TableSample {
 
   /** The first table may be a short summary, with the real header below it. */
   private hasSecondTable(header: Row, below: readonly Row[]): boolean {
-    const at = below.findIndex(
-      (row) => this.isFull(row) && this.isLabels(row) && !this.isUnits(row) && !this.recurs(row),
-    );
+    const at = below.findIndex((row) => this.isFull(row) && this.isLabels(row) && !this.recurs(row));
     const rival = below[at];
     if (!rival || at >= LONGEST_SUMMARY || rival === below.at(-1)) return false;
     const names = new Set(header.cells.map(looseName));
-    if (rival.cells.some((cell) => cell && names.has(looseName(cell))) && at > 0) return !this.isData(below[0]!);
+    if (rival.cells.some((cell) => cell && names.has(looseName(cell))) && at > 0)
+      return !this.isData(below[0]!);
     const isSetOff = rival.line > (below[at - 1] ?? header).line + 1;
-    return isSetOff || this.kinds.filter(isValue).length > 1 || below.slice(0, at).some((row) => !this.fits(row));
+    return (
+      isSetOff || this.kinds.filter(isValue).length > 1 || below.slice(0, at).some((row) => !this.fits(row))
+    );
   }
 
   /** A row is a record if records have one of its cells in the same column. */

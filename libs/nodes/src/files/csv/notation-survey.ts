@@ -105,7 +105,11 @@ export function checkDateOrder(column: ColumnSurvey, order: DateOrder): void {
   const shown = ordersIn(column);
   const contrary = column.first(...shown.map((other) => FORM_OF_ORDER[other]));
   if (contrary && !shown.includes(order) && isoDate(contrary.cell, order) === null)
-    throw ambiguous(column, contrary, `is no date with 'dateOrder: ${order}', and none in its column shows that order`);
+    throw ambiguous(
+      column,
+      contrary,
+      `is no date with 'dateOrder: ${order}', and none in its column shows that order`,
+    );
 }
 
 /** Throws if the column shows the other mark only, and has cells that would be misread. */

@@ -84,7 +84,8 @@ export class RowSplitter {
         const spansLines = close > end;
         end = this.endOfLine(close);
         stop = this.endOfCell(close + 1, end);
-        if (stop === close + 1 || this.trimmed(close + 1, stop) === '') cells.push(this.unquoted(open, close));
+        if (stop === close + 1 || this.trimmed(close + 1, stop) === '')
+          cells.push(this.unquoted(open, close));
         else if (spansLines) return this.brokenRow(firstEnd, text.lastIndexOf('\n', close));
         // Quotes around a part of a cell, as in "Big" Joe, are ordinary characters.
         else cells.push(this.trimmed(open, stop));

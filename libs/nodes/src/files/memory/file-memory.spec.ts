@@ -1,14 +1,21 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MessageTooLargeError } from '@dataflow-host/event-hub';
-import { numberedCsv, numbersIn, oneTo, readOnce, startTrigger } from '../../../../../test/files/file-trigger';
+import {
+  numberedCsv,
+  numbersIn,
+  oneTo,
+  readOnce,
+  startTrigger,
+} from '../../../../../test/files/file-trigger';
 import { skipTime } from '../../../../../test/files/growing-files.shared-spec';
 import { tempFolder, waitFor } from '../../../../../test/support';
 
 const type = 'FromDirectory@1';
 let directory: string;
 let state: Record<string, string>;
-const read = async (more?: object) => numbersIn((await readOnce({ type, directory, ...more }, { state })).records);
+const read = async (more?: object) =>
+  numbersIn((await readOnce({ type, directory, ...more }, { state })).records);
 
 beforeEach(() => {
   directory = join(tempFolder({ 'in/a.csv': 'n\n1\n' }), 'in');
@@ -74,7 +81,9 @@ it.each([
 ])('that is %s pauses the trigger, and names the remedy', async (text, cause) => {
   state['fromdirectory-1'] = text;
   const trigger = await startTrigger({ type, directory }, { state });
-  expect(await waitFor(() => trigger.node.outage)).toMatch(new RegExp(`text fromdirectory-1.*${cause}.*delete it`));
+  expect(await waitFor(() => trigger.node.outage)).toMatch(
+    new RegExp(`text fromdirectory-1.*${cause}.*delete it`),
+  );
   delete state['fromdirectory-1'];
   await waitFor(() => trigger.records.length === 1);
 });

@@ -1,10 +1,18 @@
+import { setMaxListeners } from 'node:events';
 import { ignore } from '@dataflow-host/common';
 import type { TriggerHost } from '@dataflow-host/dataflow';
 import type { Lease, StateStore } from '@dataflow-host/event-hub';
 import { FileMemory } from './file-memory';
 
+export interface Signals {
+  /** The trigger is to end its work, and may finish the batches in flight. */
+  readonly stopped: AbortSignal;
+  /** Another replica may have the lease, so those batches are to end too. */
+  readonly lost: AbortSignal;
+}
+
 /** A trigger's work while the lease is held. It deals with its own failures. */
-export type FileWork = (stopped: AbortSignal, memory: () => Promise<FileMemory>) => Promise<void>;
+export type FileWork = (signals: Signals, memory: () => Promise<FileMemory>) => Promise<void>;
 
 interface Member {
   readonly work: FileWork;
@@ -66,9 +74,12 @@ class Group {
       for (const { folder } of this.members) loaded.foldersInUse.add(folder);
       return loaded;
     };
+    setMaxListeners(0, held);
     const working: Promise<void>[] = [];
     this.start = (member) => {
-      member.working = member.work(AbortSignal.any([held, member.left.signal]), memory).catch(ignore);
+      const stopped = AbortSignal.any([held, member.left.signal]);
+      // The lease is given up only after the last member has left.
+      member.working = member.work({ stopped, lost: held }, memory).catch(ignore);
       working.push(member.working);
     };
     this.members.forEach(this.start);

@@ -88,7 +88,14 @@ export class BatchSender {
   reportUnreadable({ code }: DataError, message: string): Promise<void> {
     const { file, version } = this.delivery;
     const identity = `${file}:${version}:${code}`;
-    const rejection = { record: JsonObject.of({ file }), code, message, node: this.shift.node, file, identity };
+    const rejection = {
+      record: JsonObject.of({ file }),
+      code,
+      message,
+      node: this.shift.node,
+      file,
+      identity,
+    };
     return this.send(identity, [], [], [rejection]);
   }
 
@@ -119,7 +126,8 @@ export class BatchSender {
       input: JsonObject.of({ records: JsonArray.of(records), origin }),
       onFailure: 'error-route',
       // To run the batch again for its error records' sake would repeat its good ones.
-      hasNoSource: !host.isOnce,
+      waitsForErrorStore: !host.isOnce,
+      signal: this.shift.lost,
       key,
       recordCount,
       rejected,

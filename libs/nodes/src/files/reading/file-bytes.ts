@@ -39,7 +39,8 @@ export class FileBytes {
   async slice(start: number, end: number): Promise<Buffer> {
     const chunks: Buffer[] = [];
     if (start < end)
-      for await (const chunk of this.shift.folder.read(this.file.name, start, end)) chunks.push(Buffer.from(chunk));
+      for await (const chunk of this.shift.folder.read(this.file.name, start, end))
+        chunks.push(Buffer.from(chunk));
     return Buffer.concat(chunks);
   }
 

@@ -32,7 +32,10 @@ export class FileReader {
   ) {
     this.file = sighting.file;
     this.bytes = new FileBytes(shift, this.file);
-    this.progress = shift.memory.get(shift.folder.key, this.file.name) ?? { version: sighting.version, line: 0 };
+    this.progress = shift.memory.get(shift.folder.key, this.file.name) ?? {
+      version: sighting.version,
+      line: 0,
+    };
     // A cursor that has run ahead of what is confirmed is of no use, so it is handed back only at the end.
     this.cursor = sighting.cursor;
     sighting.cursor = undefined;
@@ -50,8 +53,10 @@ export class FileReader {
       return this.shift.options.afterReading === 'Remember' ? 'done' : await this.putAway();
     } catch (error) {
       if (error instanceof DataError) return await this.refuse(error);
-      const hasShrunk = async () => ((await this.shift.folder.stat(this.file.name))?.size ?? -1) < this.file.size;
-      if (error instanceof StateError || !(error instanceof FileChangedError || (await hasShrunk()))) throw error;
+      const hasShrunk = async () =>
+        ((await this.shift.folder.stat(this.file.name))?.size ?? -1) < this.file.size;
+      if (error instanceof StateError || !(error instanceof FileChangedError || (await hasShrunk())))
+        throw error;
       return 'changed';
     }
   }
@@ -95,7 +100,11 @@ export class FileReader {
     }
     if (!isQuick) cursor?.noteFullCheck();
     const size = progress.content?.size ?? sizeBefore;
-    const wasCut = progress.isDone && progress.line > 0 && file.size > size && (await this.newCursor().goesOnAt(size, bytes));
+    const wasCut =
+      progress.isDone &&
+      progress.line > 0 &&
+      file.size > size &&
+      (await this.newCursor().goesOnAt(size, bytes));
     if (wasCut)
       this.shift.node.logger.warn(`${file.name}: line ${progress.line} was not complete, and is read again`);
     this.progress = {
@@ -128,7 +137,9 @@ export class FileReader {
     const cursor = (this.cursor ??= this.newCursor());
     // On its way to the confirmed line, a new cursor knows less of the file than is stored.
     const reached = (): Partial<FileProgress> =>
-      cursor.content.size < (this.progress.content?.size ?? 0) ? {} : { content: cursor.content, digest: undefined };
+      cursor.content.size < (this.progress.content?.size ?? 0)
+        ? {}
+        : { content: cursor.content, digest: undefined };
     const sender = this.sender((line) => {
       node.reportOutage(undefined);
       this.sighting.hasFailed = false;
@@ -156,7 +167,8 @@ export class FileReader {
     const { line, hasGrown } = this.progress;
     if (line === 0 && isDone) node.logger.warn(`${name} has no records`);
     else if (confirmed === 0 && line > 0) node.logger.log(`Read ${name}`);
-    else if (line > confirmed) node.logger[hasGrown ? 'debug' : 'log'](`Read ${name} from line ${confirmed + 1} on`);
+    else if (line > confirmed)
+      node.logger[hasGrown ? 'debug' : 'log'](`Read ${name} from line ${confirmed + 1} on`);
   }
 
   private async putAway(): Promise<Outcome> {

@@ -20,9 +20,9 @@ export function fileSource(
     let finish: (watching: Promise<void>) => void = ignore;
     const drained = host.isOnce ? new Promise<void>((resolve) => (finish = resolve)) : undefined;
 
-    const work: FileWork = (stopped, loadMemory) => {
+    const work: FileWork = ({ stopped, lost }, loadMemory) => {
       const watching = outlastStateOutage({ host, node, stopped }, loadMemory)
-        .then((memory) => watch({ host, node, folder: folderOf(stopped), options, memory, stopped }))
+        .then((memory) => watch({ host, node, folder: folderOf(stopped), options, memory, stopped, lost }))
         // Whatever was wrong is now the concern of the replica that takes over.
         .finally(() => stopped.aborted && (node.outage = undefined));
       finish(watching);
@@ -37,7 +37,7 @@ async function watch(shift: Shift): Promise<void> {
   const { host, node, options, stopped } = shift;
   const scanner = new FolderScanner(shift);
   try {
-    for (let failures = 0; !stopped.aborted; ) {
+    for (let failures = 0; !stopped.aborted;) {
       const confirmedBefore = scanner.confirmedFiles;
       const { dueAt, outage, needsAttention } = await scanner.scan();
       if (stopped.aborted) break;

@@ -67,7 +67,7 @@ export class LocalFolder implements Folder {
       const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - start));
       const file = await open(join(this.directory, name));
       try {
-        for (let at = start; at < end; ) {
+        for (let at = start; at < end;) {
           const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - at), at);
           if (bytesRead === 0) return;
           at += bytesRead;

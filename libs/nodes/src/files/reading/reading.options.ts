@@ -16,7 +16,10 @@ export class ReadingOptions extends NodeOptions implements CsvSettings {
   )
   filePattern?: string;
 
-  @Option(types.double, 'How long a file must have stayed the same before it is read. One that keeps growing is read this often.')
+  @Option(
+    types.double,
+    'How long a file must have stayed the same before it is read. One that keeps growing is read this often.',
+  )
   @Min(0)
   @Max(86_400)
   settleSeconds = 2;
@@ -94,7 +97,10 @@ export class ReadingOptions extends NodeOptions implements CsvSettings {
   )
   textColumns?: string[];
 
-  @Option(types.listOf(types.text), 'Markers for a missing value, such as `-9999` or `n/a`. They become null.')
+  @Option(
+    types.listOf(types.text),
+    'Markers for a missing value, such as `-9999` or `n/a`. They become null.',
+  )
   nullValues?: string[];
 
   @Option(timeZoneName, 'The IANA time zone of times that have none. They become UTC instants.')

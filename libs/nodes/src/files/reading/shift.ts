@@ -2,6 +2,7 @@ import { backOffMs, messageOf, pause } from '@dataflow-host/common';
 import type { TriggerHost } from '@dataflow-host/dataflow';
 import type { NodeInfo } from '@dataflow-host/pipeline';
 import type { FileMemory } from '../memory/file-memory';
+import type { Signals } from '../memory/shared-lease';
 import type { Folder } from './folder';
 import type { ReadingOptions } from './reading.options';
 
@@ -14,13 +15,12 @@ export const retryDelayMs = (failures: number): number =>
   backOffMs(failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
 
 /** What a file trigger works with while it holds its lease. */
-export interface Shift {
+export interface Shift extends Signals {
   readonly host: TriggerHost;
   readonly node: NodeInfo;
   readonly folder: Folder;
   readonly options: ReadingOptions;
   readonly memory: FileMemory;
-  readonly stopped: AbortSignal;
 }
 
 /** The trigger is paused, and shows why, until its state can be read or written. No row is repeated meanwhile. */
@@ -47,7 +47,9 @@ export function saveProgress(shift: Shift): Promise<void> {
   return outlastStateOutage(shift, () =>
     shift.memory.save().catch((cause: unknown) => {
       const isDisk = typeof (cause as NodeJS.ErrnoException).errno === 'number';
-      const remedy = isDisk ? '. Make room in the state folder (--state-dir), and see that it can be written' : '';
+      const remedy = isDisk
+        ? '. Make room in the state folder (--state-dir), and see that it can be written'
+        : '';
       throw new StateError(`What has been read cannot be noted: ${messageOf(cause)}${remedy}`, { cause });
     }),
   );

@@ -47,7 +47,11 @@ export class Sighting {
   /** False if the file is as it was. */
   update(file: FileEntry): boolean {
     const before = this.file;
-    if (file.size === before.size && file.modifiedAt === before.modifiedAt && file.changedAt === before.changedAt)
+    if (
+      file.size === before.size &&
+      file.modifiedAt === before.modifiedAt &&
+      file.changedAt === before.changedAt
+    )
       return false;
     const isLarger = file.size > before.size && file.id === before.id;
     if (file.id !== before.id) this.cursor = undefined;

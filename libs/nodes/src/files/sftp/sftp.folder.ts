@@ -1,5 +1,11 @@
 import { posix } from 'node:path';
-import { AccessDeniedError, archiveNames, type FileEntry, type Folder, type Listing } from '../reading/folder';
+import {
+  AccessDeniedError,
+  archiveNames,
+  type FileEntry,
+  type Folder,
+  type Listing,
+} from '../reading/folder';
 import type { RemoteFiles } from './remote-files';
 import { isSftpError } from './sftp.error';
 

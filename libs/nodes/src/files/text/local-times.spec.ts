@@ -6,7 +6,8 @@ import { tempFolder, waitFor } from '../../../../../test/support';
 import { TimeSeries } from './time-series';
 
 const options = { type: 'FromDirectory@1', timeZone: 'Europe/Vienna' };
-const csv = (rows: string[]) => `id;t\n${rows.map((row) => row.replace(/^(\w?) ?(\d\d:)/, '$1;25.10.2026 $2')).join('\n')}\n`;
+const csv = (rows: string[]) =>
+  `id;t\n${rows.map((row) => row.replace(/^(\w?) ?(\d\d:)/, '$1;25.10.2026 $2')).join('\n')}\n`;
 
 /** The UTC clock time of each row, or the code of its error. */
 async function convert(rows: string[], more?: object) {
@@ -26,7 +27,7 @@ it.each([
   ['with gaps', '01:10 02:40 02:20 03:50', '23:10 00:40 01:20 02:50'],
   ['from the first pass on', '02:30 02:00 02:30 03:00', '00:30 01:00 01:30 02:00'],
   ['from the second pass on', '02:00 02:30 03:00', '01:00 01:30 02:00'],
-  ['each twice', '01:30 01:30 02:30 02:30 02:00 02:00', '23:30 23:30 00:30 00:30 01:00 01:00'],
+  ['each twice', '01:50 01:50 02:30 02:30 02:00 02:00', '23:50 23:50 00:30 00:30 01:00 01:00'],
   ['alone', '02:10 02:20', '? ?'],
   ['in no order', '05:00 01:00 04:00 02:30', '04:00 23:00 03:00 ?'],
   ['with one that is late', '01:50 02:11 02:10 02:20', '23:50 00:11 ? 00:20'],
@@ -64,21 +65,33 @@ it('a logger that starts within the repeated hour waits for the rows that tell',
   await waitFor(() => trigger.records.length === 1);
   appendFileSync(join(directory, 'a.csv'), 'A;25.10.2026 02:00\nA;25.10.2026 02:10\n');
   await waitFor(() => trigger.records.length === 5);
-  expect(trigger.records.slice(1).map(({ t }) => t.slice(11, 16))).toEqual(['00:40', '00:50', '01:00', '01:10']);
+  expect(trigger.records.slice(1).map(({ t }) => t.slice(11, 16))).toEqual([
+    '00:40',
+    '00:50',
+    '01:00',
+    '01:10',
+  ]);
 });
 
 it('a sorted series with gaps of up to 55 minutes is never given a wrong instant', () => {
   const steps = fc.array(fc.integer({ min: 1, max: 3300 }), { minLength: 1, maxLength: 40 });
-  const property = fc.property(fc.integer({ min: -9000, max: 3599 }), steps, fc.boolean(), (start, steps, isReversed) => {
-    // The clocks go back an hour at 0.
-    const instants = steps.reduce((all, step) => [...all, all.at(-1)! + step], [start]);
-    if (isReversed) instants.reverse();
-    const series = new TimeSeries();
-    for (const instant of instants) {
-      const candidates = instant < 0 ? [instant, instant + 3600] : [instant - 3600, instant];
-      const isRepeated = instant >= -3600 && instant < 3600;
-      series.add(isRepeated ? candidates : [instant], 0, (given) => expect([instant, undefined]).toContain(given));
-    }
-  });
+  const property = fc.property(
+    fc.integer({ min: -9000, max: 3599 }),
+    steps,
+    fc.boolean(),
+    (start, steps, isReversed) => {
+      // The clocks go back an hour at 0.
+      const instants = steps.reduce((all, step) => [...all, all.at(-1)! + step], [start]);
+      if (isReversed) instants.reverse();
+      const series = new TimeSeries();
+      for (const instant of instants) {
+        const candidates = instant < 0 ? [instant, instant + 3600] : [instant - 3600, instant];
+        const isRepeated = instant >= -3600 && instant < 3600;
+        series.add(isRepeated ? candidates : [instant], 0, (given) =>
+          expect([instant, undefined]).toContain(given),
+        );
+      }
+    },
+  );
   fc.assert(property, { seed: 7, numRuns: 2000 });
 });

@@ -62,12 +62,20 @@ export class LocalTimeReader implements RecordReader {
     return conversion;
   }
 
-  private convertTime(conversion: Conversion, record: JsonObject, slot: number, parts: RegExpExecArray): void {
+  private convertTime(
+    conversion: Conversion,
+    record: JsonObject,
+    slot: number,
+    parts: RegExpExecArray,
+  ): void {
     const { timeZone, timeZoneKey } = this.settings;
     const [written, year, month, day, hour, minute, second = '0', fraction = ''] = parts;
     const name = record.keys[slot]!;
     const fail = (code: string, why: string): void => {
-      conversion.fault ??= { code, message: `Line ${conversion.record.line} has '${written}' in '${name}', ${why}` };
+      conversion.fault ??= {
+        code,
+        message: `Line ${conversion.record.line} has '${written}' in '${name}', ${why}`,
+      };
     };
     const clock = DateTime.of(+year!, +month!, +day!, +hour!, +minute!, +second);
     if (!clock) return fail('INVALID_TIME', 'which is no date and time');
@@ -79,7 +87,10 @@ export class LocalTimeReader implements RecordReader {
       conversion.open--;
       if (instant === undefined) {
         const advice = timeZoneKey ? '' : ". If the file has several series, set 'timeZoneKey'";
-        return fail('AMBIGUOUS_TIME', `which occurs twice in ${timeZone.name}; the rows do not tell which${advice}`);
+        return fail(
+          'AMBIGUOUS_TIME',
+          `which occurs twice in ${timeZone.name}; the rows do not tell which${advice}`,
+        );
       }
       const utc = DateTime.at(instant, 0, '')?.toString();
       if (utc) (conversion.values ??= [...record.values])[slot] = `${utc}${fraction}Z`;
