@@ -1,6 +1,14 @@
-import { NestFactory } from '@nestjs/core';
+import { Controller, Get } from '@nestjs/common';
+import { NestFactory, RouterModule } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
+import { HealthCheckService, TerminusModule } from '@nestjs/terminus';
+import { stringify } from 'yaml';
 import {
+  DataError,
+  DataflowApiModule,
+  DataflowHealthIndicator,
+  DataflowHealthModule,
+  DataflowMetricsModule,
   DataflowModule,
   Dataflows,
   LoadError,
@@ -17,7 +25,7 @@ const quiet = { logger: false, abortOnError: false } as const;
 class NoteNode {
   readonly seen: string[] = [];
   compile = () => (context) => {
-    if (context.root === 'bad') throw new Error('That is bad');
+    if (context.root === 'bad') throw new DataError('BAD', 'That is bad');
     this.seen.push(stringifyJson(context.root));
   };
 }
@@ -61,11 +69,38 @@ describe('DataflowModule', () => {
       expect(await dataflows.call('Notes', { a: 1 })).toEqual({ a: 1 });
       await dataflows.send('b'.repeat(24), { b: 2 });
       expect(app.get(NoteNode).seen).toEqual(['{"a":1}', '{"b":2}']);
-      await expect(dataflows.call('Notes', 'bad')).rejects.toThrow(/Notes failed: .*That is bad/);
-      await expect(dataflows.send('Note', {})).rejects.toThrow("Did you mean 'Notes'?");
+      await expect(dataflows.call('Notes', 'bad')).rejects.toMatchObject({
+        code: 'BAD',
+        message: expect.stringMatching(/Notes failed: .*That is bad/),
+      });
+      await expect(dataflows.send('Note', {})).rejects.toMatchObject({
+        code: 'UNKNOWN_TARGET',
+        message: expect.stringContaining("Did you mean 'Notes'?"),
+      });
     } finally {
       await app.close();
     }
+  });
+
+  it('takes DataFlows inline, as text or as objects, and names the one that is wrong', async () => {
+    const dataflow = (id, name, type) => ({
+      tenantId: 't',
+      rtId: id.repeat(24),
+      pipelines: [
+        {
+          name,
+          rtId: id.repeat(23) + '0',
+          definition: { triggers: [{ type: 'FromPipelineDataEvent@1' }], transformations: [{ type }] },
+        },
+      ],
+    });
+    const dataflows = [dataflow('a', 'A', 'Note@1'), stringify(dataflow('b', 'B', 'Note@1'))];
+    const app = await start({ dataflows, stateDir: tempFolder() });
+    const calls = Promise.all(['A', 'B'].map((name) => app.get(Dataflows).call(name, [name])));
+    expect(await calls.finally(() => app.close())).toEqual([['A'], ['B']]);
+    await expect(start({ dataflows: [...dataflows, dataflow('c', 'C', 'Nope@1')] })).rejects.toThrow(
+      /dataflows\[2]:\d+.*Nope@1/,
+    );
   });
 
   it("starts the app's own trigger", async () => {
@@ -90,6 +125,46 @@ describe('DataflowModule', () => {
         body: '[1.0]',
       });
       expect([answer.status, await answer.text()]).toEqual([status, expect.stringContaining(text)]);
+    } finally {
+      await app.close();
+    }
+  });
+
+  it("lends the app its health indicator and its endpoints, and guards none of the app's own routes", async () => {
+    @Controller('own')
+    class OwnHealth {
+      constructor(
+        private readonly health: HealthCheckService,
+        private readonly dataflows: DataflowHealthIndicator,
+      ) {}
+      @Get() check() {
+        return this.health.check([() => this.dataflows.isReady('flows'), () => this.dataflows.pipelines()]);
+      }
+    }
+    const root = appWith(DataflowModule.forRoot({ ...settings(), token: 'sesame' }));
+    root.imports.push(
+      TerminusModule,
+      DataflowHealthModule,
+      DataflowMetricsModule,
+      DataflowApiModule,
+      RouterModule.register([{ path: 'ops', module: DataflowApiModule }]),
+    );
+    const app = await NestFactory.create({ ...root, controllers: [OwnHealth] }, new FastifyAdapter(), quiet);
+    await app.listen(0, LOOPBACK);
+    const get = async (path, headers = {}) => fetch((await app.getUrl()) + path, { headers });
+    try {
+      await app.get(Dataflows).call('Notes', {});
+      expect(await (await get('/own')).json()).toMatchObject({
+        status: 'ok',
+        info: { flows: { status: 'up' }, Notes: { state: 'running' } },
+      });
+      expect((await get('/healthz/ready')).status).toBe(200);
+      expect(await (await get('/metrics')).text()).toMatch(
+        /^dataflow_runs_total\{.*"Notes".*"succeeded"} 1$/m,
+      );
+      expect((await get('/ops/api/overview')).status).toBe(401);
+      const answer = await get('/ops/api/pipelines/Notes', { authorization: 'Bearer sesame' });
+      expect(await answer.json()).toMatchObject({ total: { runs: { succeeded: 1 } } });
     } finally {
       await app.close();
     }

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { PROJECT_ROOT, run, tempFolder } from '../support';
+import { Child, PROJECT_ROOT, run, tempFolder } from '../support';
 
 const SOURCES = [
   'apps',
@@ -9,6 +9,8 @@ const SOURCES = [
   'test/support',
   'package.json',
   'tsconfig.json',
+  'nest-cli.json',
+  'webpack.config.js',
   '.swcrc',
   '.gitignore',
   'LICENSE',
@@ -27,21 +29,26 @@ export const env = {
   ].join(delimiter),
 };
 
+export function copyOfCheckout(): string {
+  const folder = tempFolder();
+  for (const name of SOURCES) cpSync(join(PROJECT_ROOT, name), join(folder, name), { recursive: true });
+  symlinkSync(join(PROJECT_ROOT, 'node_modules'), join(folder, 'node_modules'));
+  return folder;
+}
+
 /** Packs a copy, since packing builds anew and other tests are using dist. */
 export async function pack(): Promise<string> {
-  const cwd = tempFolder();
-  for (const name of SOURCES) cpSync(join(PROJECT_ROOT, name), join(cwd, name), { recursive: true });
-  symlinkSync(join(PROJECT_ROOT, 'node_modules'), join(cwd, 'node_modules'));
+  const cwd = copyOfCheckout();
   const output = await run('npm', ['pack', '--silent'], { cwd, env });
   return join(cwd, output.trim().split('\n').at(-1)!);
 }
 
-export async function install(cwd: string, ...packages: string[]): Promise<void> {
-  await run(
-    'npm',
-    ['install', '--no-audit', '--no-fund', '--prefer-offline', '--omit=optional', ...packages],
-    { cwd, env },
-  );
+/** Gives npm's warnings. */
+export async function install(cwd: string, ...packages: string[]): Promise<string> {
+  const args = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--omit=optional', ...packages];
+  const { code, stderr } = await new Child('npm', args, { cwd, env }).exited;
+  if (code !== 0) throw new Error(`npm install failed:\n${stderr}`);
+  return stderr;
 }
 
 export function versionOf(folder: string, name: string): string {

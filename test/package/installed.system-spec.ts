@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Child, freePort, LOOPBACK, newVhost, PROJECT_ROOT, run, runCli, tempFolder } from '../support';
 import { env, install, pack, tsc, versionOf } from './install';
 
-/** The major version of Nest in the user's app. The checkout's own tests cover 11. */
-const NEST = process.env.TEST_NEST ?? '12';
+/** The major version of Nest in the user's app. 12 needs the overrides that the manual gives. */
+const NEST = process.env.TEST_NEST ?? '11';
 /** Exact versions, so that a new release cannot change the result. For 11 it is the oldest that we support. */
 const NEST_VERSIONS = {
   common: { 11: '11.1.24', 12: '12.8.0' },
@@ -16,6 +16,7 @@ const NEST_VERSIONS = {
 const PLUGIN = ['--plugin', 'plugin/plugin.mjs'];
 
 let cwd: string;
+let installOutput: string;
 const installed = (...path: string[]) => join(cwd, 'node_modules/dataflow-host', ...path);
 const node = (...args: string[]) => run(process.execPath, args, { cwd, env });
 const bin = () => join(cwd, 'node_modules/.bin/dataflow-host');
@@ -34,9 +35,16 @@ async function serve(command: string, args: string[], readyPath: string, variabl
 }
 
 beforeAll(async () => {
-  cwd = tempFolder({ 'package.json': '{}' });
-  const nest = Object.entries(NEST_VERSIONS).map(([name, versions]) => `@nestjs/${name}@${versions[NEST]}`);
-  await install(cwd, await pack(), ...nest, `@types/node@${versionOf(PROJECT_ROOT, '@types/node')}`);
+  const dependencies = Object.fromEntries(
+    Object.entries(NEST_VERSIONS).map(([name, versions]) => [`@nestjs/${name}`, versions[NEST]]),
+  );
+  const overrides = Object.fromEntries(
+    ['common', 'core', 'microservices'].map((name) => [`@nestjs/${name}`, `$@nestjs/${name}`]),
+  );
+  cwd = tempFolder({
+    'package.json': JSON.stringify({ dependencies, overrides: NEST === '11' ? {} : overrides }),
+  });
+  installOutput = await install(cwd, await pack(), `@types/node@${versionOf(PROJECT_ROOT, '@types/node')}`);
   for (const name of ['embedded', 'masstransit', 'plugin'])
     cpSync(join(PROJECT_ROOT, 'examples', name), join(cwd, name), { recursive: true });
   await Promise.all([tsc(cwd, '-p', 'embedded'), tsc(cwd, '-p', 'masstransit')]);
@@ -45,11 +53,38 @@ beforeAll(async () => {
 describe('the package', () => {
   it('holds no sources or tests, and the licences of what is bundled', () => {
     const files = readdirSync(installed(), { recursive: true, encoding: 'utf8' });
-    expect(files.filter((file) => /^(apps|libs|test|tools)|spec\.|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
+    const own = files.filter((file) => !file.startsWith('node_modules'));
+    expect(own.filter((file) => /^(apps|libs|test|tools)|spec\.|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
     expect(files).toContain('LICENSE');
     const notices = readFileSync(installed('dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
     for (const name of ['@nestjs/core', 'fastify', 'preact'])
       expect(notices).toMatch(new RegExp(`^${name} \\d.*\n\n[^=]*Copyright`, 'm'));
+  });
+
+  it('shows npm audit the versions that the command holds inside', async () => {
+    const notices = readFileSync(installed('dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+    const { dependencies } = JSON.parse(readFileSync(installed('package.json'), 'utf8'));
+    const inlined = [...notices.matchAll(/^={80}\n(\S+) (\d[^,\s]*)/gm)].filter(
+      ([, name]) => name in dependencies,
+    );
+    expect(inlined.map(([, name]) => name)).toEqual(expect.arrayContaining(['fastify', 'pino', 'amqplib']));
+    expect(Object.fromEntries(inlined.map(([, name, version]) => [name, version]))).toMatchObject(
+      Object.fromEntries(inlined.map(([, name]) => [name, dependencies[name]])),
+    );
+  });
+
+  it('asks for no newer Node.js than it says', () => {
+    const warnedOf = [...installOutput.matchAll(/EBADENGINE +package: '(.+)@/g)].map(([, name]) => name);
+    // Nest 12 brings one that does.
+    expect(warnedOf.filter((name) => NEST === '11' || name !== 'file-type')).toEqual([]);
+  });
+
+  it('runs a node of the app in a test', async () => {
+    const script = `
+      import { runNode } from 'dataflow-host/testing';
+      import { MaskNode } from './plugin/plugin.mjs';
+      console.log((await runNode({ type: 'Mask@1' }, { providers: [MaskNode], input: 'DE004711' })).output);`;
+    expect(await node('--input-type=module', '-e', script)).toBe('****4711\n');
   });
 
   it("uses the app's Nest", async () => {
@@ -87,7 +122,8 @@ describe('the package', () => {
         console.log(Object.keys(required).filter((key) => imported[key] && imported[key] === required[key]).join());
       }`;
     expect((await node('--input-type=module', '-e', script)).trim().split('\n')).toEqual([
-      'DataError,DataflowModule,Dataflows,HandBackError,JsonArray,JsonNumber,JsonObject,LoadError,NodeOptions,Option,' +
+      'DataError,DataflowApiModule,DataflowConsoleModule,DataflowHealthIndicator,DataflowHealthModule,DataflowMetricsModule,' +
+        'DataflowModule,Dataflows,HandBackError,JsonArray,JsonNumber,JsonObject,LoadError,NodeOptions,Option,' +
         'PathOptions,PathTargetOptions,PipelineNode,TargetOptions,compileWriter,describeJson,fromPlain,outlastOutage,' +
         'parseJson,sourceOf,stringifyJson,toPlain,types',
       'Bus,MassTransitClient,MassTransitContext,MassTransitServer,MessageTypes,RequestFaultError,RequestTimeoutError,' +
@@ -148,12 +184,24 @@ describe('the embedded example', () => {
     ['Fastify, on a broker', ['embedded/dist/main.js'], async () => ({ BROKER_URL: await newVhost() })],
     ['Express, in-process', ['-e', onExpress], async () => ({})],
   ])('answers on %s', async (_, args, variables) => {
-    const { child, get } = await serve(process.execPath, args, '/quotes/M8', await variables());
+    const { child, get } = await serve(process.execPath, args, '/quotes/M8', {
+      ...(await variables()),
+      TOKEN: 'sesame',
+    });
     expect(await (await get('/quotes/M8')).json()).toEqual({ price: { cents: 18 } });
     const headers = { 'content-type': 'application/json' };
     const answer = await get('/shop/quote', { method: 'POST', headers, body: '{"article":"M10"}' });
     expect(await answer.json()).toEqual({ price: { cents: 45 } });
     expect(child.stdout).toContain('Serving POST /shop/quote');
+
+    expect(await (await get('/health')).json()).toEqual({ status: 'ok' });
+    expect(await (await get('/metrics')).text()).toContain('LookUpPrice@1');
+    expect((await get('/ops')).url).toMatch(/\/ops\/$/);
+    expect((await get('/ops/app.js')).headers.get('content-type')).toContain('javascript');
+    const withToken = { headers: { authorization: 'Bearer sesame' } };
+    const { dataflows } = await (await get('/ops/api/overview', withToken)).json();
+    const setAside = `/ops/api/pipelines/${dataflows[0].pipelines[0].id}/set-aside?limit=1`;
+    expect([(await get(setAside)).status, await (await get(setAside, withToken)).json()]).toEqual([401, []]);
     await child.stop();
   });
 });

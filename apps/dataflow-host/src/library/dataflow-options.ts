@@ -4,7 +4,9 @@ import { AccessPolicy } from '../access/access-policy';
 export const DATAFLOW_OPTIONS = Symbol('DataflowOptions');
 
 /** The flags of `dataflow-host run`, with the same defaults. No `DATAFLOW_*` variable is read. */
-export interface DataflowOptions extends Omit<HostOptions, 'broker' | 'once' | 'triggerTypes'> {
+export interface DataflowOptions extends Omit<HostOptions, 'broker' | 'once' | 'triggerTypes' | 'texts'> {
+  /** DataFlows given inline: each is the YAML text of a DataFlow file, or the same as an object. */
+  readonly dataflows?: readonly (string | object)[];
   /** `amqp://` or `amqps://` URLs, tried in turn. Without one, pipelines talk in-process. */
   readonly broker?: string | readonly string[];
   /** PEM text of a private certificate authority, for `amqps`. */
@@ -16,9 +18,20 @@ export interface DataflowOptions extends Omit<HostOptions, 'broker' | 'once' | '
 }
 
 export function hostOptions(options: DataflowOptions): HostOptions {
-  const { broker, brokerCa: ca, instancePrefix = 'default', token, ...settings } = options;
-  if (!Array.isArray(settings.paths) || settings.paths.length === 0)
-    throw new Error("DataflowModule needs 'paths': a list of DataFlow files, or folders that hold them");
+  const {
+    broker,
+    brokerCa: ca,
+    instancePrefix = 'default',
+    token,
+    dataflows = [],
+    paths = [],
+    ...rest
+  } = options;
+  if (!Array.isArray(paths) || !Array.isArray(dataflows) || paths.length + dataflows.length === 0)
+    throw new Error(
+      "DataflowModule needs 'paths', a list of DataFlow files or their folders, or a list of 'dataflows'",
+    );
+  const settings = { ...rest, paths, texts: dataflows.map(asText) };
   if (token) secrets.add(token);
   if (broker === undefined) return settings;
 
@@ -28,6 +41,13 @@ export function hostOptions(options: DataflowOptions): HostOptions {
     throw new Error("DataflowModule's 'broker' must be a URL like amqp://user:password@host:5672/vhost");
   for (const url of urls) secrets.addFromUrl(url);
   return { ...settings, broker: { urls, ca, instancePrefix } };
+}
+
+function asText(dataflow: string | object, index: number) {
+  return {
+    file: `dataflows[${index}]`,
+    text: typeof dataflow === 'string' ? dataflow : JSON.stringify(dataflow, null, 2),
+  };
 }
 
 /** Who can reach the app is not known, so it counts as listening beyond loopback. */

@@ -1,3 +1,4 @@
+import { messageOf } from '@dataflow-host/common';
 import {
   DataflowHost,
   EVENT_TRIGGER,
@@ -9,6 +10,7 @@ import {
   requirePipeline,
 } from '@dataflow-host/dataflow';
 import { EventHub, type PipelineMessage } from '@dataflow-host/event-hub';
+import { DataError } from '@dataflow-host/pipeline';
 import { Inject, Injectable } from '@nestjs/common';
 import { outsideMessage } from '../outside-message';
 
@@ -29,21 +31,23 @@ export class Dataflows {
     return this.host.whyNotReady;
   }
 
-  /** Runs a pipeline as a command, and gives its final document. Rejects if the run fails. */
+  /** Runs a pipeline as a command, and gives its final document. A run that fails rejects with a `DataError`. */
   async call<Result = unknown>(
     pipeline: string,
     input: unknown,
     timeoutMs = DEFAULT_TIMEOUT_MS,
   ): Promise<Result> {
     const reply = await this.hub.sendCommand(this.find(pipeline).address, messageWith(input), timeoutMs);
-    if (!reply.success) throw new Error(`${pipeline} failed: ${reply.errorMessage}`);
+    if (!reply.success)
+      throw new DataError(reply.errorCode ?? 'TARGET_FAILED', `${pipeline} failed: ${reply.errorMessage}`);
     return JSON.parse(reply.result ?? 'null') as Result;
   }
 
   /** Sends an event. Resolves when the broker has it or, in-process, when it is handled or set aside. */
   async send(pipeline: string, input: unknown, timeoutMs = DEFAULT_TIMEOUT_MS): Promise<void> {
     const { address, events: style = this.settings.events } = this.find(pipeline);
-    if (style === 'none') throw new Error(`${pipeline} takes no events ('events: none')`);
+    if (style === 'none')
+      throw new DataError('UNKNOWN_TARGET', `${pipeline} takes no events ('events: none')`);
     await this.hub.sendEvent(address, messageWith(input), { style, signal: AbortSignal.timeout(timeoutMs) });
   }
 
@@ -53,13 +57,16 @@ export class Dataflows {
   }
 
   private find(name: string): PipelineDefinition {
-    const found = requirePipeline(
-      this.host.dataflows.flatMap(({ pipelines }) => pipelines),
-      name,
-    );
-    if (!listens(found)) throw new Error(`${name} has no ${EVENT_TRIGGER} trigger`);
+    const pipelines = this.host.dataflows.flatMap(({ pipelines }) => pipelines);
+    let found: PipelineDefinition;
+    try {
+      found = requirePipeline(pipelines, name);
+    } catch (error) {
+      throw new DataError('UNKNOWN_TARGET', messageOf(error));
+    }
+    if (!listens(found)) throw new DataError('UNKNOWN_TARGET', `${name} has no ${EVENT_TRIGGER} trigger`);
     if (!found.compile && !this.settings.broker)
-      throw new Error(`${name} does not run here, so reaching it needs a broker`);
+      throw new DataError('UNKNOWN_TARGET', `${name} does not run here, so reaching it needs a broker`);
     return found;
   }
 }

@@ -1,12 +1,10 @@
 import { logFieldsOf, secrets } from '@dataflow-host/dataflow';
 import { Run } from '@dataflow-host/pipeline';
-import { Logger, type LoggerService } from '@nestjs/common';
-import type { Command } from 'commander';
+import type { LoggerService } from '@nestjs/common';
 import { destination, type Level, pino, type Logger as Pino } from 'pino';
-import { flag } from '../cli/flag';
 import { ID_FIELDS, textLine } from './text-line';
 
-interface LogFlags {
+export interface LogSettings {
   logLevel: Level;
   logFormat?: 'json' | 'text';
 }
@@ -16,24 +14,11 @@ interface LogFlags {
 const NEST_CONTEXT =
   /^_?(?:NestFactory|InstanceLoader|RoutesResolver|RouterExplorer|NestApplication|ExceptionHandler)\d*$/;
 
-/** Gives a command the log flags, and sends Nest's `Logger` to stderr before it runs. */
-export function withLogging(command: Command, defaultFormat?: LogFlags['logFormat']): Command {
-  const formatHelp = `the form of log lines${defaultFormat ? '' : '; the default is text on a terminal and json elsewhere'}`;
-  return command
-    .addOption(
-      flag('--log-level <level>', 'the least that is logged')
-        .choices(['debug', 'info', 'warn', 'error'])
-        .default('info'),
-    )
-    .addOption(flag('--log-format <format>', formatHelp).choices(['json', 'text']).default(defaultFormat))
-    .hook('preAction', () => void Logger.overrideLogger(new HostLogger(command.opts<LogFlags>())));
-}
-
 /** A message is text, or an object with `message` and further fields. The last parameter is the context. */
-class HostLogger implements LoggerService {
+export class HostLogger implements LoggerService {
   private readonly pino: Pino;
 
-  constructor({ logLevel, logFormat = process.stderr.isTTY ? 'text' : 'json' }: LogFlags) {
+  constructor({ logLevel, logFormat = process.stderr.isTTY ? 'text' : 'json' }: LogSettings) {
     const stderr = destination({ fd: 2, sync: true });
     this.pino = pino(
       {

@@ -27,7 +27,12 @@ export interface IncomingMessage extends PipelineMessage {
 
 export type CommandReply =
   | { readonly success: true; readonly result: string | null }
-  | { readonly success: false; readonly errorMessage: string };
+  | {
+      readonly success: false;
+      readonly errorMessage: string;
+      /** OctoMesh's reply has no place for it, so it reaches only a caller in the same process. */
+      readonly errorCode?: string;
+    };
 
 export interface ExecuteRequest {
   /** JSON text. */

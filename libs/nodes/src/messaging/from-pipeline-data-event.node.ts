@@ -1,4 +1,4 @@
-import { messageOf } from '@dataflow-host/common';
+import { codeOf, messageOf } from '@dataflow-host/common';
 import {
   EVENT_TRIGGER,
   type Source,
@@ -49,6 +49,6 @@ async function handleCommand(
     return { success: true, result: result === null ? null : stringifyJson(result) };
   } catch (error) {
     if (error instanceof HandBackError) throw error;
-    return { success: false, errorMessage: messageOf(error) };
+    return { success: false, errorMessage: messageOf(error), errorCode: codeOf(error) as string | undefined };
   }
 }

@@ -10,7 +10,7 @@ import {
 import { CommandTimeoutError, EventHub } from '@dataflow-host/event-hub';
 import { stringifyJson } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { outsideMessage } from '../../outside-message';
 import { createApplication } from '../application';
 import { flag, wholeNumber } from '../flag';

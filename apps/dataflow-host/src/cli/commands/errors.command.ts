@@ -3,7 +3,7 @@ import { type EventHub, pipelinesInStateFolder, type SetAsideSelection } from '@
 import { type PipelineDefinition, UsageError } from '@dataflow-host/dataflow';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { commaList, flag, wholeNumber } from '../flag';
 import { count, printable } from '../../text/wording';
 import { print, printInTurn, StreamedTable } from '../output';

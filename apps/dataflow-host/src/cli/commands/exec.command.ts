@@ -10,7 +10,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { createApplication } from '../application';
 import { flag } from '../flag';
 import { abbreviate } from '../../text/json-changes';

@@ -5,7 +5,7 @@ import { UsageError } from '@dataflow-host/dataflow';
 import { NodeCatalog } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
 import { SCHEMA_FILE, starterFiles } from '../../init/starter-files';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { jsonSchema } from '../../schema/json-schema';
 import { createApplication } from '../application';
 import { print } from '../output';

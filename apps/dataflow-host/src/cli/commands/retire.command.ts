@@ -1,6 +1,6 @@
 import { UsageError } from '@dataflow-host/dataflow';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { count } from '../../text/wording';
 import { print } from '../output';
 import { selectPipelines } from '../select-pipelines';

@@ -10,8 +10,8 @@ import {
 import { EventHub } from '@dataflow-host/event-hub';
 import { type INestApplicationContext, Logger } from '@nestjs/common';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
-import { startTracing } from '../../logging/start-tracing';
+import { withLogging } from '../log-flags';
+import { startTracing } from '../../tracing/start-tracing';
 import { createApplication, createHttpApplication } from '../application';
 import { countersTable, showProgress } from '../counters-report';
 import { commaList, flag, wholeNumber } from '../flag';

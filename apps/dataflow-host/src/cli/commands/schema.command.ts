@@ -1,6 +1,6 @@
 import { NodeCatalog } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { jsonSchema } from '../../schema/json-schema';
 import { createApplication } from '../application';
 import { print } from '../output';

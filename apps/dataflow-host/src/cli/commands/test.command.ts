@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS, kindOf, UsageError, YamlFiles } from '@dataflow-host/dataflow';
 import { NodeCatalog, placeOf, Problems } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { runTest } from '../../testing/run-test';
 import { type LoadedTest, TestLoader } from '../../testing/test-loader';
 import { createApplication } from '../application';

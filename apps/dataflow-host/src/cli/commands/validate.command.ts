@@ -1,6 +1,6 @@
 import { formatProblem, type Problem } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
-import { withLogging } from '../../logging/host-logger';
+import { withLogging } from '../log-flags';
 import { validateFiles } from '../../validation/validate-files';
 import { createApplication } from '../application';
 import { flag } from '../flag';
