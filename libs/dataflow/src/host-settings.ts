@@ -13,6 +13,8 @@ export interface HostSettings extends LoadSettings, HubOptions {
   readonly triggerTypes?: readonly string[];
   /** For pipelines that do not say. */
   readonly events: EventStyle;
+  /** The identity service whose tokens `FromHttpRequest@2` takes. */
+  readonly authorityUrl?: string;
   readonly concurrency: number;
   readonly maxDepth: number;
   readonly maxHops: number;

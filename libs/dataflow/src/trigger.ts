@@ -31,6 +31,15 @@ export interface RunningSource {
   close(): Promise<void>;
 }
 
+/** What a caller from outside the host gets. It holds none of the secrets that the run took from configurations. */
+export interface CallerAnswer {
+  readonly status: number;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body: Json | undefined;
+  /** The body is the final document, and no value that `Respond@1` has picked. */
+  readonly isDocument: boolean;
+}
+
 export interface RunRequest {
   /** The document, or JSON text for it. */
   readonly input: Json | { readonly text: string | null };
@@ -64,6 +73,8 @@ export interface RunRequest {
   readonly command?: CommandContext;
   /** Called when the run begins, before its first node. */
   readonly onStart?: (runId: string) => void;
+  /** Called when the run has succeeded. */
+  readonly onAnswer?: (answer: CallerAnswer) => void;
 }
 
 /** A trigger's view of its running pipeline. */

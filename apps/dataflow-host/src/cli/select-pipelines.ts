@@ -4,6 +4,7 @@ import {
   type LoadSettings,
   type PipelineDefinition,
   requirePipeline,
+  secrets,
   UsageError,
 } from '@dataflow-host/dataflow';
 import { createApplication } from './application';
@@ -23,6 +24,7 @@ export async function selectPipelines(
   const { dataflows, problems } = loader.load([path], { ...settings, only: [] });
   problems.throwIfErrors();
   if (dataflows.length === 0) throw new UsageError(`There is no DataFlow in ${path}`);
+  for (const dataflow of dataflows) secrets.addFromDataflow(dataflow);
 
   const all = dataflows.flatMap((dataflow) => dataflow.pipelines.map((pipeline) => ({ dataflow, pipeline })));
   if (name === undefined) return all;

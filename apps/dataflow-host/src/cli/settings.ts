@@ -22,6 +22,7 @@ export interface LimitFlags {
 export interface HostFlags extends HubFlags, LimitFlags {
   concurrency: number;
   maxHops: number;
+  authority?: string;
   shutdownTimeout: number;
 }
 
@@ -110,6 +111,11 @@ export function withHostFlags(command: Command): Command {
         .default(DEFAULTS.maxHops),
     )
     .addOption(
+      flag('--authority <url>', "OctoMesh's identity service, whose tokens FromHttpRequest@2 takes")
+        .argParser(matching(/^https?:\/\/[^\s/?#]+[^\s?#]*$/i, 'an http:// or https:// URL'))
+        .default(adapterVariable('AUTHORITYURL')),
+    )
+    .addOption(
       flag('--shutdown-timeout <seconds>', 'how long a shutdown waits for runs')
         .argParser(wholeNumber(0, LONGEST_TIMER_SECONDS))
         .default(DEFAULTS.shutdownTimeoutSeconds),
@@ -134,6 +140,7 @@ export function hostSettings(paths: readonly string[], flags: HostFlags): HostSe
     concurrency,
     maxDepth,
     maxHops,
+    authorityUrl: flags.authority,
     runTimeoutSeconds: runTimeout,
     shutdownTimeoutSeconds: shutdownTimeout,
   };

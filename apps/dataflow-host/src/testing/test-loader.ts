@@ -112,7 +112,7 @@ export class TestLoader {
     const yaml = this.files.read(besideFile(place.file, path), place);
     if (!yaml) return undefined;
     if (kindOf(yaml) === 'pipeline')
-      return { pipeline: this.loader.compileAlone(yaml, this.problems, configurations) };
+      return { pipeline: this.loader.compileAlone(yaml, this.problems, { configurations }) };
     return this.problems.error(
       place,
       `${path} is not a pipeline file. For a DataFlow, set 'dataflow' to its file and 'pipeline' to a name.`,

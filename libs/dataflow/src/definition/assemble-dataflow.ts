@@ -11,7 +11,9 @@ export function assembleDataflow(
   compiler: PipelineCompiler,
   context: DraftContext,
 ): DataflowDefinition {
-  const { tenantId, rtId, name, place } = draft;
+  const { tenantId, rtId, name, place, store } = draft;
+  const { runTimeoutSeconds } = context;
+  const hasReplicas = context.broker !== undefined && context.outboxBytes === undefined;
   const chosen = context.only?.flatMap((wanted) => pipelinesNamed(draft.pipelines, wanted));
   const errorPipelines = resolveErrorPipelines(draft, context);
   const layout = draft.pipelines.map((pipeline) => ({
@@ -26,8 +28,9 @@ export function assembleDataflow(
 
   const pipelines = layout.map((pipeline): PipelineDefinition => {
     const { rtId: pipelineRtId, yaml, baseDir, configurations, errorPipeline: _, ...stated } = pipeline;
+    const hosting = { dataflowRtId: rtId, pipelineRtId, triggerTypes: stated.triggerTypes ?? [], store, hasReplicas };
     const compile = (problems = new Problems()) =>
-      compiler.compile(yaml!, { name: stated.name, tenantId, baseDir, configurations, problems });
+      compiler.compile(yaml!, { name: stated.name, tenantId, baseDir, configurations, hosting: { ...hosting }, runTimeoutSeconds, problems });
     const problems = new Problems();
     const compiled = stated.placement === 'here' && yaml ? compile(problems) : undefined;
     for (const { severity, place, message } of problems.all) context.problems.add(severity, place, message);

@@ -1,3 +1,4 @@
+import type { HubOptions } from '@dataflow-host/event-hub';
 import type { Place, Yaml } from '@dataflow-host/pipeline';
 import type { PipelineDefinition } from './dataflow-definition';
 import type { Environment, ExpansionContext } from './environment';
@@ -8,6 +9,8 @@ export interface DataflowDraft {
   readonly rtId: string;
   readonly name: string;
   readonly place: Place;
+  /** The name of a configuration. */
+  readonly store?: string;
   readonly pipelines: PipelineDraft[];
 }
 
@@ -30,7 +33,7 @@ export interface DataflowText {
   readonly text: string;
 }
 
-export interface LoadSettings {
+export interface LoadSettings extends Pick<HubOptions, 'broker' | 'outboxBytes'> {
   readonly environment: Environment;
   /** DataFlows that come as text, beside those in files. */
   readonly texts?: readonly DataflowText[];
@@ -40,6 +43,8 @@ export interface LoadSettings {
   readonly adapterRtId?: string;
   /** Names or rtIds of the pipelines to run; the others count as run elsewhere. Empty: only read the layout. */
   readonly only?: readonly string[];
+  /** Settings that need longer are warned of. */
+  readonly runTimeoutSeconds?: number;
 }
 
 export type DraftContext = LoadSettings & ExpansionContext;

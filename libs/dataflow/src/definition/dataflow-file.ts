@@ -1,9 +1,12 @@
 import { dirname } from 'node:path';
 import {
+  didYouMean,
   memberOf,
   Option,
   parseEmbeddedYaml,
+  type Place,
   placeOf,
+  Problems,
   readOptions,
   types,
   type Yaml,
@@ -12,7 +15,7 @@ import { Matches, Max, Min, MinLength } from 'class-validator';
 import type { PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 import { expandEnvironment } from './environment';
-import { besideFile, type YamlFiles } from './yaml-files';
+import { besideFile, YamlFiles } from './yaml-files';
 
 /** What MassTransit allows in the name of a queue or an exchange. */
 export const NAME_PART = /^[A-Za-z\d_.:-]{1,64}$/;
@@ -63,6 +66,9 @@ export class DataflowFile {
   @Option(types.mapOf(types.rawYaml), 'Named settings, such as servers and credentials, that nodes refer to.')
   configurations: Map<string, Yaml> = new Map();
 
+  @Option(types.text, 'The PostgreSQL configuration where `Once@1` and `Remember@1` keep their keys. The default is the state folder.')
+  store?: string;
+
   @Option(types.listOf(types.nested(PipelineEntry)), 'Every pipeline of the DataFlow, wherever it runs.', {
     required: true,
   })
@@ -81,6 +87,7 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
     (key === 'definition' && definitions.has(value) && !isFilePath(value)) ||
     (key === 'configurations' && runsNothing);
   const file = readOptions(DataflowFile, expandEnvironment(written, context, skips), context);
+  if (runsNothing) file.configurations = expandedWherePossible(file.configurations, context);
 
   const pipelineYaml = (definition: Yaml): Yaml | undefined => {
     if (definition.kind !== 'scalar') return definition;
@@ -107,14 +114,28 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
     schedules: [],
   });
 
+  const names = [...file.configurations.keys()];
+  const store = names.find((name) => name.toLowerCase() === file.store?.toLowerCase());
+  if (file.store && !store)
+    problems.error(placeOf(file, 'store'), `There is no configuration named '${file.store}'.${didYouMean(file.store, names)}`);
+
   const rtId = file.rtId ?? '';
   return {
     tenantId: file.tenantId ?? context.tenantId,
     rtId,
     name: file.name ?? rtId,
     place: placeOf(file, 'rtId'),
+    store,
     pipelines: (file.pipelines ?? []).filter((entry) => entry.rtId).map(draftOf),
   };
+}
+
+/** A command that runs nothing needs no variable and no file, but must mask the secrets that it can know. */
+function expandedWherePossible(configurations: Map<string, Yaml>, { environment }: DraftContext): Map<string, Yaml> {
+  const problems = new Problems();
+  const files = new YamlFiles(problems);
+  const readFile = (path: string, namedAt: Place) => files.readText(besideFile(namedAt.file, path), namedAt);
+  return new Map([...configurations].map(([name, yaml]) => [name, expandEnvironment(yaml, { environment, problems, readFile })]));
 }
 
 function isFilePath(definition: Yaml): boolean {

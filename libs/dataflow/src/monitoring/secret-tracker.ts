@@ -54,7 +54,15 @@ export class SecretTracker {
     for (const secret of this.secretsIn(value)) this.lastReadAt.set(secret, performance.now());
   };
 
-  readonly onVisit = ({ node, before, after, startedAt }: NodeVisit): void => {
+  /** @param other The run's observer so far. */
+  observer(other?: (visit: NodeVisit) => void): (visit: NodeVisit) => void {
+    return (visit) => {
+      this.follow(visit);
+      other?.(visit);
+    };
+  }
+
+  private follow({ node, before, after, startedAt }: NodeVisit): void {
     const read = [...this.lastReadAt].filter(([, time]) => time >= startedAt).map(([secret]) => secret);
     const madeFromRead: Judge = (text) => {
       const held = read.filter((secret) => new SecretMask([secret]).text(text) !== text);
@@ -64,7 +72,7 @@ export class SecretTracker {
     if (node.definition.revealsConfigurations) this.mark(before, after, this.inConfiguration);
     else if (this.getsSecretReply(node)) this.mark(before, after, this.inReply);
     else this.mark(before, after, read.length > 0 ? madeFromRead : () => NONE);
-  };
+  }
 
   /** `value`, which is part of the run's document, with `***` for each secret. */
   hide(value: Json): Json {

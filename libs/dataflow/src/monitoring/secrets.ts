@@ -1,4 +1,4 @@
-import type { DataflowDefinition } from '../definition/dataflow-definition';
+import { type DataflowDefinition, type DataflowId, dataflowKey } from '../definition/dataflow-definition';
 import { secretsOfDataflow, secretsWithin } from './find-secrets';
 import { SecretMask } from './secret-mask';
 
@@ -7,8 +7,6 @@ export interface Excerpt {
   readonly text: string;
   readonly isTruncated: boolean;
 }
-
-type Owner = Pick<DataflowDefinition, 'tenantId' | 'rtId'>;
 
 const HOST = '';
 
@@ -26,12 +24,12 @@ class Secrets {
     this.hold(HOST, secretsWithin(url));
   }
 
-  addFromDataflow(dataflow: Owner & Pick<DataflowDefinition, 'configurations'>): void {
-    this.hold(keyOf(dataflow), secretsOfDataflow(dataflow));
+  addFromDataflow(dataflow: DataflowId & Pick<DataflowDefinition, 'configurations'>): void {
+    this.hold(dataflowKey(dataflow), secretsOfDataflow(dataflow));
   }
 
-  forgetDataflow(dataflow: Owner): void {
-    if (this.byOwner.delete(keyOf(dataflow))) this.current = undefined;
+  forgetDataflow(dataflow: DataflowId): void {
+    if (this.byOwner.delete(dataflowKey(dataflow))) this.current = undefined;
   }
 
   mask(text: string): string;
@@ -39,6 +37,13 @@ class Secrets {
   mask(text: string | undefined): string | undefined {
     this.current ??= new SecretMask([...this.byOwner.values()].flatMap((held) => [...held]));
     return text && this.current.text(text);
+  }
+
+  /** For a failure that goes on to a caller or into an error queue. */
+  maskError(error: unknown): void {
+    if (!(error instanceof Error)) return;
+    const message = this.mask(error.message);
+    if (message !== error.message) Object.defineProperties(error, { message: { value: message }, stack: { value: this.mask(error.stack) } });
   }
 
   /** Masks before it cuts, so that no half of a secret is left. */
@@ -56,10 +61,6 @@ class Secrets {
     this.byOwner.set(owner, held);
     this.current = undefined;
   }
-}
-
-function keyOf({ tenantId, rtId }: Owner): string {
-  return `${tenantId}/${rtId}`.toLowerCase();
 }
 
 /** One for the process, as the log is. */

@@ -8,6 +8,7 @@ import {
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
+import { secrets } from '../monitoring/secrets';
 
 /** A whole run that failed, as one rejected record. */
 export function rejectionOfRun(input: Json, failure: unknown): RejectedRecord {
@@ -38,7 +39,7 @@ export function errorRecords(
     const error = JsonObject.of({
       id,
       code,
-      message,
+      message: secrets.mask(message),
       pipeline: pipeline.name,
       pipelineRtId,
       node: node?.type ?? null,

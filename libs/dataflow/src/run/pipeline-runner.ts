@@ -14,9 +14,11 @@ import {
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
+import type { SecretTracker } from '../monitoring/secret-tracker';
 import type { RunRequest } from '../trigger';
 import { ActiveRuns } from './active-runs';
 import type { Admission } from './admission';
+import { answerOf, trackerFactory } from './caller-answer';
 import { rejectionOfRun } from './error-record';
 import { ErrorRoute } from './error-route';
 import { HostedRun } from './hosted-run';
@@ -53,6 +55,7 @@ export class PipelineRunner {
   private readonly errorRoute: ErrorRoute;
   private readonly failures: RunFailures;
   private readonly maxDepth: number;
+  private readonly newTracker?: (input: Json) => SecretTracker;
 
   constructor(
     readonly dataflow: DataflowDefinition,
@@ -68,6 +71,7 @@ export class PipelineRunner {
       ({ errorPipelineRtId }) => errorPipelineRtId === this.sender.rtId,
     );
     this.maxDepth = settings.maxDepth + (takesErrors ? ERROR_BATCH_DEPTH : 0);
+    this.newTracker = trackerFactory(dataflow, definition);
     this.errorRoute = new ErrorRoute(definition, hub);
     this.failures = new RunFailures(definition, this.errorRoute, counters);
   }
@@ -128,7 +132,8 @@ export class PipelineRunner {
       throw new HandBackError(refusal);
     }
 
-    const hosted = this.begin(request, slots, earlier);
+    const tracker = request.onAnswer && this.newTracker?.(input);
+    const hosted = this.begin(request, slots, earlier, tracker);
     const { run, monitor } = hosted;
     const onAbort = request.signal && (() => this.abort(hosted));
     if (onAbort) request.signal.addEventListener('abort', onAbort);
@@ -158,6 +163,7 @@ export class PipelineRunner {
         try {
           const routing = this.failures.routeRejected(hosted);
           if (routing) await hosted.await(routing);
+          request.onAnswer?.(answerOf(run, output ?? null, tracker));
           monitor.count(run);
           return output;
         } catch (error) {
@@ -212,7 +218,7 @@ export class PipelineRunner {
     }
   }
 
-  private begin(request: RunRequest, slots: Slots | undefined, earlier: Run | undefined): HostedRun {
+  private begin(request: RunRequest, slots: Slots | undefined, earlier: Run | undefined, tracker?: SecretTracker): HostedRun {
     const { services } = this;
     const monitor = new RunMonitor(services, this.dataflow, this.definition, request);
     // Not assigned to a property: V8 puts such a function in the old generation, and the run's data would follow.
@@ -220,7 +226,8 @@ export class PipelineRunner {
     const outside = new RunOutside(this.sender, this.runs, request, monitor.traceParent, slots, sendRejected);
     const run = new Run({
       outside,
-      observer: monitor.observer,
+      observer: tracker?.observer(monitor.observer) ?? monitor.observer,
+      onRead: tracker?.onRead,
       isDryRun: request.isDryRun,
       isAwaited: request.onFailure === 'caller',
       timeoutMs: services.settings.runTimeoutSeconds * 1000,

@@ -2,6 +2,7 @@ import { messageOf } from '@dataflow-host/common';
 import { type Json, type RejectedRecord } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
+import { secrets } from '../monitoring/secrets';
 import { logFieldsOf } from './log-fields';
 import type { HostedRun } from './hosted-run';
 import { errorRecords, rejectionOfRun } from './error-record';
@@ -24,6 +25,7 @@ export class RunFailures {
   async fail(hosted: HostedRun, input: Json, failure: unknown): Promise<undefined> {
     const { request, run, monitor } = hosted;
     const { onFailure } = request;
+    secrets.maskError(failure);
     const whole = rejectionOfRun(input, failure);
     const isSetAside = onFailure !== 'caller' && !this.errorRoute.hasPipeline && !run.isDryRun;
     if (isSetAside) this.counters.runsSetAside++;

@@ -1,13 +1,12 @@
 import {
   type DataContext,
   DataError,
-  isContainer,
   type Json,
   JsonObject,
   type NodeScope,
   placeOf,
 } from '@dataflow-host/pipeline';
-import { atOption, codecs, dotnetJson, keyText, notSet, requireAs, wrongType } from '../values';
+import { atOption, codecs, dotnetJson, keyText, notSet, requireAs } from '../values';
 import type { ApiConfiguration } from './api.configuration';
 import { jsonIn } from './http-answer';
 import {
@@ -17,6 +16,7 @@ import {
   type HttpRequest,
   httpRequest,
   JSON_CONTENT,
+  parameterAt,
   parseHttpUrl,
   WHOLE_URL,
 } from './http-request';
@@ -87,10 +87,7 @@ function checkParameters(options: Options, scope: NodeScope<Options>): void {
 }
 
 function valueOf({ value, valuePath }: Parameter, context: DataContext): string | undefined {
-  if (value !== undefined) return value;
-  const found = context.read(valuePath!) ?? null;
-  if (isContainer(found)) throw wrongType(valuePath!, found, 'a single value');
-  return found === null ? undefined : keyText(found);
+  return value ?? parameterAt(context, valuePath!);
 }
 
 function fillIn(template: string, parameters: readonly Parameter[], context: DataContext): string {

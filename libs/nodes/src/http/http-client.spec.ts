@@ -52,10 +52,13 @@ describe('a server that is down', () => {
     expect(retryAfterMs(written, 'Sat, 02 Jan 2027 12:00:00 GMT')).toBe(ms);
   });
 
-  it("leaves the data at its source when the run's time is up", async () => {
-    const { send } = await load(`url: '${(await serve(() => [503])).url}'`);
-    const run = newRun({ timeoutMs: 250, outside: { canWait: true } });
-    await expect(send('{}', run)).rejects.toBeInstanceOf(RunInterruptedError);
+  it('lets a stop end the wait, and leaves the data at its source', async () => {
+    const { send } = await load(`url: '${(await serve(() => [503, '', { 'retry-after': '99' }])).url}'`);
+    const run = newRun({ outside: { canWait: true } });
+    const sent = send('{}', run);
+    await waitFor(() => run.waitsFor('outage'));
+    run.interrupt('shutdown');
+    await expect(sent).rejects.toBeInstanceOf(RunInterruptedError);
   });
 
   it.each([

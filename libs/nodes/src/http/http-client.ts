@@ -1,4 +1,4 @@
-import type { DataContext, NodeInfo } from '@dataflow-host/pipeline';
+import { type DataContext, type NodeInfo, RunInterruptedError } from '@dataflow-host/pipeline';
 import { ResultCache } from '../shared/result-cache';
 import type { AccessTokens } from './access-tokens';
 import type { OAuthSettings } from './api.configuration';
@@ -20,7 +20,7 @@ export class HttpClient {
   private readonly cache?: ResultCache<HttpAnswer>;
 
   constructor(
-    node: NodeInfo,
+    private readonly node: NodeInfo,
     private readonly settings: ClientSettings,
     private readonly tokens: AccessTokens,
   ) {
@@ -32,7 +32,12 @@ export class HttpClient {
     const { cache, settings, tokens } = this;
     const { run, effects } = context;
     const oauth = settings.oauth?.();
-    const plain = (sent: HttpRequest): Promise<HttpAnswer> => exchange(run, sent, settings);
+    const plain = (sent: HttpRequest): Promise<HttpAnswer> =>
+      exchange(run, sent, settings).catch((error) => {
+        if (error instanceof RunInterruptedError && !effects && !isIdempotent(sent))
+          this.node.logger.warn(`${this.node.label} was stopped before ${sent.url.origin} had answered its ${sent.method}. If the run is repeated, the server may act twice; Once@1 prevents that.`);
+        throw error;
+      });
     const authorized = (): Promise<HttpAnswer> =>
       oauth ? tokens.withToken(run, oauth, request, plain) : plain(request);
     const cached = (): Promise<HttpAnswer> =>

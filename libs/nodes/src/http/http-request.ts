@@ -1,5 +1,6 @@
-import { DataError, type Intent } from '@dataflow-host/pipeline';
+import { type DataContext, DataError, type Intent, isContainer, type Path } from '@dataflow-host/pipeline';
 import { unescape } from 'node:querystring';
+import { keyText, wrongType } from '../values';
 
 export interface HttpRequest {
   readonly method: string;
@@ -11,8 +12,8 @@ export interface HttpRequest {
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 export const HEADER_NAME_RULE = 'A header name takes letters, digits and hyphens, and no blank or colon';
 const HEADER_VALUE = /^[\t -~]*$/;
-/** These describe the connection and the body's framing, which are the client's business. */
-const CONNECTION_HEADERS = [
+/** These describe the connection and the body's framing, so a pipeline cannot set them. */
+export const CONNECTION_HEADERS = [
   'connection',
   'content-length',
   'expect',
@@ -47,6 +48,20 @@ export function below(baseUrl: string, relative: string): URL {
   throw new DataError('BAD_URL', "The URL must lie below the configuration's baseUrl, and not repeat it");
 }
 
+/** A value of the document as text for a header or a URL. Undefined if it is missing or null. */
+export function parameterAt(context: DataContext, path: Path): string | undefined {
+  const found = context.read(path) ?? null;
+  if (isContainer(found)) throw wrongType(path, found, 'a single value');
+  return found === null ? undefined : keyText(found);
+}
+
+/** Empty for a blank one. The text is never repeated in the error. */
+export function headerValue(name: string, written = ''): string {
+  const value = written.trim();
+  if (HEADER_VALUE.test(value)) return value;
+  throw new DataError('BAD_HEADER', `The header '${name}' takes only printable ASCII on one line`);
+}
+
 /** Blank headers are left out. A user and password in the URL become Basic authentication. */
 export function httpRequest(
   method: string,
@@ -56,11 +71,8 @@ export function httpRequest(
 ): HttpRequest {
   const headers = new Headers();
   for (const [name, written] of fields) {
-    const value = written?.trim();
-    if (!value) continue;
-    if (!HEADER_VALUE.test(value))
-      throw new DataError('BAD_HEADER', `The header '${name}' takes only printable ASCII on one line`);
-    headers.append(name, value);
+    const value = headerValue(name, written);
+    if (value) headers.append(name, value);
   }
   for (const name of CONNECTION_HEADERS) headers.delete(name);
   if (content && !headers.has('content-type')) headers.set('content-type', content.type);

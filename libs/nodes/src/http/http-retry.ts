@@ -2,6 +2,7 @@ import { backOffMs, pause } from '@dataflow-host/common';
 import {
   type DataContext,
   type NodeInfo,
+  type NodeScope,
   Option,
   type Run,
   RunInterruptedError,
@@ -38,6 +39,13 @@ export class RetryOptions {
   waitMsAfter(attempts: number): number {
     return Math.min(this.backoffBaseSeconds * 1000 * 2 ** (attempts - 1), LONGEST_RETRY_WAIT_MS);
   }
+}
+
+/** Warns of attempts that the run would not live to make. */
+export function checkRetry(scope: NodeScope<{ retry?: RetryOptions }>, retry: RetryOptions | undefined): void {
+  let waitMs = 0;
+  for (let attempts = 1; retry && attempts < retry.maxAttempts; attempts++) waitMs += retry.waitMsAfter(attempts);
+  scope.checkFitsRun(waitMs, 'The waits between these attempts', 'retry');
 }
 
 /** Decides for one node whether a failed request is sent again, and shows its waits as the node's outage. */
@@ -89,7 +97,8 @@ export class Retrier {
     if (run.outside.isStandIn) return;
     this.node.reportOutage(error.message);
     effects?.noteWaiting();
-    await pause(ms, run.signal);
+    // Only the pause counts as an outage, which a stop cuts short: an attempt that is under way may act.
+    await pause(ms, run.signal).finally(this.retry ? undefined : run.beginWait('outage'));
     if (!run.signal.aborted) return;
     if (this.retry) run.throwIfStopped();
     throw new RunInterruptedError(

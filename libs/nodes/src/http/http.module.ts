@@ -1,11 +1,12 @@
 import { Module } from '@nestjs/common';
+import { StateNodesModule } from '../state/state.module';
 import { AccessTokens } from './access-tokens';
 import { GetPipelineConfigNode } from './get-pipeline-config.node';
 import { MakeHttpRequestNode } from './make-http-request.node';
 import { SimulationNode } from './simulation.node';
 import { ToWebhookNode } from './to-webhook.node';
 
-@Module({
+@Module({ imports: [StateNodesModule],
   providers: [AccessTokens, MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode],
 })
 export class HttpNodesModule {}

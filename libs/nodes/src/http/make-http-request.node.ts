@@ -18,7 +18,7 @@ import { HttpClient } from './http-client';
 import { HttpError } from './http-error';
 import { gatherPages } from './http-paging';
 import { intentOf } from './http-request';
-import { RetryOptions } from './http-retry';
+import { checkRetry, RetryOptions } from './http-retry';
 import { MakeHttpRequestOptions as Options } from './make-http-request.options';
 
 const DEFAULT_TIMEOUT_SECONDS = 100;
@@ -90,7 +90,7 @@ export class MakeHttpRequestNode implements Transformation<Options> {
 }
 
 function checkOptions(options: Options, scope: NodeScope<Options>): void {
-  const { paging, statusTargetPath, targetPath } = options;
+  const { paging, statusTargetPath, targetPath, timeoutSeconds } = options;
   if (paging && (options.responseFormat === 'Base64' || options.contentLengthTargetPath))
     scope.error(
       "'paging' writes an array, so it cannot go with Base64 or 'contentLengthTargetPath'",
@@ -108,6 +108,8 @@ function checkOptions(options: Options, scope: NodeScope<Options>): void {
       "The answer replaces the document, so the status fits only if that is a JSON object. Set 'targetPath' too.",
       'statusTargetPath',
     );
+  checkRetry(scope, options.retry);
+  if (timeoutSeconds) scope.checkFitsRun(timeoutSeconds * 1000, 'The wait for this answer', 'timeoutSeconds');
   if (!options.onHttpError)
     scope.noteForDotnet(
       "After an HTTP error a .NET adapter stops without failing, unless 'onHttpError: Throw' is set",

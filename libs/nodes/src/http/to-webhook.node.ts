@@ -15,7 +15,7 @@ import { AccessTokens } from './access-tokens';
 import { WebhookConfiguration } from './api.configuration';
 import { HttpClient } from './http-client';
 import { below, type HttpRequest, httpRequest, intentOf, JSON_CONTENT, parseHttpUrl } from './http-request';
-import { RetryOptions } from './http-retry';
+import { checkRetry, RetryOptions } from './http-retry';
 import { statusList } from './make-http-request.options';
 
 class ToWebhookOptions extends NodeOptions {
@@ -66,6 +66,8 @@ export class ToWebhookNode implements Transformation<ToWebhookOptions> {
   compile(options: ToWebhookOptions, scope: NodeScope<ToWebhookOptions>): Step {
     const { path, uri, configuration: name, timeoutSeconds, acceptStatus, retry } = options;
     if (!uri && !name) throw new Error("it needs 'uri' or 'configuration'");
+    checkRetry(scope, retry);
+    scope.checkFitsRun(timeoutSeconds * 1000, 'The wait for this answer', 'timeoutSeconds');
     const configuration = name ? scope.configuration(name, WebhookConfiguration) : () => undefined;
     let request: HttpRequest | undefined;
     const fixedPart = (): HttpRequest => (request ??= requestOf(options, configuration()));

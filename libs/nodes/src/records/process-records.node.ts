@@ -55,7 +55,7 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
 
     return recordStep(options, scope.node, (batch) =>
       runRounds(batch.run, batch.records.length, maxDegreeOfParallelism, (index) => {
-        const context = new RecordContext(batch.run, batch.records[index]!);
+        const context = new RecordContext(batch, index);
         try {
           const waiting = body(context);
           if (!waiting) return batch.replace(index, context.root);

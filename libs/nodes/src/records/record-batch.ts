@@ -18,7 +18,19 @@ import { DEFAULT_RECORDS_PATH, type RecordOptions, type RecordPathOptions } from
 type BatchOptions = RecordPathOptions & Partial<RecordOptions>;
 
 /** A context whose document is one record. It has no parent, so a missing field stays missing. */
-export class RecordContext extends DataContext {}
+export class RecordContext extends DataContext {
+  constructor(
+    private readonly batch: RecordBatch,
+    private readonly index: number,
+  ) {
+    super(batch.run, batch.records[index]!);
+    this.effects = batch.effects;
+  }
+
+  get source(): RecordSource | undefined {
+    return this.batch.sourceOf(this.index);
+  }
+}
 
 export interface RecordFailure {
   readonly code: string;
@@ -30,6 +42,7 @@ export interface RecordFailure {
 /** The records that one node has in hand. */
 export interface RecordBatch {
   readonly run: Run;
+  readonly effects: DataContext['effects'];
   /** As they entered the node. */
   readonly records: readonly Json[];
   sourceOf(index: number): RecordSource | undefined;
@@ -84,6 +97,10 @@ class Batch implements RecordBatch {
     this.run = context.run;
     this.isWithinRecord = context instanceof RecordContext;
     this.path = this.isWithinRecord && options.path === DEFAULT_RECORDS_PATH ? TargetPath.root : options.path;
+  }
+
+  get effects(): DataContext['effects'] {
+    return this.context.effects;
   }
 
   open(): void {

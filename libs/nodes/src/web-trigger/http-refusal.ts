@@ -1,5 +1,7 @@
 import type { ServerResponse } from 'node:http';
 
+export const SAFETY_HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
+
 /** Why a request is not served. The message goes to the client. */
 export class HttpRefusal extends Error {
   override readonly name = 'HttpRefusal';
@@ -22,8 +24,7 @@ export function answerJson(
   response.writeHead(statusCode, {
     'content-type': 'application/json; charset=utf-8',
     'content-length': Buffer.byteLength(json),
-    'cache-control': 'no-store',
-    'x-content-type-options': 'nosniff',
+    ...SAFETY_HEADERS,
     ...headers,
   });
   response.end(json);

@@ -4,7 +4,8 @@ import { groupBy } from '../shared/group-by';
 
 export type Member = readonly [string, Json];
 
-const CREDENTIAL_HEADER =
+export const LOGIN_HEADER = /^(?:(?:proxy-)?authorization|cookie)$/;
+export const ANY_CREDENTIAL_HEADER =
   /authorization|cookie|token|secret|password|credential|jwt|(?:api|access|auth|functions|subscription)[-_]?key/;
 const CREDENTIAL_PARAMETER = /^(?:access_token|api[-_]?key)$/i;
 
@@ -18,11 +19,11 @@ const STANDARD_HEADERS = new Map(
 );
 
 /** The input of a run, without the request's credentials. */
-export function requestDocument(request: IncomingMessage, path: string, body: readonly Member[]): JsonObject {
+export function requestDocument(request: IncomingMessage, { path, hiddenHeaders }: { readonly path: string; readonly hiddenHeaders: RegExp }, body: readonly Member[]): JsonObject {
   let document = JsonObject.empty
     .with('path', path)
     .with('method', request.method!)
-    .with('headers', headersOf(request));
+    .with('headers', headersOf(request, hiddenHeaders));
   for (const [key, value] of body) document = document.with(key, value);
   const query = queryOf(request.url!);
   return query.length > 0 ? document.with('query', grouped(query)) : document;
@@ -38,14 +39,14 @@ export function grouped(members: readonly Member[]): JsonObject {
   );
 }
 
-function headersOf({ rawHeaders }: IncomingMessage): JsonObject {
+function headersOf({ rawHeaders }: IncomingMessage, hidden: RegExp): JsonObject {
   const byKey = new Map<string, [string, string]>();
   for (let i = 0; i < rawHeaders.length; i += 2) {
     const name = rawHeaders[i]!;
     const value = rawHeaders[i + 1]!;
     const key = name.toLowerCase();
     const standard = STANDARD_HEADERS.get(key);
-    if (!standard && CREDENTIAL_HEADER.test(key)) continue;
+    if (!standard && hidden.test(key)) continue;
     const earlier = byKey.get(key);
     if (earlier) earlier[1] += `,${value}`;
     else byKey.set(key, [standard ?? name, value]);

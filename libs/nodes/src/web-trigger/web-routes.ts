@@ -1,12 +1,13 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
-import { DEFAULT_SETTINGS, describeFailure } from '@dataflow-host/dataflow';
+import { type CallerAnswer, DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
 import { HandBackError } from '@dataflow-host/event-hub';
-import { type Json, stringifyJson } from '@dataflow-host/pipeline';
+import type { Json, JsonObject } from '@dataflow-host/pipeline';
 import { bodyMembers } from './body-members';
 import { BodyReader } from './body-reader';
-import { answerJson, answerRefusal, HttpRefusal } from './http-refusal';
+import { answerRefusal, HttpRefusal } from './http-refusal';
 import { requestDocument } from './request-document';
+import { refusalFor, sendAnswer } from './send-answer';
 
 /** The application's rule for who may call a route that does not allow anonymous callers. */
 export interface RouteAccess {
@@ -20,14 +21,23 @@ export interface WebSettings {
   readonly maxDepth?: number;
 }
 
-export interface WebRoute {
+/** Where the versions of `FromHttpRequest` differ. */
+export interface RouteRules {
+  /** The headers that stay out of the document, by their names in lower case. */
+  readonly hiddenHeaders: RegExp;
+  /** Throws `HttpRefusal` for a caller who may not pass. Gives the caller's principal, if there is one. */
+  readonly admit?: (headers: IncomingHttpHeaders) => Promise<JsonObject> | void;
+  /** What is left of the final document in the answer. */
+  readonly trimAnswer?: (document: Json, input: JsonObject) => Json;
+}
+
+export interface WebRoute extends RouteRules {
   readonly method: string;
   /** As `routePath` gives it. */
   readonly path: string;
   readonly pipelineName: string;
-  readonly allowAnonymous: boolean;
   /** Absent while the pipeline is paused or stopping. */
-  run?: (input: Json, traceParent: string | undefined) => Promise<Json | undefined>;
+  run?: (input: Json, traceParent: string | undefined) => Promise<CallerAnswer>;
 }
 
 /** Paths match whole, in any letter case, with or without a slash at the end. */
@@ -35,14 +45,14 @@ export function routePath(path: string): string {
   return (path.endsWith('/') ? path.slice(0, -1) : path).toLowerCase();
 }
 
-/** The routes of all `FromHttpRequest@1` triggers. They change while the server runs, so it asks here first. */
+/** The routes of all HTTP triggers. They change while the server runs, so it asks here first. */
 export class WebRoutes {
   private readonly byPath = new Map<string, Map<string, WebRoute>>();
   private readonly bodies: BodyReader;
   private readonly maxDepth: number;
 
   constructor(
-    private readonly access: RouteAccess,
+    readonly access: RouteAccess,
     settings: WebSettings,
   ) {
     this.bodies = new BodyReader(settings.maxMessageBytes ?? DEFAULT_SETTINGS.maxMessageBytes);
@@ -78,34 +88,30 @@ export class WebRoutes {
     response: ServerResponse,
   ): Promise<void> {
     const route = methods.get(request.method!);
-    const isOpen = route?.allowAnonymous ?? [...methods.values()].some((other) => other.allowAnonymous);
-    const refusal = isOpen ? undefined : this.access.refusal(request.headers);
-    if (refusal) throw refusal;
     if (!route) {
+      // Only a caller who may use the path learns its methods.
+      const admissions = [...methods.values()].map(async ({ admit }) => admit?.(request.headers));
+      await Promise.any(admissions).catch(() => admissions[0]);
       const allow = [...methods.keys()].join(', ');
       throw new HttpRefusal(405, `This path takes ${allow}`, { allow });
     }
-    await this.bodies.withBody(request, (bytes) => this.answer(route, request, bytes, response));
+    const admission = route.admit?.(request.headers);
+    const principal = admission ? await admission : undefined;
+    await this.bodies.withBody(request, async (bytes) => sendAnswer(response, await this.run(route, request, bytes, principal)));
   }
 
-  private async answer(
+  private async run(
     route: WebRoute,
     request: IncomingMessage,
     bytes: Buffer,
-    response: ServerResponse,
-  ): Promise<void> {
+    principal: JsonObject | undefined,
+  ): Promise<CallerAnswer> {
     const { headers } = request;
     const body = bodyMembers(bytes, headers['content-type'] ?? '', this.maxDepth);
-    const input = requestDocument(request, route.path, body instanceof Promise ? await body : body);
+    const document = requestDocument(request, route, body instanceof Promise ? await body : body);
+    const input = principal ? document.with('principal', principal) : document;
     if (!route.run) throw new HandBackError('The pipeline is paused or stopping');
-    const result = await route.run(input, headers.traceparent as string | undefined);
-    answerJson(response, 200, stringifyJson(result ?? null));
+    const answer = await route.run(input, headers.traceparent as string | undefined);
+    return route.trimAnswer && answer.isDocument ? { ...answer, body: route.trimAnswer(answer.body ?? null, input) } : answer;
   }
-}
-
-function refusalFor(error: unknown): HttpRefusal {
-  if (error instanceof HttpRefusal) return error;
-  return error instanceof HandBackError
-    ? new HttpRefusal(503, describeFailure(error), { 'retry-after': '1' })
-    : new HttpRefusal(500, describeFailure(error));
 }

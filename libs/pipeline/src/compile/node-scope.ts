@@ -7,6 +7,17 @@ import type { Place, Problems } from '../yaml/problems';
 import type { Yaml } from '../yaml/yaml-tree';
 import type { Claim, NodeInfo } from './node-info';
 
+/** How a pipeline of a DataFlow is run. */
+export interface Hosting {
+  readonly dataflowRtId: string;
+  readonly pipelineRtId: string;
+  readonly triggerTypes: readonly string[];
+  /** The configuration that the DataFlow names as its `store`. */
+  readonly store?: string;
+  /** Other hosts can run the same pipeline at the same time. */
+  readonly hasReplicas: boolean;
+}
+
 /** What a pipeline is compiled within. */
 export interface PipelineSetting {
   readonly name: string;
@@ -16,11 +27,16 @@ export interface PipelineSetting {
   readonly baseDir: string;
   /** By name. Absent for a pipeline that stands outside any DataFlow. */
   readonly configurations?: ReadonlyMap<string, Yaml>;
+  /** Absent for a pipeline that stands outside any DataFlow. */
+  readonly hosting?: Hosting;
+  /** The limit of one run, if it is known. */
+  readonly runTimeoutSeconds?: number;
   readonly problems: Problems;
 }
 
 /** A node's send to other pipelines. */
 export interface Link {
+  readonly nodeId: string;
   /** Absent for a broadcast. */
   readonly targetRtId?: string;
   readonly isAwaited: boolean;
@@ -47,6 +63,10 @@ export class NodeScope<Options extends object = object> {
     return this.setting.tenantId;
   }
 
+  get hosting(): Hosting | undefined {
+    return this.setting.hosting;
+  }
+
   get isInDataflow(): boolean {
     return this.setting.configurations !== undefined;
   }
@@ -67,6 +87,13 @@ export class NodeScope<Options extends object = object> {
   /** Says what would not load, or would behave differently, on a .NET adapter. */
   noteForDotnet(message: string, where?: (keyof Options & string) | Place): void {
     this.setting.problems.add('note', this.placeOf(where), message);
+  }
+
+  /** Warns if `subject`, such as 'The wait for this answer', can take longer than a run may. */
+  checkFitsRun(ms: number, subject: string, where: keyof Options & string): void {
+    const limit = this.setting.runTimeoutSeconds ?? Infinity;
+    if (ms > limit * 1000)
+      this.warn(`${subject} can take ${Math.round(ms / 1000)} s, but a run ends after ${limit} s (--run-timeout)`, where);
   }
 
   resolvePath(path: string): string {
@@ -104,6 +131,7 @@ export class NodeScope<Options extends object = object> {
   link(link: Pick<Link, 'targetRtId' | 'isAwaited'>, where?: keyof Options & string): void {
     this.links.push({
       ...link,
+      nodeId: this.node.id,
       isUnconditional: this.isUnconditional,
       place: this.placeOf(where),
     });

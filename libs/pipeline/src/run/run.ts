@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { NodeInfo } from '../compile/node-info';
 import type { Json } from '../document/json';
+import type { JsonObject } from '../document/json-object';
 import { DataError, RunInterruptedError } from '../errors';
 import { RecordLedger } from './record-ledger';
 import type { Intent, RunDebugger } from './run-debugger';
@@ -20,6 +21,8 @@ export interface Outside {
   readonly inputId?: string;
   /** A person has sent the input again, after it was set aside. */
   readonly isReplay?: boolean;
+  /** In a test: the keys of a `Once@1` or `Remember@1`, with their values as JSON text. The node changes them. */
+  keysOf?(node: NodeInfo): Map<string, string>;
   /** Resolves when the event is confirmed. Without a target it is a broadcast. */
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void>;
   /** Resolves with the target's final document, or undefined if it has none. */
@@ -39,6 +42,15 @@ export interface NodeVisit {
   readonly startedAt: number;
   readonly milliseconds: number;
   readonly error?: unknown;
+}
+
+/** How an HTTP trigger is to answer. */
+export interface HttpResponse {
+  readonly status: number;
+  /** Texts, by names in lower case. */
+  readonly headers: JsonObject;
+  /** Absent: the final document. Without a value: none. */
+  readonly body?: { readonly value: Json | undefined };
 }
 
 export interface RunSettings {
@@ -71,6 +83,8 @@ export class Run {
   readonly startedAt = performance.now();
   /** Set by SetPipelineExecutionResult@1. */
   executionResult?: string;
+  /** Set by Respond@1. */
+  response?: HttpResponse;
   /** Fails the run once all its nodes have run. */
   lateFailure?: Error;
   /** When a loop last let other work run. */
