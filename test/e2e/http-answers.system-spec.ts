@@ -7,14 +7,23 @@ import { call, onEvent, set, toInt, writeDataflow } from './dataflow-files';
 import { ask, onHttp, post, withConfigurations } from './http-support';
 
 const respond = (options) => ({ type: 'Respond@1', ...options });
-const config = (targetPath) => ({ type: 'GetPipelineConfigByWellKnownName@1', wellKnownName: 'db', targetPath });
+const config = (targetPath) => ({
+  type: 'GetPipelineConfigByWellKnownName@1',
+  wellKnownName: 'db',
+  targetPath,
+});
 const copy = (valuePath, targetPath) => ({ type: 'SetPrimitiveValue@1', valuePath, targetPath });
 const format = (format, targetPath) => ({ type: 'FormatString@1', format, targetPath });
 
 describe('the answer of an HTTP trigger', () => {
   let host: Host;
   const data = { event: 'orders.created', db: 'postgresql 15', user: 'postgres' };
-  const db = { user: 'postgres', password: 'postgres', url: 'x://me:p%40ss@db', routingKey: 'orders.created' };
+  const db = {
+    user: 'postgres',
+    password: 'postgres',
+    url: 'x://me:p%40ss@db',
+    routingKey: 'orders.created',
+  };
   const shown = { ...db, password: '***', url: 'x://me:***@db' };
 
   beforeAll(async () => {
@@ -24,7 +33,10 @@ describe('the answer of an HTTP trigger', () => {
       A: [onHttp('/plain')],
       B: [
         onHttp('/config'),
-        { type: 'Group@1', transformations: [set('$.before', 'postgres'), config('$.db'), set('$.db.note', 'postgres')] },
+        {
+          type: 'Group@1',
+          transformations: [set('$.before', 'postgres'), config('$.db'), set('$.db.note', 'postgres')],
+        },
         copy('$.db.password', '$.copy'),
         format('Bearer {$.db.password}', '$.made'),
         format('on {$.body.db}', '$.innocent'),
@@ -74,7 +86,9 @@ describe('the answer of an HTTP trigger', () => {
       text: '"7"',
     });
     expect((await post(host, '/test/order', { id: 'seven' })).status).toBe(500);
-    expect((await post(host, '/test/order', { id: 1, at: 'a\r\nSet-Cookie: b' })).json.message).toMatch('printable ASCII');
+    expect((await post(host, '/test/order', { id: 1, at: 'a\r\nSet-Cookie: b' })).json.message).toMatch(
+      'printable ASCII',
+    );
     expect(await post(host, '/test/text', { text: 'ä;b' })).toMatchObject({
       headers: { 'content-type': 'text/csv; charset=utf-8' },
       text: 'ä;b',
@@ -83,7 +97,10 @@ describe('the answer of an HTTP trigger', () => {
   });
 
   it('is 400 for input that Validate@1 refuses, and 503 while a destination is down', async () => {
-    expect((await post(host, '/test/order')).json).toEqual({ statusCode: 400, message: expect.stringMatching(/id is required/) });
+    expect((await post(host, '/test/order')).json).toEqual({
+      statusCode: 400,
+      message: expect.stringMatching(/id is required/),
+    });
     expect((await ask(host, '/test/order', { method: 'POST' })).status).toBe(400);
     expect(await post(host, '/test/down')).toMatchObject({ status: 503, headers: { 'retry-after': '1' } });
   });
@@ -100,8 +117,17 @@ describe('FromHttpRequest@2', () => {
     const kid = isPublished ? `${keys.length}` : '0';
     if (isPublished) keys.push({ ...(await exportJWK(publicKey)), kid });
     return async (claims = {}) => {
-      const usual = { iss: `${identity.url}/`, aud: 'octoAPI', exp: Date.now() / 1000 + 600, tenant_id: 'TEST', sub: 'u1', role: 'Clerk' };
-      const token = await new SignJWT({ ...usual, ...claims }).setProtectedHeader({ alg: 'ES256', kid }).sign(privateKey);
+      const usual = {
+        iss: `${identity.url}/`,
+        aud: 'octoAPI',
+        exp: Date.now() / 1000 + 600,
+        tenant_id: 'TEST',
+        sub: 'u1',
+        role: 'Clerk',
+      };
+      const token = await new SignJWT({ ...usual, ...claims })
+        .setProtectedHeader({ alg: 'ES256', kid })
+        .sign(privateKey);
       return { authorization: `Bearer ${token}` };
     };
   }
@@ -110,7 +136,9 @@ describe('FromHttpRequest@2', () => {
   beforeAll(async () => {
     identity = await serve(({ url }) => [
       200,
-      JSON.stringify(url === '/keys' ? { keys } : { issuer: `${identity.url}/`, jwks_uri: `${identity.url}/keys` }),
+      JSON.stringify(
+        url === '/keys' ? { keys } : { issuer: `${identity.url}/`, jwks_uri: `${identity.url}/keys` },
+      ),
     ]);
     sign = await newSigner();
     const keep = (path, targetPath) => ({ type: 'SelectByPath@1', selectPath: [{ path, targetPath }] });
@@ -128,7 +156,10 @@ describe('FromHttpRequest@2', () => {
   });
 
   it('gives the pipeline the principal, and answers without the request', async () => {
-    expect((await post(host, '/test/orders', { a: 1 }, await sign())).json).toEqual({ roles: ['Clerk'], echo: { body: { a: 1 } } });
+    expect((await post(host, '/test/orders', { a: 1 }, await sign())).json).toEqual({
+      roles: ['Clerk'],
+      echo: { body: { a: 1 } },
+    });
   });
 
   it.each([
@@ -155,8 +186,19 @@ describe('FromHttpRequest@2', () => {
   });
 
   it('takes anonymous callers if told to, with their headers except for logins', async () => {
-    const { json } = await post(host, '/test/open', {}, { 'X-Api-Key': 'k', cookie: 'c', authorization: 'a' });
-    expect(Object.keys(json).sort()).toEqual(['Connection', 'Content-Length', 'Content-Type', 'Host', 'X-Api-Key']);
+    const { json } = await post(
+      host,
+      '/test/open',
+      {},
+      { 'X-Api-Key': 'k', cookie: 'c', authorization: 'a' },
+    );
+    expect(Object.keys(json).sort()).toEqual([
+      'Connection',
+      'Content-Length',
+      'Content-Type',
+      'Host',
+      'X-Api-Key',
+    ]);
   });
 });
 
@@ -169,13 +211,19 @@ describe('the command line', () => {
     const [input, state] = ['in.json', 'state'].map((name) => join(dirname(file), name));
     writeFileSync(input, '{"key":"SEKRETapi1","db2":"postgresql 15"}');
     const run = (...args) => runCli([...args, '--state-dir', state], { env: { KEY: 'SEKRETapi1' } });
-    const [failed, called] = await Promise.all([run('call', file, 'A', '--input', input), run('call', file, 'B', '--input', input)]);
+    const [failed, called] = await Promise.all([
+      run('call', file, 'A', '--input', input),
+      run('call', file, 'B', '--input', input),
+    ]);
     await run('call', file, 'A', '--input', input, '--no-wait');
     const lists = await Promise.all([run('errors', 'list'), run('errors', 'list', file, '--json')]);
     for (const { stdout, stderr } of [failed, ...lists]) {
       expect(stdout + stderr).toContain('***');
       expect(stdout + stderr).not.toContain('SEKRET');
     }
-    expect(JSON.parse(called.stdout)).toMatchObject({ db2: 'postgresql 15', db: { apiKey: '***', password: '***' } });
+    expect(JSON.parse(called.stdout)).toMatchObject({
+      db2: 'postgresql 15',
+      db: { apiKey: '***', password: '***' },
+    });
   });
 });

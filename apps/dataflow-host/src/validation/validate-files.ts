@@ -1,4 +1,11 @@
-import { DataflowLoader, DEFAULT_SETTINGS, kindOf, type LoadSettings, secrets, UsageError } from '@dataflow-host/dataflow';
+import {
+  DataflowLoader,
+  DEFAULT_SETTINGS,
+  kindOf,
+  type LoadSettings,
+  secrets,
+  UsageError,
+} from '@dataflow-host/dataflow';
 import { NodeCatalog, type Problem } from '@dataflow-host/pipeline';
 import type { INestApplicationContext } from '@nestjs/common';
 import { TestLoader } from '../testing/test-loader';
@@ -16,7 +23,10 @@ export async function validateFiles(
 ): Promise<Validation> {
   const loader = application.get(DataflowLoader);
   const { runTimeoutSeconds = DEFAULT_SETTINGS.runTimeoutSeconds } = settings;
-  const { dataflows, otherFiles, problems, fileCount } = loader.load(paths, { ...settings, runTimeoutSeconds });
+  const { dataflows, otherFiles, problems, fileCount } = loader.load(paths, {
+    ...settings,
+    runTimeoutSeconds,
+  });
   for (const dataflow of dataflows) secrets.addFromDataflow(dataflow);
   const tests = new TestLoader(application.get(NodeCatalog), settings, problems);
   for (const yaml of otherFiles) {
@@ -26,5 +36,8 @@ export async function validateFiles(
   }
   if (fileCount === 0 && problems.errorCount === 0)
     throw new UsageError(`There is no DataFlow, pipeline or test file in ${paths.join(', ')}`);
-  return { fileCount, problems: problems.all.map((problem) => ({ ...problem, message: secrets.mask(problem.message) })) };
+  return {
+    fileCount,
+    problems: problems.all.map((problem) => ({ ...problem, message: secrets.mask(problem.message) })),
+  };
 }

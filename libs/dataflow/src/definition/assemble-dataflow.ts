@@ -28,9 +28,23 @@ export function assembleDataflow(
 
   const pipelines = layout.map((pipeline): PipelineDefinition => {
     const { rtId: pipelineRtId, yaml, baseDir, configurations, errorPipeline: _, ...stated } = pipeline;
-    const hosting = { dataflowRtId: rtId, pipelineRtId, triggerTypes: stated.triggerTypes ?? [], store, hasReplicas };
+    const hosting = {
+      dataflowRtId: rtId,
+      pipelineRtId,
+      triggerTypes: stated.triggerTypes ?? [],
+      store,
+      hasReplicas,
+    };
     const compile = (problems = new Problems()) =>
-      compiler.compile(yaml!, { name: stated.name, tenantId, baseDir, configurations, hosting: { ...hosting }, runTimeoutSeconds, problems });
+      compiler.compile(yaml!, {
+        name: stated.name,
+        tenantId,
+        baseDir,
+        configurations,
+        hosting: { ...hosting },
+        runTimeoutSeconds,
+        problems,
+      });
     const problems = new Problems();
     const compiled = stated.placement === 'here' && yaml ? compile(problems) : undefined;
     for (const { severity, place, message } of problems.all) context.problems.add(severity, place, message);

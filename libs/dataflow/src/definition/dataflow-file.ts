@@ -66,7 +66,10 @@ export class DataflowFile {
   @Option(types.mapOf(types.rawYaml), 'Named settings, such as servers and credentials, that nodes refer to.')
   configurations: Map<string, Yaml> = new Map();
 
-  @Option(types.text, 'The PostgreSQL configuration where `Once@1` and `Remember@1` keep their keys. The default is the state folder.')
+  @Option(
+    types.text,
+    'The PostgreSQL configuration where `Once@1` and `Remember@1` keep their keys. The default is the state folder.',
+  )
   store?: string;
 
   @Option(types.listOf(types.nested(PipelineEntry)), 'Every pipeline of the DataFlow, wherever it runs.', {
@@ -117,7 +120,10 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
   const names = [...file.configurations.keys()];
   const store = names.find((name) => name.toLowerCase() === file.store?.toLowerCase());
   if (file.store && !store)
-    problems.error(placeOf(file, 'store'), `There is no configuration named '${file.store}'.${didYouMean(file.store, names)}`);
+    problems.error(
+      placeOf(file, 'store'),
+      `There is no configuration named '${file.store}'.${didYouMean(file.store, names)}`,
+    );
 
   const rtId = file.rtId ?? '';
   return {
@@ -131,11 +137,19 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
 }
 
 /** A command that runs nothing needs no variable and no file, but must mask the secrets that it can know. */
-function expandedWherePossible(configurations: Map<string, Yaml>, { environment }: DraftContext): Map<string, Yaml> {
+function expandedWherePossible(
+  configurations: Map<string, Yaml>,
+  { environment }: DraftContext,
+): Map<string, Yaml> {
   const problems = new Problems();
   const files = new YamlFiles(problems);
   const readFile = (path: string, namedAt: Place) => files.readText(besideFile(namedAt.file, path), namedAt);
-  return new Map([...configurations].map(([name, yaml]) => [name, expandEnvironment(yaml, { environment, problems, readFile })]));
+  return new Map(
+    [...configurations].map(([name, yaml]) => [
+      name,
+      expandEnvironment(yaml, { environment, problems, readFile }),
+    ]),
+  );
 }
 
 function isFilePath(definition: Yaml): boolean {

@@ -1,5 +1,12 @@
 import { dirname } from 'node:path';
-import { parseYaml, PipelineCompiler, type PipelineSetting, type Place, Problems, type Yaml } from '@dataflow-host/pipeline';
+import {
+  parseYaml,
+  PipelineCompiler,
+  type PipelineSetting,
+  type Place,
+  Problems,
+  type Yaml,
+} from '@dataflow-host/pipeline';
 import { Injectable } from '@nestjs/common';
 import { assembleDataflow } from './assemble-dataflow';
 import { checkDataflows } from './check-dataflow';
@@ -56,7 +63,11 @@ export class DataflowLoader {
   }
 
   /** Compiles a pipeline that stands outside any DataFlow. */
-  compileAlone(yaml: Yaml, problems: Problems, setting?: Pick<PipelineSetting, 'configurations' | 'runTimeoutSeconds'>) {
+  compileAlone(
+    yaml: Yaml,
+    problems: Problems,
+    setting?: Pick<PipelineSetting, 'configurations' | 'runTimeoutSeconds'>,
+  ) {
     const { file } = yaml.place;
     return this.compiler.compile(yaml, { ...setting, name: file, baseDir: dirname(file), problems });
   }

@@ -43,7 +43,11 @@ class Secrets {
   maskError(error: unknown): void {
     if (!(error instanceof Error)) return;
     const message = this.mask(error.message);
-    if (message !== error.message) Object.defineProperties(error, { message: { value: message }, stack: { value: this.mask(error.stack) } });
+    if (message !== error.message)
+      Object.defineProperties(error, {
+        message: { value: message },
+        stack: { value: this.mask(error.stack) },
+      });
   }
 
   /** Masks before it cuts, so that no half of a secret is left. */

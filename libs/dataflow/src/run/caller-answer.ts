@@ -19,10 +19,7 @@ export function answerOf({ response }: Run, output: Json, tracker?: SecretTracke
 }
 
 /** Whether the final document of a pipeline may hold a configuration, its own or from a pipeline that it awaits. */
-export function mayRevealSecrets(
-  { pipelines }: DataflowDefinition,
-  pipeline: PipelineDefinition,
-): boolean {
+export function mayRevealSecrets({ pipelines }: DataflowDefinition, pipeline: PipelineDefinition): boolean {
   const reached = new Set([pipeline]);
   for (const { links, placement, revealsConfigurations } of reached) {
     // The nodes of a pipeline that runs elsewhere are not known.
@@ -45,7 +42,10 @@ export function trackerFactory(
   const revealing = dataflow.pipelines.filter((other) => mayRevealSecrets(dataflow, other));
   const callers = new Set(
     pipeline.links
-      .filter(({ isAwaited, targetRtId }) => isAwaited && revealing.some(({ address }) => address.pipelineRtId === targetRtId))
+      .filter(
+        ({ isAwaited, targetRtId }) =>
+          isAwaited && revealing.some(({ address }) => address.pipelineRtId === targetRtId),
+      )
       .map(({ nodeId }) => nodeId),
   );
   return (input) => new SecretTracker(input, known, ({ id }) => callers.has(id));

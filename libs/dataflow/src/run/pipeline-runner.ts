@@ -218,7 +218,12 @@ export class PipelineRunner {
     }
   }
 
-  private begin(request: RunRequest, slots: Slots | undefined, earlier: Run | undefined, tracker?: SecretTracker): HostedRun {
+  private begin(
+    request: RunRequest,
+    slots: Slots | undefined,
+    earlier: Run | undefined,
+    tracker?: SecretTracker,
+  ): HostedRun {
     const { services } = this;
     const monitor = new RunMonitor(services, this.dataflow, this.definition, request);
     // Not assigned to a property: V8 puts such a function in the old generation, and the run's data would follow.

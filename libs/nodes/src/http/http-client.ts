@@ -35,7 +35,9 @@ export class HttpClient {
     const plain = (sent: HttpRequest): Promise<HttpAnswer> =>
       exchange(run, sent, settings).catch((error) => {
         if (error instanceof RunInterruptedError && !effects && !isIdempotent(sent))
-          this.node.logger.warn(`${this.node.label} was stopped before ${sent.url.origin} had answered its ${sent.method}. If the run is repeated, the server may act twice; Once@1 prevents that.`);
+          this.node.logger.warn(
+            `${this.node.label} was stopped before ${sent.url.origin} had answered its ${sent.method}. If the run is repeated, the server may act twice; Once@1 prevents that.`,
+          );
         throw error;
       });
     const authorized = (): Promise<HttpAnswer> =>

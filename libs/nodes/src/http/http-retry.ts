@@ -42,9 +42,13 @@ export class RetryOptions {
 }
 
 /** Warns of attempts that the run would not live to make. */
-export function checkRetry(scope: NodeScope<{ retry?: RetryOptions }>, retry: RetryOptions | undefined): void {
+export function checkRetry(
+  scope: NodeScope<{ retry?: RetryOptions }>,
+  retry: RetryOptions | undefined,
+): void {
   let waitMs = 0;
-  for (let attempts = 1; retry && attempts < retry.maxAttempts; attempts++) waitMs += retry.waitMsAfter(attempts);
+  for (let attempts = 1; retry && attempts < retry.maxAttempts; attempts++)
+    waitMs += retry.waitMsAfter(attempts);
   scope.checkFitsRun(waitMs, 'The waits between these attempts', 'retry');
 }
 

@@ -6,7 +6,8 @@ import { MakeHttpRequestNode } from './make-http-request.node';
 import { SimulationNode } from './simulation.node';
 import { ToWebhookNode } from './to-webhook.node';
 
-@Module({ imports: [StateNodesModule],
+@Module({
+  imports: [StateNodesModule],
   providers: [AccessTokens, MakeHttpRequestNode, ToWebhookNode, GetPipelineConfigNode, SimulationNode],
 })
 export class HttpNodesModule {}

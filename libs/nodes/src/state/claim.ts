@@ -53,7 +53,7 @@ export class Claim implements EffectWatcher {
   /** Waits while another run holds the key. */
   async take(): Promise<'taken' | 'done' | 'unknown'> {
     const { run, rules } = this;
-    for (let found: Kept | undefined; ; ) {
+    for (let found: Kept | undefined; ;) {
       this.written = found ? [found.version] : [];
       const state = found && stateOf(found);
       if (state === 'done') return 'done';
@@ -97,7 +97,10 @@ export class Claim implements EffectWatcher {
       outcome === 'done'
         ? // The work is done, whoever has given up on it meanwhile.
           { ...this.changeTo('done', rules.keepMs), over: undefined }
-        : this.changeTo(outcome === 'free' ? 'running' : outcome, outcome === 'free' ? -DAY_MS : this.unfinishedMs);
+        : this.changeTo(
+            outcome === 'free' ? 'running' : outcome,
+            outcome === 'free' ? -DAY_MS : this.unfinishedMs,
+          );
     // A run that has been stopped still gets this one attempt.
     await keys.tryWrite(run, change).catch(() => keys.write(run, change));
   }

@@ -27,7 +27,8 @@ export class FolderStore implements KeyStore {
 
   async write(space: string, change: Change): Promise<boolean> {
     const database = await this.database();
-    const put = ({ key, value, keepMs }: Omit<Entry, 'version'>): void => void database.put([space, key], [Date.now() + keepMs, value, change.version]);
+    const put = ({ key, value, keepMs }: Omit<Entry, 'version'>): void =>
+      void database.put([space, key], [Date.now() + keepMs, value, change.version]);
     const writing = database.transaction(() => {
       if (!mayReplace(change, keptAt(database, [space, change.key]))) return false;
       put(change);
@@ -52,7 +53,11 @@ export class FolderStore implements KeyStore {
   private sweep(database: Database): void {
     const now = Date.now();
     const entries = [...database.getRange({ start: this.sweptUpTo, limit: KEYS_PER_SWEEP })];
-    for (const { key, value: [expiresAt] } of entries) if (expiresAt <= now) void database.remove(key);
+    for (const {
+      key,
+      value: [expiresAt],
+    } of entries)
+      if (expiresAt <= now) void database.remove(key);
     this.sweptUpTo = entries[KEYS_PER_SWEEP - 1]?.key;
     if (!this.sweptUpTo) this.nextSweepAt = performance.now() + SWEEP_EVERY_MS;
   }

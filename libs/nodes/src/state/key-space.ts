@@ -1,5 +1,11 @@
 import { messageOf } from '@dataflow-host/common';
-import { DataError, type NodeInfo, outlastOutage, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import {
+  DataError,
+  type NodeInfo,
+  outlastOutage,
+  type Run,
+  RunInterruptedError,
+} from '@dataflow-host/pipeline';
 import type { Change, Kept, KeyStore } from './key-store';
 import { MemoryStore } from './memory.store';
 
@@ -27,7 +33,10 @@ export class KeySpace {
 
   tryWrite(run: Run, change: Change): Promise<boolean> {
     // An attempt whose answer was lost may have made this very change.
-    return this.storeFor(run).write(this.name, { ...change, over: change.over && [...change.over, change.version] });
+    return this.storeFor(run).write(this.name, {
+      ...change,
+      over: change.over && [...change.over, change.version],
+    });
   }
 
   /** A dry run starts with no keys, or with those of its test. */

@@ -12,7 +12,9 @@ import { PostgresStore } from './postgres.store';
 export const DAY_MS = 86_400_000;
 
 export class KeyOptions extends NodeOptions {
-  @Option(types.path, 'Where to read the key. If it is missing, null or blank, the node fails.', { required: true })
+  @Option(types.path, 'Where to read the key. If it is missing, null or blank, the node fails.', {
+    required: true,
+  })
   keyPath!: Path;
 
   @Option(
@@ -48,13 +50,18 @@ export class KeySpaces {
     this.namesByPipeline.set(hosting, [...names, typed]);
     if (!name && earlier > 0) {
       own += ` ${earlier + 1}`;
-      scope.warn(`Only its position tells this ${node.type} from another, and an edit could swap their keys. Give each a 'name'.`);
+      scope.warn(
+        `Only its position tells this ${node.type} from another, and an edit could swap their keys. Give each a 'name'.`,
+      );
     }
     const space = `${scope.tenantId?.toLowerCase()} ${hosting.dataflowRtId} ${node.type} ${own}`;
     return new KeySpace(node, storable(space), this.storeFor(scope, hosting));
   }
 
-  private storeFor(scope: NodeScope<KeyOptions>, { store, hasReplicas }: NonNullable<NodeScope['hosting']>): KeyStore {
+  private storeFor(
+    scope: NodeScope<KeyOptions>,
+    { store, hasReplicas }: NonNullable<NodeScope['hosting']>,
+  ): KeyStore {
     if (store !== undefined) return new PostgresStore(this.postgres.named(store, scope));
     if (hasReplicas)
       scope.error(

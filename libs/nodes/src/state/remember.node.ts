@@ -25,7 +25,9 @@ import { DAY_MS, KeyOptions, KeySpaces } from './key-spaces';
 const KEEP_RECEIPT_MS = 7 * DAY_MS;
 
 class RememberOptions extends KeyOptions {
-  @Option(types.path, 'The value to keep. If it is missing or null, the one that is kept stays.', { required: true })
+  @Option(types.path, 'The value to keep. If it is missing or null, the one that is kept stays.', {
+    required: true,
+  })
   path!: Path;
 
   @Option(types.targetPath, 'Where the value that was kept before goes. It is null if there was none.')
@@ -53,7 +55,11 @@ export class RememberNode implements Transformation<RememberOptions> {
     const memory = new Memory(keys, keep);
 
     return inOrder(async (context) => {
-      const previous = await memory.exchange(context, keyAt(context, keyPath), stringifyJson(context.read(path) ?? null));
+      const previous = await memory.exchange(
+        context,
+        keyAt(context, keyPath),
+        stringifyJson(context.read(path) ?? null),
+      );
       if (previousTargetPath) context.set(previousTargetPath, parseJson(previous, Infinity));
     }, 'batches');
   }
@@ -74,7 +80,9 @@ class Memory {
     const receipt = this.receiptFor(context, key, value);
     const earlier = this.lastExchanges.get(key) ?? Promise.resolve();
     const exchange = earlier.then(() => this.swap(context.run, key, value, receipt));
-    const last: Promise<unknown> = exchange.catch(ignore).then(() => this.lastExchanges.get(key) === last && this.lastExchanges.delete(key));
+    const last: Promise<unknown> = exchange
+      .catch(ignore)
+      .then(() => this.lastExchanges.get(key) === last && this.lastExchanges.delete(key));
     this.lastExchanges.set(key, last);
     return exchange;
   }
@@ -92,7 +100,9 @@ class Memory {
         version: randomUUID(),
         keepMs,
         over: kept ? [kept.version] : [],
-        alongside: receipt ? { key: receipt, value: previous, keepMs: Math.min(keepMs, KEEP_RECEIPT_MS) } : undefined,
+        alongside: receipt
+          ? { key: receipt, value: previous, keepMs: Math.min(keepMs, KEEP_RECEIPT_MS) }
+          : undefined,
       });
       if (isWritten) return previous;
     }

@@ -3,7 +3,14 @@ import { isTransient, parseDocument, RunInterruptedError, stringifyJson } from '
 import { Global, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { newRun } from '../../../../test/engine/run-pipeline';
-import { freePort, onCleanUp, type Postgres, startPostgres, tempFolder, waitFor } from '../../../../test/support';
+import {
+  freePort,
+  onCleanUp,
+  type Postgres,
+  startPostgres,
+  tempFolder,
+  waitFor,
+} from '../../../../test/support';
 import { serve } from '../../../../test/support/web-server';
 import { NodesModule } from '../nodes.module';
 
@@ -40,8 +47,10 @@ function replicasOf(nodes, store) {
   };
 }
 
-const post = (url) => `{ type: MakeHttpRequest@1, method: POST, url: '${url}', bodyPath: $.id, targetPath: $.r }`;
-const once = (nodes, options = '') => `{ type: Once@1, keyPath: $.id, transformations: [${nodes}], ${options} }`;
+const post = (url) =>
+  `{ type: MakeHttpRequest@1, method: POST, url: '${url}', bodyPath: $.id, targetPath: $.r }`;
+const once = (nodes, options = '') =>
+  `{ type: Once@1, keyPath: $.id, transformations: [${nodes}], ${options} }`;
 const remember = (options = '') =>
   `{ type: Remember@1, keyPath: $.id, path: $.v, previousTargetPath: $.was, ${options} }`;
 const FAIL_UNLESS_NUMBER = '{ type: ConvertDataType@1, path: $.n, targetPath: $.n, valueType: Int }';
@@ -83,7 +92,11 @@ describe.each([
       ['a gateway gives up', [504], 1],
       ['a later node fails', [200], 'many'],
     ])('leaves it to a person if %s', async (_, first, n) => {
-      const { send, booked } = await booking((_, count) => (count === 1 ? first : [200]), '', FAIL_UNLESS_NUMBER);
+      const { send, booked } = await booking(
+        (_, count) => (count === 1 ? first : [200]),
+        '',
+        FAIL_UNLESS_NUMBER,
+      );
       const failure = await send({ id: 1, n }).catch((error) => error);
       expect([failure.code, isTransient(failure)]).toEqual(['ONCE_UNKNOWN', false]);
       await expect(send({ id: 1, n: 1 })).rejects.toMatchObject({ code: 'ONCE_UNKNOWN' });
@@ -103,7 +116,10 @@ describe.each([
       run.interrupt('shutdown');
       await expect(sent).rejects.toBeInstanceOf(RunInterruptedError);
       // Nobody has been told of the doubt yet, so not even a replay decides it.
-      const outcome = await send({ id: 1 }, { isReplay: true }).then(() => 'RunAgain', ({ code }) => code);
+      const outcome = await send({ id: 1 }, { isReplay: true }).then(
+        () => 'RunAgain',
+        ({ code }) => code,
+      );
       expect([outcome, booked().length]).toEqual([onUnknown === 'Fail' ? 'ONCE_UNKNOWN' : 'RunAgain', times]);
     });
 
@@ -140,7 +156,13 @@ describe.each([
 
     it('gives the value before, and the same one to a message that comes again', async () => {
       const replica = replicasOf(remember(), store);
-      const messages = [['m1', 'a', 1], ['m2', 'b', 5], ['m3', 'a', null], ['m4', 'a', 2], ['m5', 'a', 3]];
+      const messages = [
+        ['m1', 'a', 1],
+        ['m2', 'b', 5],
+        ['m3', 'a', null],
+        ['m4', 'a', 2],
+        ['m5', 'a', 3],
+      ];
       const given = [];
       for (const [inputId, id, v] of [...messages, ...messages.slice(0, 4), ['m6', 'a', 4]])
         given.push(await was(replica()({ id, v }, { inputId })));
@@ -156,17 +178,29 @@ describe.each([
     });
 
     it('knows a row by its line, in whichever batch it comes again', async () => {
-      const send = replicasOf(`{ type: ProcessRecords@1, maxDegreeOfParallelism: 9, transformations: [${remember()}] }`, store)();
+      const send = replicasOf(
+        `{ type: ProcessRecords@1, maxDegreeOfParallelism: 9, transformations: [${remember()}] }`,
+        store,
+      )();
       const batch = async (lines) => {
         const records = lines.map((line) => ({ id: 1, v: line * 10 }));
-        const output = await send({ records, origin: { file: 'a.csv', version: '1', lines } }, { inputId: `${lines}` });
+        const output = await send(
+          { records, origin: { file: 'a.csv', version: '1', lines } },
+          { inputId: `${lines}` },
+        );
         return JSON.parse(output).records.map(({ was }) => was);
       };
-      expect([await batch([1, 2, 3]), await batch([2, 3, 4])]).toEqual([[null, 10, 20], [10, 20, 30]]);
+      expect([await batch([1, 2, 3]), await batch([2, 3, 4])]).toEqual([
+        [null, 10, 20],
+        [10, 20, 30],
+      ]);
     });
 
     it('keeps the text of numbers, and forgets a value in time', async () => {
-      const send = replicasOf(`{ type: SetPrimitiveValue@1, targetPath: $.v, value: 1, valueType: Double }, ${remember("keep: '00:00:01'")}`, store)();
+      const send = replicasOf(
+        `{ type: SetPrimitiveValue@1, targetPath: $.v, value: 1, valueType: Double }, ${remember("keep: '00:00:01'")}`,
+        store,
+      )();
       const written = await send({ id: 1 });
       expect(await send({ id: 1 })).toBe(written.replace(/"v":(.*),"was":null/, '"v":$1,"was":$1'));
       const brief = replicasOf(remember("keep: '00:00:00.001'"), store)();
@@ -181,13 +215,17 @@ it('waits for a store that is down, unless a caller waits, and then deletes what
   await replica()({ id: 1, v: 1 });
   await postgres.sql("INSERT INTO dataflow_keys_v1 VALUES ('old', 'k', '1', 'v', now() - interval '1 s')");
   await postgres.stop();
-  await expect(replica()({ id: 1, v: 9 }, { canWait: false })).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' });
+  await expect(replica()({ id: 1, v: 9 }, { canWait: false })).rejects.toMatchObject({
+    code: 'STORE_UNAVAILABLE',
+  });
   const send = replica();
   const sent = send({ id: 1, v: 2 });
   await waitFor(() => send.nodes[1].outage);
   await postgres.start();
   expect(await sent).toBe('{"id":1,"v":2,"was":1}');
-  await waitFor(async () => (await postgres.sql("SELECT FROM dataflow_keys_v1 WHERE space = 'old'")).length === 0);
+  await waitFor(
+    async () => (await postgres.sql("SELECT FROM dataflow_keys_v1 WHERE space = 'old'")).length === 0,
+  );
 });
 
 it.each([

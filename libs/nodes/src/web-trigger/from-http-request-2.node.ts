@@ -16,7 +16,10 @@ class FromHttpRequest2Options extends RouteOptions {
   @Option(types.boolean, 'Take requests without a token.')
   allowAnonymous = false;
 
-  @Option(types.listOf(types.text), 'The caller needs one of these roles. Without any, a valid token is enough.')
+  @Option(
+    types.listOf(types.text),
+    'The caller needs one of these roles. Without any, a valid token is enough.',
+  )
   requiredRoles: string[] = [];
 }
 
@@ -56,24 +59,40 @@ export class FromHttpRequest2Node implements Trigger<FromHttpRequest2Options> {
 
     return serveRoute(options, scope, this.routes, () => {
       if (!allowAnonymous && !tokens)
-        throw new Error("FromHttpRequest@2 needs the identity service's URL to check tokens: set --authority");
-      return { hiddenHeaders: LOGIN_HEADER, admit: allowAnonymous ? undefined : admit, trimAnswer: withoutRequest };
+        throw new Error(
+          "FromHttpRequest@2 needs the identity service's URL to check tokens: set --authority",
+        );
+      return {
+        hiddenHeaders: LOGIN_HEADER,
+        admit: allowAnonymous ? undefined : admit,
+        trimAnswer: withoutRequest,
+      };
     });
   }
 }
 
-async function authenticate(tokens: CallerTokens, { authorization = '' }: IncomingHttpHeaders, { node }: Pick<NodeScope, 'node'>): Promise<Principal> {
+async function authenticate(
+  tokens: CallerTokens,
+  { authorization = '' }: IncomingHttpHeaders,
+  { node }: Pick<NodeScope, 'node'>,
+): Promise<Principal> {
   const token = BEARER.exec(authorization)?.[1];
   if (!token)
-    throw new HttpRefusal(401, "This needs an access token, as 'Authorization: Bearer <token>'", { 'www-authenticate': 'Bearer' });
+    throw new HttpRefusal(401, "This needs an access token, as 'Authorization: Bearer <token>'", {
+      'www-authenticate': 'Bearer',
+    });
   try {
     const principal = await tokens.verify(token);
     node.reportOutage(undefined);
     return principal;
   } catch (error) {
     if (!(error instanceof TokenError))
-      throw new HttpRefusal(401, `The token is not valid: ${messageOf(error)}`, { 'www-authenticate': 'Bearer error="invalid_token"' });
+      throw new HttpRefusal(401, `The token is not valid: ${messageOf(error)}`, {
+        'www-authenticate': 'Bearer error="invalid_token"',
+      });
     node.reportOutage(error.message);
-    throw new HttpRefusal(503, 'Tokens cannot be checked now, as the identity service is away', { 'retry-after': '1' });
+    throw new HttpRefusal(503, 'Tokens cannot be checked now, as the identity service is away', {
+      'retry-after': '1',
+    });
   }
 }

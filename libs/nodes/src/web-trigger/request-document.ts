@@ -19,7 +19,11 @@ const STANDARD_HEADERS = new Map(
 );
 
 /** The input of a run, without the request's credentials. */
-export function requestDocument(request: IncomingMessage, { path, hiddenHeaders }: { readonly path: string; readonly hiddenHeaders: RegExp }, body: readonly Member[]): JsonObject {
+export function requestDocument(
+  request: IncomingMessage,
+  { path, hiddenHeaders }: { readonly path: string; readonly hiddenHeaders: RegExp },
+  body: readonly Member[],
+): JsonObject {
   let document = JsonObject.empty
     .with('path', path)
     .with('method', request.method!)

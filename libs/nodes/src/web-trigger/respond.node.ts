@@ -13,18 +13,28 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
-import { CONNECTION_HEADERS, HEADER_NAME, HEADER_NAME_RULE, headerValue, parameterAt } from '../http/http-request';
+import {
+  CONNECTION_HEADERS,
+  HEADER_NAME,
+  HEADER_NAME_RULE,
+  headerValue,
+  parameterAt,
+} from '../http/http-request';
 import { atOption } from '../values';
 
 class HeaderFromData {
-  @Option(types.path, 'Where to read the value. If it is missing, the header is left out.', { required: true })
+  @Option(types.path, 'Where to read the value. If it is missing, the header is left out.', {
+    required: true,
+  })
   valuePath!: Path;
 }
 
 const textOrPath: OptionType<string | Path> = {
   form: { kind: 'any' },
   read: (yaml, context) =>
-    yaml.kind === 'map' ? readOptions(HeaderFromData, yaml, context).valuePath : types.text.read(yaml, context),
+    yaml.kind === 'map'
+      ? readOptions(HeaderFromData, yaml, context).valuePath
+      : types.text.read(yaml, context),
 };
 
 class RespondOptions extends NodeOptions {
@@ -58,17 +68,22 @@ export class RespondNode implements Transformation<RespondOptions> {
   compile({ status, path, headers }: RespondOptions, scope: NodeScope<RespondOptions>): Step {
     for (const [name, value] of headers) {
       if (!HEADER_NAME.test(name)) scope.error(HEADER_NAME_RULE, 'headers');
-      if (CONNECTION_HEADERS.includes(name.toLowerCase())) scope.error(`The host sets '${name}' itself`, 'headers');
+      if (CONNECTION_HEADERS.includes(name.toLowerCase()))
+        scope.error(`The host sets '${name}' itself`, 'headers');
       if (typeof value !== 'string') continue;
       atOption(scope, 'headers', () => headerValue(name, value));
-      if (value.startsWith('$.')) scope.warn(`'${name}' is sent as written. For a path, write {valuePath: ${value}}.`, 'headers');
+      if (value.startsWith('$.'))
+        scope.warn(`'${name}' is sent as written. For a path, write {valuePath: ${value}}.`, 'headers');
     }
     if (scope.hosting?.triggerTypes.some((type) => type.startsWith('FromHttpRequest@')) === false)
       scope.warn('This pipeline has no HTTP trigger, so there is nobody to respond to');
 
     return (context) => {
       const fields = [...headers].flatMap(([name, written]): [string, Json][] => {
-        const value = headerValue(name, typeof written === 'string' ? written : parameterAt(context, written));
+        const value = headerValue(
+          name,
+          typeof written === 'string' ? written : parameterAt(context, written),
+        );
         return value ? [[name.toLowerCase(), value]] : [];
       });
       const body = path && { value: context.read(path) };

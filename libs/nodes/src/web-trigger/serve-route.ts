@@ -28,8 +28,14 @@ export function serveRoute(
   const path = options.path.replace(/^\/?/, '/');
   if (path !== options.path) scope.noteForDotnet("A .NET adapter needs the path to start with '/'", 'path');
   if (/\/[:{*]/.test(path))
-    scope.warn('The path is matched as written, with no parameters or wildcards. Use the query for values.', 'path');
-  const endpoint = { method: options.method.toUpperCase(), path: routePath(`/${scope.tenantId ?? ''}${path}`) };
+    scope.warn(
+      'The path is matched as written, with no parameters or wildcards. Use the query for values.',
+      'path',
+    );
+  const endpoint = {
+    method: options.method.toUpperCase(),
+    path: routePath(`/${scope.tenantId ?? ''}${path}`),
+  };
   scope.claim({ subject: `The route ${endpoint.method} ${endpoint.path}` });
   let route: WebRoute | undefined;
   // A paused pipeline keeps its route, so that callers are told to come back and not that it is gone.

@@ -97,7 +97,9 @@ export class WebRoutes {
     }
     const admission = route.admit?.(request.headers);
     const principal = admission ? await admission : undefined;
-    await this.bodies.withBody(request, async (bytes) => sendAnswer(response, await this.run(route, request, bytes, principal)));
+    await this.bodies.withBody(request, async (bytes) =>
+      sendAnswer(response, await this.run(route, request, bytes, principal)),
+    );
   }
 
   private async run(
@@ -112,6 +114,8 @@ export class WebRoutes {
     const input = principal ? document.with('principal', principal) : document;
     if (!route.run) throw new HandBackError('The pipeline is paused or stopping');
     const answer = await route.run(input, headers.traceparent as string | undefined);
-    return route.trimAnswer && answer.isDocument ? { ...answer, body: route.trimAnswer(answer.body ?? null, input) } : answer;
+    return route.trimAnswer && answer.isDocument
+      ? { ...answer, body: route.trimAnswer(answer.body ?? null, input) }
+      : answer;
   }
 }

@@ -67,13 +67,15 @@ export class CallerTokens {
     const { createLocalJWKSet } = await import('jose');
     const url = new URL(await discoverEndpoint({ issuerUri: this.authorityUrl }, 'jwks_uri'));
     const { keys } = await askIdentityServer(url, {});
-    if (!Array.isArray(keys)) throw new TokenError(`The identity server at ${url.origin} gave no keys`, false);
+    if (!Array.isArray(keys))
+      throw new TokenError(`The identity server at ${url.origin} gave no keys`, false);
     return createLocalJWKSet({ keys } as JSONWebKeySet);
   }
 }
 
 function principalOf(claims: JWTPayload): Principal {
-  const texts = (name: string): string[] => [claims[name]].flat().filter((value) => typeof value === 'string');
+  const texts = (name: string): string[] =>
+    [claims[name]].flat().filter((value) => typeof value === 'string');
   const tenants = texts('tenant_id');
   return {
     subjectId: claims.sub,

@@ -9,7 +9,10 @@ export interface Issuer {
 const withoutSlash = (url: string): string => url.replace(/\/$/, '');
 
 /** One of the URLs in the service's OpenID discovery document. */
-export async function discoverEndpoint({ issuerUri, additionalIssuers = [] }: Issuer, name: 'token_endpoint' | 'jwks_uri'): Promise<string> {
+export async function discoverEndpoint(
+  { issuerUri, additionalIssuers = [] }: Issuer,
+  name: 'token_endpoint' | 'jwks_uri',
+): Promise<string> {
   const url = new URL(`${withoutSlash(issuerUri)}/.well-known/openid-configuration`);
   const { issuer, [name]: endpoint } = await askIdentityServer(url, {});
   const refusal = (reason: string) => new TokenError(`The identity server at ${issuerUri} ${reason}`, false);

@@ -2,10 +2,8 @@ import { ClientCredentials, type ClientCredentialsOptions } from './client-crede
 import { discoverEndpoint, type Issuer } from './discovery';
 
 /** A client of OctoMesh's identity service. */
-export type IdentityOptions = Issuer & Pick<
-  ClientCredentialsOptions,
-  'clientId' | 'clientSecret' | 'onToken'
->;
+export type IdentityOptions = Issuer &
+  Pick<ClientCredentialsOptions, 'clientId' | 'clientSecret' | 'onToken'>;
 
 /** The token that OctoMesh's services ask of an adapter. */
 export function octoMeshCredentials(options: IdentityOptions & { tenantId: string }): ClientCredentials {

@@ -93,7 +93,10 @@ export class NodeScope<Options extends object = object> {
   checkFitsRun(ms: number, subject: string, where: keyof Options & string): void {
     const limit = this.setting.runTimeoutSeconds ?? Infinity;
     if (ms > limit * 1000)
-      this.warn(`${subject} can take ${Math.round(ms / 1000)} s, but a run ends after ${limit} s (--run-timeout)`, where);
+      this.warn(
+        `${subject} can take ${Math.round(ms / 1000)} s, but a run ends after ${limit} s (--run-timeout)`,
+        where,
+      );
   }
 
   resolvePath(path: string): string {

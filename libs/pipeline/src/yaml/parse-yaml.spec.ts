@@ -138,11 +138,18 @@ describe('didYouMean', () => {
   );
 });
 
-it.each(['*SEKRET', '!SEKRET', '!a!SEKRET', '|SEKRET', '>SEKRET', '"\\uSEKRET"', '"a"SEKRET', ']SEKRET', '@SEKRET'])(
-  'does not repeat the password %s in its message',
-  (password) => {
-    const problems = new Problems();
-    parseYaml(`password: ${password}\n`, 'f', problems);
-    expect(problems.all).toMatchObject([{ message: expect.not.stringContaining('SEK') }]);
-  },
-);
+it.each([
+  '*SEKRET',
+  '!SEKRET',
+  '!a!SEKRET',
+  '|SEKRET',
+  '>SEKRET',
+  '"\\uSEKRET"',
+  '"a"SEKRET',
+  ']SEKRET',
+  '@SEKRET',
+])('does not repeat the password %s in its message', (password) => {
+  const problems = new Problems();
+  parseYaml(`password: ${password}\n`, 'f', problems);
+  expect(problems.all).toMatchObject([{ message: expect.not.stringContaining('SEK') }]);
+});
