@@ -73,10 +73,11 @@ async function runClaimed(context: DataContext, body: Step, claim: Claim): Promi
     if (run.isSending) await run.confirmSends();
   } catch (error) {
     const isInDoubt = claim.hasActed && !claim.rules.runsUnknownAgain;
-    const hasFailed = isInDoubt && !isInterruption(error) && !(error instanceof ListStop);
+    const doubt = isInterruption(error) || error instanceof ListStop ? 'interrupted' : 'unknown';
+    const outcome = isInDoubt ? doubt : 'free';
     // If this write fails, the key stays claimed, which counts as unknown.
-    await claim.end(hasFailed ? 'unknown' : isInDoubt ? 'interrupted' : 'free').catch(ignore);
-    throw hasFailed ? unknownOutcome(claim.key, error) : error;
+    await claim.end(outcome).catch(ignore);
+    throw outcome === 'unknown' ? unknownOutcome(claim.key, error) : error;
   } finally {
     context.effects = outer;
   }

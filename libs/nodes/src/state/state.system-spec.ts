@@ -83,7 +83,7 @@ describe.each([
       const { send, booked } = await booking((_, count) => [[500, 422][count - 1] ?? 200]);
       await expect(send({ id: 1 }).catch(isTransient)).resolves.toBe(true);
       await expect(send({ id: 1 })).rejects.toMatchObject({ code: 'HTTP_STATUS' });
-      for (const _ of [1, 2]) await send({ id: 1 });
+      for (let times = 0; times < 2; times++) await send({ id: 1 });
       expect(booked()).toHaveLength(3);
     });
 
@@ -101,7 +101,7 @@ describe.each([
       expect([failure.code, isTransient(failure)]).toEqual(['ONCE_UNKNOWN', false]);
       await expect(send({ id: 1, n: 1 })).rejects.toMatchObject({ code: 'ONCE_UNKNOWN' });
       expect(booked()).toHaveLength(1);
-      for (const _ of [1, 2]) await send({ id: 1, n: 1 }, { isReplay: true });
+      for (let times = 0; times < 2; times++) await send({ id: 1, n: 1 }, { isReplay: true });
       expect(booked()).toHaveLength(2);
     });
 

@@ -1,5 +1,5 @@
 import { codeOf, ignore } from '@dataflow-host/common';
-import type { JSONWebKeySet, JWTPayload, JWTVerifyGetKey } from 'jose';
+import type { JWK, JWTPayload, JWTVerifyGetKey } from 'jose';
 import { discoverEndpoint } from './discovery';
 import { askIdentityServer, TokenError } from './token-request';
 
@@ -69,7 +69,7 @@ export class CallerTokens {
     const { keys } = await askIdentityServer(url, {});
     if (!Array.isArray(keys))
       throw new TokenError(`The identity server at ${url.origin} gave no keys`, false);
-    return createLocalJWKSet({ keys } as JSONWebKeySet);
+    return createLocalJWKSet({ keys: keys as JWK[] });
   }
 }
 
