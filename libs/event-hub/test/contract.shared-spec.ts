@@ -59,7 +59,7 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
       await consuming(hub.transport.onEvent(pipeline, handler, MANY));
       await sender.transport.sendEvent(pipeline, sent, AUTO);
       await eventually(() =>
-        expect(handler.mock.calls).toEqual([[{ ...sent, messageId: expect.any(String) }]]),
+        expect(handler.mock.calls).toMatchObject([[{ ...sent, messageId: expect.any(String) }, {}]]),
       );
     });
 
@@ -123,7 +123,11 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
       expect(subscription.state).toBe('closed');
       // A quorum queue's counts lag behind.
       await eventually(async () =>
-        expect(await hub.transport.statistics(pipeline)).toEqual({ consumers: 0, backlog: 0, setAside: 0 }),
+        expect(await hub.transport.statistics(pipeline)).toMatchObject({
+          consumers: 0,
+          backlog: 0,
+          setAside: 0,
+        }),
       );
     });
   });
@@ -280,7 +284,9 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
       const other = await hubs.open(options);
       expect(await other.setAside.replay(pipeline, { matches: ({ id }) => id === second!.id })).toBe(1);
       await eventually(() =>
-        expect(handler.mock.calls).toMatchObject([[{ value: '1', messageId: second!.id }]]),
+        expect(handler.mock.calls).toMatchObject([
+          [{ value: '1', messageId: second!.id, isReplay: true }, {}],
+        ]),
       );
       await setAside(1);
     });

@@ -4,9 +4,12 @@ import { tempFolder, toArray } from '../../../test/support';
 import { HandBackError } from '../src';
 import { hubContract } from './contract.shared-spec';
 import { AUTO, echo, MANY, message, newPipeline, useHubs } from './fixture.shared-spec';
+import { orderingContract } from './ordering.shared-spec';
 
 describe('the in-process hub keeps the contract', () =>
   hubContract(async () => ({ stateDir: tempFolder() })));
+
+describe('without a broker', () => orderingContract(async () => ({ stateDir: tempFolder() })));
 
 describe('the in-process hub', () => {
   const hubs = useHubs();

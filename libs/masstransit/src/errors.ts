@@ -1,5 +1,5 @@
 export type TransportErrorCode =
-  'CLOSED' | 'BACKLOG_FULL' | 'UNREACHABLE' | 'EXPIRED' | 'UNREADABLE' | 'CRASH_LOOP';
+  'HANDED_BACK' | 'CLOSED' | 'BACKLOG_FULL' | 'UNREACHABLE' | 'EXPIRED' | 'UNREADABLE' | 'CRASH_LOOP';
 
 export class TransportError extends Error {
   override readonly name = 'TransportError';

@@ -2,7 +2,7 @@ export { StoredText } from './storage/stored-text';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
 export { heartbeatSecondsOf } from './broker/broker-url';
 export { outlastDeadNode } from './broker/dead-node';
-export { declare } from './broker/declare';
+export { declare, keepDeclared } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
@@ -12,12 +12,24 @@ export { MassTransitClient, type MassTransitPattern } from './nest/masstransit.c
 export { MassTransitContext } from './nest/masstransit.context';
 export { MassTransitServer, type MassTransitServerOptions } from './nest/masstransit.server';
 export type { TransportOptions } from './nest/transport-options';
-export { journalQueueOf } from './receive/attempt-journal';
+export { AckBatcher } from './receive/ack-batcher';
+export { AttemptJournal, journalQueueOf } from './receive/attempt-journal';
 export type { ConsumeContext } from './receive/consume-context';
-export type { EndpointOptions, MessageHandler } from './receive/endpoint-options';
+export { CrashGuard } from './receive/crash-guard';
+export type { Delivery, Outcome } from './receive/delivery';
+export { Dispatcher } from './receive/dispatcher';
+export type { EndpointOptions, FailurePolicy, MessageHandler } from './receive/endpoint-options';
+export { delayQueueOf, redeliveriesOf } from './receive/redelivery';
 export type { EndpointState, ReceiveEndpoint } from './receive/receive-endpoint';
 export { type Destination, destination, queueDestination } from './send/destination';
-export { copyOf, deliveryCount, fingerprint, identityOf } from './wire/copy';
+export {
+  copyOf,
+  deliveryCount,
+  fingerprint,
+  freshCopyOf,
+  identityOf,
+  isNearDeliveryLimit,
+} from './wire/copy';
 export {
   type Envelope,
   type Frame,
@@ -27,13 +39,14 @@ export {
   unreadable,
   writeEnvelope,
 } from './wire/envelope';
-export { faultHeaders, readSetAsideHeaders } from './wire/fault';
+export { faultHeaders, readSetAsideHeaders, REDELIVERY_COUNT } from './wire/fault';
 export { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './wire/fields';
 export { MessageTypes, TypeMap } from './wire/message-type';
 export {
   CLASSIC,
   durableEndpoint,
   durableExchange,
+  mergeTopologies,
   exclusiveQueue,
   temporaryExchange,
   type Topology,

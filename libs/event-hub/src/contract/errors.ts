@@ -4,6 +4,11 @@ export class HandBackError extends Error {
   readonly code = 'HANDED_BACK';
 }
 
+/** Thrown by the handler of an event whose failure may pass. See `EventDelivery.mayRedeliver`. */
+export class RedeliverError extends Error {
+  override readonly name = 'RedeliverError';
+}
+
 export class CommandTimeoutError extends Error {
   override readonly name = 'CommandTimeoutError';
   readonly code = 'COMMAND_TIMEOUT';

@@ -2,6 +2,7 @@ import type { PipelineAddress } from './messages';
 import type {
   CommandHandler,
   EventHandler,
+  EventOptions,
   ExecuteHandler,
   ExecuteOptions,
   SubscribeOptions,
@@ -20,10 +21,15 @@ export interface Inbox {
   onTick(handler: () => Promise<void>, options: TickOptions): Subscription;
 }
 
-export function inboxOf(transport: Transport, pipeline: PipelineAddress): Inbox {
+export function inboxOf(
+  transport: Transport,
+  pipeline: PipelineAddress,
+  events?: Omit<EventOptions, 'concurrency'>,
+): Inbox {
   return {
     confirmsWhenHandled: transport.confirmsWhenHandled,
-    onEvent: (handler, options) => transport.onEvent(pipeline, handler, options),
+    onEvent: (handler, options) =>
+      transport.onEvent(pipeline, handler, { ...events, concurrency: options.concurrency }),
     onCommand: (handler, options) => transport.onCommand(pipeline, handler, options),
     onExecute: (handler, options) => transport.onExecute(pipeline, handler, options),
     onTick: (handler, options) => transport.onTick(pipeline, handler, options),

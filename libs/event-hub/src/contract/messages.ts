@@ -23,6 +23,10 @@ export interface PipelineMessage {
 export interface IncomingMessage extends PipelineMessage {
   /** The same when the message is delivered again. */
   readonly messageId: string;
+  /** Counts from 1, and rises with each redelivery after a delay. */
+  readonly attempt?: number;
+  /** Someone has replayed the message, and this is its first delivery since. */
+  readonly isReplay?: boolean;
 }
 
 export type CommandReply =

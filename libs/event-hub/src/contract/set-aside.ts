@@ -11,6 +11,8 @@ export interface SetAsideMessage {
   readonly place: string;
   readonly reason: string;
   readonly time?: string;
+  /** How often an event has run, if it was redelivered. */
+  readonly attempts?: number;
   /** The document's JSON text, or the raw body of an unreadable message. Never holds an access token. */
   readonly value: string;
 }

@@ -23,6 +23,36 @@ export interface SubscribeOptions {
   readonly concurrency: number;
 }
 
+/** How a pipeline's events are ordered and tried again. */
+export interface EventPolicy {
+  /** Milliseconds after which an event comes back, each time that its handler rejects with `RedeliverError`. */
+  readonly redelivery?: readonly number[];
+  readonly ordering?: Ordering;
+}
+
+/** Events with one key run one at a time and in order of arrival, across replicas. */
+export interface Ordering {
+  /** Never throws. An event without a key is handled at once. */
+  keyOf(value: string | null): string | undefined;
+  /** The keys are spread over this many groups, each of which one replica has at a time. */
+  readonly partitions: number;
+}
+
+export interface EventOptions extends SubscribeOptions, EventPolicy {
+  /** The longest run, which the broker's consumer timeout is taken to exceed. */
+  readonly runTimeoutMs?: number;
+}
+
+/** What a handler needs to know about the delivery of an event. */
+export interface EventDelivery {
+  /** A `RedeliverError` would bring the event back. Otherwise it sets the event aside, like any failure. */
+  readonly mayRedeliver: boolean;
+  /** Aborts when the run must stop, because another replica may take over its key. */
+  readonly signal?: AbortSignal;
+  /** To be called when the handler's turn has come. If it is false, the handler must reject with `HandBackError`. */
+  begin(): boolean;
+}
+
 export interface ExecuteOptions extends SubscribeOptions {
   /**
    * No other pipeline of the DataFlow, on any host, takes execute requests. Only then can it also serve
@@ -55,6 +85,10 @@ export interface QueueStatistics {
   readonly consumers: number;
   readonly backlog: number;
   readonly setAside: number;
+  /** Failed events that wait for their redelivery. With `ordering`, only those of this replica's partitions. */
+  readonly redelivering: number;
+  /** Events that wait behind one of those, because they have its key. */
+  readonly heldBack: number;
 }
 
 export interface RetireReport {
@@ -76,9 +110,11 @@ export interface ReplayedDocument {
   readonly kind: 'run' | 'records';
   readonly messageId: string;
   readonly value: string;
+  /** See `IncomingMessage.isReplay`. */
+  readonly isReplay?: boolean;
 }
 
-export type EventHandler = (message: IncomingMessage) => Promise<void>;
+export type EventHandler = (message: IncomingMessage, delivery: EventDelivery) => Promise<void>;
 export type CommandHandler = (message: IncomingMessage, context: CommandContext) => Promise<CommandReply>;
 export type ExecuteHandler = (request: ExecuteRequest, reply: (reply: ExecuteReply) => void) => Promise<void>;
 export type ReplayHandler = (document: ReplayedDocument) => Promise<void>;
@@ -87,7 +123,8 @@ export type ReplayHandler = (document: ReplayedDocument) => Promise<void>;
  * Carries events and commands between pipelines, at least once.
  *
  * A message is acknowledged when its handler resolves. A handler that rejects with `HandBackError`
- * leaves it at its source; any other rejection sets it aside. Handlers are called in arrival order.
+ * leaves it at its source, `RedeliverError` postpones an event, and any other rejection sets it aside.
+ * Handlers are called in arrival order.
  */
 export interface Transport {
   /** For people to read. Code asks for the facts below instead. */
@@ -115,7 +152,7 @@ export interface Transport {
 
   sendExecute(target: PipelineAddress, request: ExecuteRequest, timeoutMs: number): Promise<ExecuteReply>;
 
-  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: SubscribeOptions): Subscription;
+  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: EventOptions): Subscription;
 
   onCommand(pipeline: PipelineAddress, handler: CommandHandler, options: SubscribeOptions): Subscription;
 
@@ -128,10 +165,10 @@ export interface Transport {
   onReplay(pipeline: PipelineAddress, handler: ReplayHandler): Subscription;
 
   /** Has no side effects on the broker. Rejects with `HandBackError` if asking again later may succeed. */
-  statistics(pipeline: PipelineAddress): Promise<QueueStatistics>;
+  statistics(pipeline: PipelineAddress, policy?: EventPolicy): Promise<QueueStatistics>;
 
   /** Removes the queues of a pipeline that no longer runs anywhere. */
-  retire(pipeline: PipelineAddress): Promise<RetireReport>;
+  retire(pipeline: PipelineAddress, policy?: EventPolicy): Promise<RetireReport>;
 
   /** Hands back whatever is still unacknowledged. Close subscriptions first to let it finish. */
   close(): Promise<void>;

@@ -8,7 +8,7 @@ class Receiver<Handler> implements Subscription {
   private onIdle?: () => void;
 
   constructor(
-    private readonly handler: Handler,
+    readonly handler: Handler,
     private readonly unregister: () => void,
   ) {}
 
@@ -87,6 +87,10 @@ export class Receivers<Handler> {
       signal?.addEventListener('abort', onAbort);
       this.waiters.set(key, waiters.add(waiter));
     });
+  }
+
+  all(): Handler[] {
+    return [...this.receivers.values()].flat().map(({ handler }) => handler);
   }
 
   count(key: string): { consumers: number; waiting: number } {

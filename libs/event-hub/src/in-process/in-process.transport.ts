@@ -4,6 +4,7 @@ import { HandBackError } from '../contract/errors';
 import {
   type CommandHandler,
   type EventHandler,
+  type EventOptions,
   type SendOptions,
   type Transport,
   type ExecuteHandler,
@@ -20,11 +21,14 @@ import type {
   CommandReply,
   ExecuteReply,
   ExecuteRequest,
+  IncomingMessage,
   PipelineAddress,
   PipelineMessage,
 } from '../contract/messages';
 import { pipelineKey } from '../contract/pipeline-key';
 import type { FileSetAsideStore, StoredContent } from '../state-folder/file-set-aside.store';
+import { WaitingEventsStore } from '../state-folder/waiting-events.store';
+import { LocalEvents } from './local-events';
 import { type Redeliver, ReplayWatcher } from './replay-watcher';
 
 const logger = new Logger('EventHub');
@@ -36,7 +40,9 @@ export class InProcessTransport implements Transport {
   readonly statisticsCanLag = false;
   status: TransportStatus = { state: 'connected' };
 
-  private readonly events = new Receivers<EventHandler>();
+  private readonly events = new Receivers<LocalEvents>();
+  /** By pipeline: resolves when its latest event subscription has closed. */
+  private readonly eventsClosed = new Map<string, Promise<void>>();
   private readonly commands = new Receivers<CommandHandler>();
   private readonly executes = new Receivers<ExecuteHandler>();
   private readonly ticks = new Receivers<() => Promise<void>>();
@@ -55,10 +61,10 @@ export class InProcessTransport implements Transport {
     signal?.throwIfAborted();
     checkSize(message.value, this.maxMessageBytes);
     const key = pipelineKey(target);
-    const deliver = async (handler: EventHandler) => {
+    const deliver = async (events: LocalEvents) => {
       const incoming = withId(message, messageId);
       try {
-        await handler(incoming);
+        await events.accept(incoming);
       } catch (error) {
         await this.keep(key, { kind: 'event', message: incoming }, error);
       }
@@ -66,7 +72,11 @@ export class InProcessTransport implements Transport {
     await this.events.run(key, deliver, signal);
   }
 
-  outageOf(): undefined {}
+  outageOf(target: PipelineAddress): string | undefined {
+    const key = pipelineKey(target);
+    if (this.events.count(key).waiting > 0) return 'it is paused or starting';
+    return this.events.newest(key)?.handler.problem;
+  }
 
   /** No event outlives its sender here. */
   prepareTarget(): void {}
@@ -110,8 +120,22 @@ export class InProcessTransport implements Transport {
     );
   }
 
-  onEvent(pipeline: PipelineAddress, handler: EventHandler): Subscription {
-    return this.subscribe(this.events, pipeline, handler);
+  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: EventOptions): Subscription {
+    const key = pipelineKey(pipeline);
+    const places = { store: this.waitingEventsOf(key), damagedFolder: this.setAside.folder(key) };
+    const setAside = (message: IncomingMessage, error: unknown) =>
+      this.keep(key, { kind: 'event', message }, error);
+    const events = new LocalEvents(handler, options, places, setAside, this.eventsClosed.get(key));
+    const receiver = this.subscribe(this.events, pipeline, events);
+    let onClosed: () => void;
+    let closing: Promise<void> | undefined;
+    this.eventsClosed.set(key, new Promise((resolve) => (onClosed = resolve)));
+    return {
+      get state() {
+        return receiver.state;
+      },
+      close: () => (closing ??= Promise.all([receiver.close(), events.close()]).then(() => onClosed())),
+    };
   }
 
   onCommand(pipeline: PipelineAddress, handler: CommandHandler): Subscription {
@@ -137,7 +161,18 @@ export class InProcessTransport implements Transport {
       throw new Error(`The state folder cannot be read: ${messageOf(cause)}`, { cause });
     });
     const { consumers, waiting } = this.events.count(key);
-    return { consumers, backlog: waiting + replayed, setAside };
+    const events = this.events.newest(key)?.handler;
+    const { redelivering, heldBack } = events?.queues.counts ?? {
+      redelivering: (await this.waitingEventsOf(key).paths()).length,
+      heldBack: 0,
+    };
+    return {
+      consumers,
+      backlog: waiting + replayed + (events?.backlog ?? 0),
+      setAside,
+      redelivering,
+      heldBack,
+    };
   }
 
   /** There are no queues to unbind or remove. */
@@ -151,10 +186,15 @@ export class InProcessTransport implements Transport {
   close(): Promise<void> {
     this.status = { state: 'closed' };
     this.replays.close();
+    for (const events of this.events.all()) void events.close();
     const closed = new HandBackError('The event hub is closed');
     for (const kind of [this.events, this.commands, this.executes, this.ticks, this.documents])
       kind.close(closed);
     return Promise.resolve();
+  }
+
+  private waitingEventsOf(key: string): WaitingEventsStore {
+    return new WaitingEventsStore(this.setAside.stateDir, key);
   }
 
   private subscribe<H>(receivers: Receivers<H>, pipeline: PipelineAddress, handler: H): Subscription {
@@ -167,7 +207,9 @@ export class InProcessTransport implements Transport {
     if (error instanceof HandBackError) throw error;
     // Whoever waited for the message will be gone by the time of a replay.
     const stored =
-      'message' in content ? { ...content, message: { ...content.message, awaitedBy: undefined } } : content;
+      'message' in content
+        ? { ...content, message: { ...content.message, awaitedBy: undefined, isReplay: undefined } }
+        : content;
     const id = 'message' in content ? content.message.messageId : undefined;
     const place = await this.setAside.store(key, stored, messageOf(error), id).catch((cause: unknown) => {
       throw new HandBackError(`A failed ${content.kind} cannot be set aside: ${messageOf(cause)}`, { cause });
@@ -176,16 +218,30 @@ export class InProcessTransport implements Transport {
   }
 
   private readonly redeliver: Redeliver = (key, stored, settle) => {
+    const again = (message: IncomingMessage) => ({
+      ...message,
+      attempt: undefined,
+      isReplay: !stored.hasRun,
+    });
     switch (stored.kind) {
       case 'event':
-        return this.events.newest(key)?.run((handler) => settle(handler(stored.message)));
+        return this.events.newest(key)?.run((events) => settle(() => events.accept(again(stored.message))));
       case 'command':
-        return this.commands.newest(key)?.run((handler) => settle(replayCommand(handler, stored.message)));
+        return this.commands
+          .newest(key)
+          ?.run((handler) => settle(() => replayCommand(handler, again(stored.message))));
       case 'execute':
-        return this.executes.newest(key)?.run((handler) => settle(replayExecute(handler, stored.request)));
+        return this.executes
+          .newest(key)
+          ?.run((handler) => settle(() => replayExecute(handler, stored.request)));
       default: {
-        const document = { kind: stored.kind, messageId: stored.id, value: stored.value };
-        return this.documents.newest(key)?.run((handler) => settle(handler(document)));
+        const document = {
+          kind: stored.kind,
+          messageId: stored.id,
+          value: stored.value,
+          isReplay: !stored.hasRun,
+        };
+        return this.documents.newest(key)?.run((handler) => settle(() => handler(document)));
       }
     }
   };

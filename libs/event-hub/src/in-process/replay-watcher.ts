@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import { HandBackError } from '../contract/errors';
-import { moveRecord, namesIn, readRecord } from '../state-folder/durable-file';
+import { moveRecord, namesIn, readRecord, writeRecord } from '../state-folder/durable-file';
 import type { FileSetAsideStore, StoredMessage } from '../state-folder/file-set-aside.store';
 
 /** Runs a replayed message and then `settle`s it, or gives undefined when nothing here handles it. */
 export type Redeliver = (
   key: string,
   stored: StoredMessage,
-  settle: (run: Promise<void>) => Promise<void>,
+  settle: (run: () => Promise<void>) => Promise<void>,
 ) => Promise<void> | undefined;
 
 const POLL_MS = 500;
@@ -67,9 +67,15 @@ export class ReplayWatcher {
     }
   }
 
-  private async settle(key: string, path: string, stored: StoredMessage, run: Promise<void>): Promise<void> {
+  private async settle(
+    key: string,
+    path: string,
+    stored: StoredMessage,
+    run: () => Promise<void>,
+  ): Promise<void> {
+    if (!stored.hasRun) await writeRecord(path, { ...stored, hasRun: true });
     try {
-      await run;
+      await run();
     } catch (error) {
       if (error instanceof HandBackError) throw error;
       const place = await this.store.store(key, stored, messageOf(error), stored.id);

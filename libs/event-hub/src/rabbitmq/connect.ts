@@ -21,6 +21,8 @@ export function connectToBroker(
   const bus = new Bus({ ...connection, maxMessageBytes });
   const routes = perPipeline((pipeline) => routesOf(instancePrefix, pipeline));
   const replicas = new Replicas((user) => new BrokerGroupLink(bus, instancePrefix, user));
+  // Ordered events are shared with other hosts, so their leases are on the broker even with an outbox.
+  const coordination = new BrokerCoordination(bus, routes, connection);
   if (outbox) {
     const setAside = new OutboxSetAsideStore(outbox, maxMessageBytes, bus, routes);
     return {
@@ -31,6 +33,7 @@ export function connectToBroker(
         bus,
         routes,
         setAside,
+        coordination,
         maxMessageBytes,
       ),
       setAside,
@@ -39,8 +42,8 @@ export function connectToBroker(
   }
   const setAside = new BrokerSetAsideStore(bus, routes);
   return {
-    transport: new RabbitMqTransport(bus, routes, setAside, maxMessageBytes),
-    coordination: new BrokerCoordination(bus, routes, connection),
+    transport: new RabbitMqTransport(bus, routes, setAside, coordination, maxMessageBytes),
+    coordination,
     setAside,
     replicas,
   };

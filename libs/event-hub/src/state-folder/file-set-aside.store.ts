@@ -17,6 +17,8 @@ export type StoredMessage = StoredContent & {
   readonly id: string;
   readonly reason: string;
   readonly time: string;
+  /** Its replay has begun, so a further run is the result of a crash and not of someone's decision. */
+  readonly hasRun?: boolean;
 };
 
 const SET_ASIDE_FOLDER = 'set-aside';
@@ -36,7 +38,7 @@ export class FileSetAsideStore implements SetAsideStore {
   onReplayed?: () => void;
   private written = 0;
 
-  constructor(private readonly stateDir: string) {
+  constructor(readonly stateDir: string) {
     this.replayRoot = join(stateDir, 'replay');
   }
 
@@ -52,7 +54,7 @@ export class FileSetAsideStore implements SetAsideStore {
     const time = new Date().toISOString();
     const order = `${time.replace(/\D/g, '')}-${String(this.written++).padStart(9, '0')}`;
     const path = join(this.folder(key), `${order}-${id}.json`);
-    await writeRecord(path, { ...content, id, reason, time });
+    await writeRecord(path, { ...content, id, reason, time, hasRun: undefined });
     return path;
   }
 
@@ -99,7 +101,9 @@ async function describe(place: string): Promise<SetAsideMessage | undefined> {
     const stored = await readRecord<StoredMessage>(place);
     if (!stored) return undefined;
     const { id, kind, reason, time } = stored;
-    return { id, kind, place, reason, time, value: valueOf(stored) ?? 'null' };
+    const attempt = 'message' in stored ? stored.message.attempt : undefined;
+    const attempts = attempt === 1 ? undefined : attempt;
+    return { id, kind, place, reason, time, attempts, value: valueOf(stored) ?? 'null' };
   } catch (error) {
     // One damaged file must not hide the others.
     return { id: basename(place), kind: 'skipped', place, reason: messageOf(error), value: '' };

@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '@dataflow-host/common';
+import { codeOf, ignore, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
@@ -7,11 +7,17 @@ import { ReplyCode } from '../errors';
 import { type Destination, destination } from '../send/destination';
 import { parseAddress } from '../wire/address';
 import { fingerprint } from '../wire/copy';
-import type { Envelope, OutgoingMessage } from '../wire/envelope';
+import type { Correlation, Envelope, OutgoingMessage } from '../wire/envelope';
+import { countIn, HAND_BACK_COUNT } from '../wire/fault';
+import type { Delivery } from './delivery';
+import type { FailurePolicy } from './endpoint-options';
+import { redeliveriesOf } from './redelivery';
 
 export interface ContextSource {
   readonly bus: Bus;
-  readonly beginWaiting: () => () => void;
+  /** Aborts once no more messages are taken. */
+  readonly stopped: AbortSignal;
+  readonly beginWaiting?: () => () => void;
 }
 
 const DIRECT_REPLY_TO = 'amq.rabbitmq.reply-to';
@@ -23,13 +29,52 @@ export class ConsumeContext implements Cancellation {
   /** Settles, and never rejects, when every response so far is confirmed or has been given up. */
   responses?: Promise<unknown>;
   readonly reason = 'its requester has stopped waiting';
+  /** How often the handler has been tried again in this process. */
+  retries = 0;
   private respondBy = Infinity;
 
   constructor(
     readonly envelope: Envelope,
-    readonly raw: ConsumeMessage,
+    private readonly delivery: Delivery,
     private readonly source: ContextSource,
+    private readonly policy: FailurePolicy,
   ) {}
+
+  get raw(): ConsumeMessage {
+    return this.delivery.message;
+  }
+
+  /** How often the message has come back after a delay. */
+  get redeliveries(): number {
+    return redeliveriesOf(this.raw);
+  }
+
+  /** A delay is left. A request gets none, since its requester waits. */
+  get mayRedeliver(): boolean {
+    return this.redeliveries < (this.policy.redelivery?.length ?? 0) && !this.envelope.requestId;
+  }
+
+  /** No handler has had this message before. */
+  get isFirstDelivery(): boolean {
+    const { headers } = this.raw.properties;
+    return !this.delivery.isRepeated && this.redeliveries === 0 && countIn(headers, HAND_BACK_COUNT) === 0;
+  }
+
+  /** Aborts when the handler must stop, because another process may get the message. */
+  get signal(): AbortSignal | undefined {
+    return this.delivery.signal;
+  }
+
+  /** The ids for a message that this one causes, as MassTransit passes them on. */
+  get correlation(): Correlation {
+    const { conversationId, correlationId, messageId } = this.envelope;
+    return { conversationId, correlationId, initiatorId: correlationId ?? messageId };
+  }
+
+  /** For a handler that has waited for its turn. If this is false, the message has gone back, and it must not start. */
+  begin(): boolean {
+    return this.delivery.begin();
+  }
 
   /** The same when the message is delivered again, also if its sender gave it none. */
   get messageId(): string {
@@ -54,7 +99,7 @@ export class ConsumeContext implements Cancellation {
    * endpoint takes further messages meanwhile, so a call that leads back to it cannot starve.
    */
   beginWaiting(): () => void {
-    return this.source.beginWaiting();
+    return this.source.beginWaiting?.() ?? ignore;
   }
 
   /** Does nothing if the sender expects no response. The message is acknowledged only after the response. */

@@ -8,6 +8,8 @@ import type { AttemptJournal } from './attempt-journal';
 export interface Admission {
   readonly message: ConsumeMessage;
   readonly channel: Cancellation;
+  /** A process that has died may have had the message in hand. */
+  readonly isRepeated: boolean;
   /** Runs the message, or with a verdict sets it aside. Never rejects. */
   start(verdict?: Error): Promise<unknown>;
 }
@@ -60,7 +62,7 @@ export class CrashGuard {
         .filter(({ channel }) => !channel.aborted)
         .map((admission) => ({
           admission,
-          id: admission.message.fields.redelivered && fingerprint(admission.message),
+          id: admission.isRepeated && fingerprint(admission.message),
         }));
       const ids = batch.flatMap(({ id }) => id || []);
       const earlier = ids.length > 0 ? await this.journal.begin(ids, 1) : undefined;

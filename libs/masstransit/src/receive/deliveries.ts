@@ -2,14 +2,18 @@ import { InFlight, pause } from '@dataflow-host/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
-import { queueDestination } from '../send/destination';
-import { copyOf, deliveryCount, identityOf } from '../wire/copy';
+import { type Destination, queueDestination } from '../send/destination';
+import { copyOf, identityOf, isNearDeliveryLimit } from '../wire/copy';
+import type { Frame } from '../wire/envelope';
+import { HAND_BACK_COUNT, REDELIVERY_COUNT } from '../wire/fault';
 import type { AckBatcher } from './ack-batcher';
 import { AttemptJournal } from './attempt-journal';
 import { CrashGuard } from './crash-guard';
-import { Dispatcher, type Outcome } from './dispatcher';
+import type { Delivery, Outcome } from './delivery';
+import { Dispatcher } from './dispatcher';
 import type { EndpointOptions } from './endpoint-options';
 import type { QueueConsumer } from './queue-consumer';
+import { countedCopy, delayDestination, redeliveriesOf } from './redelivery';
 
 /** What belongs to one life of an endpoint's channel. */
 export interface Session {
@@ -18,14 +22,29 @@ export interface Session {
   readonly consumer: QueueConsumer;
 }
 
-interface Handling {
-  readonly message: ConsumeMessage;
-  readonly session: Session;
-  readonly outcome: Promise<Outcome>;
+class Handling implements Delivery {
+  /** A message is `withdrawn` when it has gone back to the queue before its handler began. */
+  state: 'waiting' | 'begun' | 'withdrawn' = 'waiting';
+  outcome?: Promise<Outcome>;
+  readonly arrivedAt = performance.now();
+  readonly channel: OpenChannel;
+  readonly isRepeated: boolean;
+
+  constructor(
+    readonly session: Session,
+    readonly message: ConsumeMessage,
+    readonly verdict?: Error,
+  ) {
+    this.channel = session.channel;
+    this.isRepeated = message.fields.redelivered;
+  }
+
+  begin(): boolean {
+    if (this.state === 'waiting') this.state = 'begun';
+    return this.state === 'begun';
+  }
 }
 
-/** Half of the 20 after which RabbitMQ 4 drops a message from a quorum queue. */
-const MOST_DELIVERIES = 10;
 const HAND_BACK_PAUSE_MS = 1000;
 const MOST_ORPHANS = 10_000;
 
@@ -37,7 +56,7 @@ export class Deliveries {
   private readonly dispatcher: Dispatcher;
   private readonly journal: AttemptJournal;
   private readonly guard: CrashGuard;
-  private readonly runs = new InFlight<Handling>();
+  private readonly inHand = new InFlight<Handling>();
   /** Runs whose channel was lost. If the message comes back here, it takes over that run's outcome. */
   private readonly orphans = new Map<string, Promise<Outcome>>();
   private readonly idleWaiters: (() => void)[] = [];
@@ -49,7 +68,7 @@ export class Deliveries {
     /** Aborts once the endpoint takes no more messages. */
     private readonly stopped: AbortSignal,
   ) {
-    this.dispatcher = new Dispatcher({ bus, beginWaiting: () => this.beginWaiting() }, options);
+    this.dispatcher = new Dispatcher({ bus, stopped, beginWaiting: () => this.beginWaiting() }, options);
     this.journal = new AttemptJournal(bus, options.queue);
     this.guard = new CrashGuard(this.journal, () => this.idle(), !options.temporary);
   }
@@ -59,13 +78,27 @@ export class Deliveries {
     session.acks.unfinished.add(message);
     if (message.fields.redelivered) this.takeAgain(session, message);
     else if (this.guard.busy) this.admit(session, message);
-    else void this.track(session, message, this.dispatcher.dispatch(message, session.channel));
+    else void this.track(new Handling(session, message));
+  }
+
+  /** See `EndpointOptions.turns`. */
+  async withdrawOverdue(session: Session, { concurrency, longestMs }: NonNullable<EndpointOptions['turns']>) {
+    const waiting = () =>
+      [...this.inHand].filter((each) => each.session === session && each.state === 'waiting');
+    const [oldest] = waiting();
+    if (!oldest || performance.now() - oldest.arrivedAt < longestMs) return;
+    await session.consumer.slowDown(concurrency, () => {
+      for (const handling of waiting()) {
+        handling.state = 'withdrawn';
+        this.release(handling, false);
+      }
+    });
   }
 
   onChannelLost(session: Session): void {
-    for (const run of this.runs) {
-      const id = run.session === session && identityOf(run.message);
-      if (id) this.orphans.set(id, run.outcome);
+    for (const handling of this.inHand) {
+      const id = handling.session === session && identityOf(handling.message);
+      if (id && handling.outcome) this.orphans.set(id, handling.outcome);
     }
     for (const id of this.orphans.keys()) if (this.orphans.size > MOST_ORPHANS) this.orphans.delete(id);
     this.journal.endAll();
@@ -83,49 +116,64 @@ export class Deliveries {
   }
 
   private takeAgain(session: Session, message: ConsumeMessage): void {
-    const id = identityOf(message) ?? '';
-    const orphan = this.orphans.get(id);
-    this.orphans.delete(id);
-    // A fresh copy starts the queue's count again.
-    if (deliveryCount(message) >= MOST_DELIVERIES)
-      void this.track(session, message, this.republish(session, message));
-    else if (orphan) void this.track(session, message, orphan);
-    else this.admit(session, message);
+    const id = this.orphans.size > 0 ? identityOf(message) : undefined;
+    const orphan = id === undefined ? undefined : this.orphans.get(id);
+    if (id) this.orphans.delete(id);
+    if (!orphan && !isNearDeliveryLimit(message)) return this.admit(session, message);
+
+    const handling = new Handling(session, message);
+    handling.begin();
+    const replace = async (): Promise<Outcome> =>
+      (await this.republish(handling, copyOf(message))) ? 'handled' : 'handed-back';
+    void this.track(handling, orphan ?? replace());
   }
 
   private admit(session: Session, message: ConsumeMessage): void {
-    const { channel } = session;
-    const start = (verdict?: Error) =>
-      this.track(session, message, this.dispatcher.dispatch(message, channel, verdict));
-    this.guard.admit({ message, channel, start });
+    const start = (verdict?: Error) => this.track(new Handling(session, message, verdict));
+    this.guard.admit({ message, channel: session.channel, isRepeated: message.fields.redelivered, start });
   }
 
-  private async track(session: Session, message: ConsumeMessage, outcome: Promise<Outcome>): Promise<void> {
-    const run = { message, session, outcome };
-    this.runs.add(run);
-    const settled = (await outcome) === 'settled' || (await this.handBack(session, message)) === 'settled';
-    if (settled) session.acks.ack(message, session.consumer.isFast);
+  private async track(handling: Handling, known?: Promise<Outcome>): Promise<void> {
+    this.inHand.add(handling);
+    const outcome = await (handling.outcome = known ?? this.dispatcher.dispatch(handling));
+    if (!handling.begin()) return;
+    if (outcome === 'postponed') this.release(handling, await this.postpone(handling));
+    else this.release(handling, outcome !== 'handed-back' || (await this.handBack(handling)));
+  }
+
+  private release(handling: Handling, isSettled: boolean): void {
+    const { session, message, arrivedAt } = handling;
+    if (isSettled) session.acks.ack(message, session.consumer.isFast);
     else session.acks.requeue(message);
+    const { turns } = this.options;
+    if (session.consumer.isSlow && turns && performance.now() - arrivedAt < turns.longestMs / 8 && isSettled)
+      session.consumer.endSlowDown();
     session.consumer.onSettled(message);
-    this.runs.delete(run);
-    if (this.runs.size === 0 && this.idleWaiters.length > 0)
+    this.inHand.delete(handling);
+    if (this.inHand.size === 0 && this.idleWaiters.length > 0)
       this.idleWaiters.splice(0).forEach((wake) => wake());
+  }
+
+  private postpone(handling: Handling): Promise<boolean> {
+    const { queue, redelivery = [] } = this.options;
+    const to = delayDestination(queue, redelivery[redeliveriesOf(handling.message)] ?? 0);
+    return this.republish(handling, countedCopy(handling.message, REDELIVERY_COUNT), to);
   }
 
   /**
    * Requeueing keeps a message's place and expiry, but counts towards a quorum queue's delivery limit.
    * So it is for requests and for shutdown; what may be handed back again and again is republished.
    */
-  private async handBack(session: Session, message: ConsumeMessage): Promise<Outcome> {
+  private async handBack(handling: Handling): Promise<boolean> {
     await pause(HAND_BACK_PAUSE_MS, this.stopped);
-    return this.options.temporary || this.stopped.aborted ? 'handed-back' : this.republish(session, message);
+    if (this.options.temporary || this.stopped.aborted) return false;
+    return this.republish(handling, countedCopy(handling.message, HAND_BACK_COUNT));
   }
 
-  private republish({ channel }: Session, message: ConsumeMessage): Promise<Outcome> {
-    return this.bus.publisher.send(queueDestination(this.options.queue), copyOf(message), channel).then(
-      () => 'settled',
-      () => 'handed-back',
-    );
+  private republish({ channel }: Handling, copy: Frame, to?: Destination): Promise<boolean> {
+    return this.bus.publisher
+      .send(to ?? queueDestination(this.options.queue), copy, channel)
+      .catch(() => false);
   }
 
   private beginWaiting(): () => void {
@@ -139,6 +187,6 @@ export class Deliveries {
   }
 
   private idle(): Promise<void> {
-    return new Promise((resolve) => (this.runs.size === 0 ? resolve() : this.idleWaiters.push(resolve)));
+    return new Promise((resolve) => (this.inHand.size === 0 ? resolve() : this.idleWaiters.push(resolve)));
   }
 }

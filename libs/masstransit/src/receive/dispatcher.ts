@@ -1,19 +1,25 @@
-import { codeOf, messageOf } from '@dataflow-host/common';
+import { codeOf, messageOf, pause } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
-import { HANDED_BACK } from '../errors';
+import { HANDED_BACK, TransportError } from '../errors';
 import { queueDestination } from '../send/destination';
-import { copyOf } from '../wire/copy';
+import { freshCopyOf } from '../wire/copy';
 import { CONTENT_TYPE, readEnvelope } from '../wire/envelope';
-import { faultHeaders, faultMessage, skippedHeaders } from '../wire/fault';
+import {
+  attemptHeaders,
+  countIn,
+  faultHeaders,
+  faultMessage,
+  HAND_BACK_COUNT,
+  skippedHeaders,
+} from '../wire/fault';
 import type { JsonObject } from '../wire/fields';
 import { faultTypeOf, TypeMap } from '../wire/message-type';
 import { ConsumeContext, type ContextSource } from './consume-context';
+import type { Delivery, Outcome } from './delivery';
 import type { EndpointOptions, MessageHandler } from './endpoint-options';
-
-/** A settled message is handled or set aside. Any other must stay in its queue. */
-export type Outcome = 'settled' | 'handed-back';
+import { redeliveriesOf } from './redelivery';
 
 const logger = new Logger('MassTransit');
 
@@ -31,8 +37,8 @@ export class Dispatcher {
     this.routes = new TypeMap(Object.fromEntries(routes));
   }
 
-  /** With a `verdict`, the message fails for that reason without being handled. */
-  async dispatch(raw: ConsumeMessage, channel: Cancellation, verdict?: Error): Promise<Outcome> {
+  async dispatch(delivery: Delivery): Promise<Outcome> {
+    const { message: raw, channel, verdict } = delivery;
     let context: ConsumeContext | undefined;
     let route;
     try {
@@ -40,22 +46,74 @@ export class Dispatcher {
       const envelope = readEnvelope(raw.content, raw.properties.contentType as string | undefined);
       route = this.routes.find(envelope.messageType);
       if (!route) return await this.skip(raw, envelope.messageType, channel);
-      context = new ConsumeContext(envelope, raw, this.source);
+      context = new ConsumeContext(envelope, delivery, this.source, this.options);
       if (verdict) throw verdict;
-      await route.handler(context);
+      await (this.options.retry ? this.withRetries(route.handler, context) : route.handler(context));
       if (context.responses) await context.responses;
-      return 'settled';
+      return 'handled';
     } catch (error) {
       // A request that has its answer would expire unnoticed in the queue, so it is set aside instead.
-      if (codeOf(error) === HANDED_BACK && !context?.responses) return 'handed-back';
-      const input = this.source.bus.addressOf(this.options.queue, this.options.temporary ?? false);
-      const headers = faultHeaders(error, input, route?.type);
-      const outcome = await this.move(raw, '_error', headers, messageOf(error), channel);
-      if (context && route && !context.responses && outcome === 'settled')
-        await this.reportFault(context, route.type, error);
-      await context?.responses;
-      return outcome;
+      if (context && !context.responses) {
+        if (codeOf(error) === HANDED_BACK && this.mayHandBack(raw)) return 'handed-back';
+        if (context.mayRedeliver && this.isTransient(error)) return 'postponed';
+      }
+      return this.fail(delivery, this.causeOf(error), context, route?.type);
     }
+  }
+
+  private async withRetries(handler: MessageHandler, context: ConsumeContext): Promise<unknown> {
+    for (const waitMs of this.options.retry ?? []) {
+      try {
+        return await handler(context);
+      } catch (error) {
+        if (context.responses || codeOf(error) === HANDED_BACK || !this.isTransient(error)) throw error;
+      }
+      await pause(waitMs, this.source.stopped);
+      if (this.source.stopped.aborted) throw new TransportError(HANDED_BACK, 'The endpoint is closing');
+      context.retries++;
+    }
+    return handler(context);
+  }
+
+  private mayHandBack({ properties }: ConsumeMessage): boolean {
+    const { maxHandBacks = Infinity } = this.options;
+    return this.source.stopped.aborted || countIn(properties.headers, HAND_BACK_COUNT) < maxHandBacks;
+  }
+
+  private isTransient(error: unknown): boolean {
+    const code = codeOf(error);
+    if (code === 'UNREADABLE' || code === 'CRASH_LOOP' || code === 'MESSAGE_TOO_LARGE') return false;
+    try {
+      return this.options.isTransient?.(error) ?? true;
+    } catch (cause) {
+      logger.warn(`isTransient has thrown, so the failure counts as final: ${messageOf(cause)}`);
+      return false;
+    }
+  }
+
+  private causeOf(error: unknown): unknown {
+    const { maxHandBacks } = this.options;
+    if (codeOf(error) !== HANDED_BACK || maxHandBacks === undefined) return error;
+    const reason = `The message was handed back more than ${maxHandBacks} times: ${messageOf(error)}`;
+    return new TransportError(HANDED_BACK, reason);
+  }
+
+  private async fail(
+    { message, channel }: Delivery,
+    error: unknown,
+    context?: ConsumeContext,
+    type?: string,
+  ) {
+    const input = this.source.bus.addressOf(this.options.queue, this.options.temporary ?? false);
+    const headers = {
+      ...faultHeaders(error, input, type),
+      ...attemptHeaders(context?.retries ?? 0, redeliveriesOf(message)),
+    };
+    const outcome = await this.move(message, '_error', headers, messageOf(error), channel);
+    if (context && type && !context.responses && outcome === 'set-aside')
+      await this.reportFault(context, type, error);
+    await context?.responses;
+    return outcome;
   }
 
   private skip(raw: ConsumeMessage, types: readonly string[], channel: Cancellation): Promise<Outcome> {
@@ -75,12 +133,12 @@ export class Dispatcher {
     const to = queueDestination(setAsideAs + suffix);
     const content = this.redacted(raw);
     try {
-      await publisher.send(to, { ...copyOf(raw, headers), content }, channel).catch(
+      await publisher.send(to, { ...freshCopyOf(raw, headers), content }, channel).catch(
         // The sender's own headers may leave no room for ours.
         () => publisher.send(to, { content, properties: { contentType: CONTENT_TYPE, headers } }, channel),
       );
       logger.warn(`A message from ${queue} is set aside in ${to.exchange}: ${reason}`);
-      return 'settled';
+      return 'set-aside';
     } catch (error) {
       logger.warn(`A message stays in ${queue}, as it cannot be set aside (${messageOf(error)}): ${reason}`);
       return 'handed-back';
@@ -98,8 +156,7 @@ export class Dispatcher {
       const fault = faultMessage(error, envelope, type, original);
       context.respond(fault, address);
       const published = address ? undefined : this.options.faultsTo?.(faultTypeOf(type));
-      if (published)
-        await bus.publisher.send(published, bus.frame(fault, { conversationId: envelope.conversationId }));
+      if (published) await bus.publisher.send(published, bus.frame(fault, context.correlation));
     } catch (cause) {
       logger.warn(`A fault was not delivered: ${messageOf(cause)}`);
     }

@@ -5,7 +5,19 @@ import type { ConsumeContext } from './consume-context';
 /** The message is acknowledged when the promise resolves, and moved to `_error` when it rejects. */
 export type MessageHandler = (context: ConsumeContext) => Promise<unknown>;
 
-export interface EndpointOptions {
+/** What happens to a message whose handler fails, before it is moved to `_error`. */
+export interface FailurePolicy {
+  /** Milliseconds to wait before each further try in this process. The message keeps its place in the prefetch. */
+  readonly retry?: readonly number[];
+  /** Milliseconds after which the message comes back, each time that the retries are used up. It waits on the broker. */
+  readonly redelivery?: readonly number[];
+  /** Whether trying again can help. By default it can. */
+  readonly isTransient?: (error: unknown) => boolean;
+  /** How often a handler may hand a message back. One more time counts as a failure. */
+  readonly maxHandBacks?: number;
+}
+
+export interface EndpointOptions extends FailurePolicy {
   readonly queue: string;
   /** By message type. A message of any other type is moved to `_skipped`. */
   readonly handlers: Readonly<Record<string, MessageHandler>>;
@@ -13,6 +25,11 @@ export interface EndpointOptions {
   readonly prefetch: number;
   /** The prefetch while messages are settled so fast that even this many wait less than a second. */
   readonly fastPrefetch?: number;
+  /**
+   * For handlers that wait for their turn, and then call `context.begin()`. The broker's consumer timeout counts that
+   * wait too, so after `longestMs` the messages go back to the queue, and only `concurrency` are taken at a time.
+   */
+  readonly turns?: { readonly concurrency: number; readonly longestMs: number };
   /** The queue goes with its last consumer. While another service owns it exclusively, this one stands by. */
   readonly temporary?: boolean;
   /** What else feeds the endpoint. */

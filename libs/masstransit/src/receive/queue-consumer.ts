@@ -36,6 +36,8 @@ export class QueueConsumer {
   private renewal?: Promise<void>;
   private lastActive = 0;
   private fixed = false;
+  /** The prefetch while messages take so long that none should wait for its turn. */
+  private slowPrefetch?: number;
   private readonly pace: Pace;
 
   constructor(
@@ -51,6 +53,22 @@ export class QueueConsumer {
     return this.size > this.owner.prefetch;
   }
 
+  get isSlow(): boolean {
+    return this.slowPrefetch !== undefined;
+  }
+
+  /** Goes on with a smaller prefetch. No message arrives during `between`, so what it requeues keeps its order. */
+  async slowDown(prefetch: number, between: () => void): Promise<void> {
+    if (this.renewal || this.fixed) return;
+    this.slowPrefetch = prefetch;
+    await this.renew(Math.min(prefetch, this.size), between);
+  }
+
+  endSlowDown(): void {
+    this.slowPrefetch = undefined;
+    this.review();
+  }
+
   start(): Promise<void> {
     return this.renew(this.size);
   }
@@ -64,7 +82,8 @@ export class QueueConsumer {
 
   review(): void {
     if (this.renewal || this.fixed || this.recentLargest === 0) return;
-    const prefetch = (this.pace.isFast && this.owner.fastPrefetch) || this.owner.prefetch;
+    const prefetch =
+      this.slowPrefetch ?? ((this.pace.isFast && this.owner.fastPrefetch) || this.owner.prefetch);
     const affordable = Math.max(SMALLEST_WINDOW, Math.floor(BUDGET_BYTES / this.recentLargest));
     const wanted = Math.min(prefetch, affordable, LARGEST_WINDOW);
     const resize = wanted > this.size ? wanted >= Math.min(this.size * 2, prefetch) : wanted * 2 <= this.size;
@@ -97,10 +116,11 @@ export class QueueConsumer {
     await this.renewal;
   }
 
-  private renew(size: number): Promise<void> {
+  private renew(size: number, between?: () => void): Promise<void> {
     const replace = async () => {
       const { raw } = this.channel;
       const previous = this.tag;
+      if (between && previous) await raw.cancel(previous).then(between);
       await raw.prefetch(size);
       this.size = size;
       this.creditUsed = 0;
@@ -108,7 +128,7 @@ export class QueueConsumer {
       this.tag = randomUUID().slice(0, 8);
       // The new one comes first: an auto-delete queue would go with its last consumer.
       await this.owner.answerTo(raw.consume(this.owner.queue, this.onDelivery, { consumerTag: this.tag }));
-      if (previous) await raw.cancel(previous);
+      if (previous && !between) await raw.cancel(previous);
       this.renewal = undefined;
       this.review();
     };

@@ -103,9 +103,16 @@ export class ReceiveEndpoint extends EventEmitter {
     await this.finish(session);
   }
 
-  private async consumeUntilClosed({ channel, consumer }: Session, routes: Topology): Promise<void> {
-    const { queue, temporary } = this.options;
+  private async consumeUntilClosed(session: Session, routes: Topology): Promise<void> {
+    const { channel, consumer } = session;
+    const { queue, temporary, turns } = this.options;
     const { signal } = this.closing;
+    const overdue =
+      turns &&
+      setInterval(
+        () => void this.deliveries.withdrawOverdue(session, turns).catch(ignore),
+        turns.longestMs / 8,
+      );
     if (temporary)
       watchListing(this.bus.receiving, channel, queue, signal, () => consumer.renewIfIdle()).catch(ignore);
     try {
@@ -117,6 +124,8 @@ export class ReceiveEndpoint extends EventEmitter {
         await pause(AFTER_UNLISTING_MS, signal);
       }
       throw error;
+    } finally {
+      clearInterval(overdue);
     }
   }
 

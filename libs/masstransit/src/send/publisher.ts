@@ -21,6 +21,7 @@ interface Entry {
 /** Sends with confirms, and waits out outages. */
 export class Publisher {
   private readonly entries = new Map<string, Entry>();
+  private readonly exchanges = new Set<string>();
   private readonly busy = new Set<Entry>();
   private readonly idleTimer = setInterval(() => this.closeIdle(), IDLE_CHANNEL_MS).unref();
   private timer?: NodeJS.Timeout;
@@ -56,8 +57,8 @@ export class Publisher {
     });
   }
 
-  hasRecentlySentTo(destination: Destination): boolean {
-    return this.entries.has(destination.key);
+  hasRecentlySentTo(exchange: string): boolean {
+    return this.exchanges.has(exchange);
   }
 
   problemWith(destination: Destination): string | undefined {
@@ -89,6 +90,7 @@ export class Publisher {
       backlogBytes: 0,
     };
     this.entries.set(destination.key, entry);
+    this.exchanges.add(destination.exchange);
     return entry;
   }
 
@@ -113,6 +115,7 @@ export class Publisher {
       if (this.busy.has(entry) || performance.now() - entry.lastBusy < IDLE_CHANNEL_MS) continue;
       entry.channel.close();
       this.entries.delete(key);
+      this.exchanges.delete(entry.channel.destination.exchange);
     }
   }
 }

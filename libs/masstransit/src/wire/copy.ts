@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Message } from 'amqplib';
 import { type Frame, readEnvelope } from './envelope';
-import { isSetAsideHeader } from './fault';
+import { isFailureHeader } from './fault';
 import type { JsonObject } from './fields';
 
 /** How often a quorum queue has had the message back. RabbitMQ 4 drops it after 20 times by default. */
@@ -9,9 +9,14 @@ export function deliveryCount({ properties }: Message): number {
   return Number(properties.headers?.['x-delivery-count'] ?? 0);
 }
 
+/** The message has had half of those 20 deliveries, and must be replaced by a copy, which starts the count again. */
+export function isNearDeliveryLimit(message: Message): boolean {
+  return deliveryCount(message) >= 10;
+}
+
 /** Recognises a message when it is delivered again, whether or not it has an id. */
 export function fingerprint({ content }: Pick<Message, 'content'>): string {
-  return createHash('sha256').update(content).digest('base64url').slice(0, 22);
+  return hash('sha256', content, 'base64url').slice(0, 22);
 }
 
 /** Equal only for deliveries of one and the same message. One without an id has none, since bodies can be equal. */
@@ -28,16 +33,27 @@ function idInBody(content: Buffer): string | undefined {
   }
 }
 
-const BROKER_HEADERS = /^(x-delivery-count|x-acquired-count|CC|BCC)$/;
+const BROKER_HEADERS = /^(x-delivery-count|x-acquired-count|x-death|x-(first|last)-death-.*|CC|BCC)$/;
 
 /**
- * A received message, ready to be published again: without its expiry, its extra routes, or a user id
- * that the broker would check against ours. `setAside` replaces what an earlier failure wrote on it.
+ * A received message, ready to be published again with further headers: without its expiry, its extra routes, or a
+ * user id that the broker would check against ours.
  */
-export function copyOf({ content, properties }: Message, setAside?: JsonObject): Frame {
-  const kept = Object.entries(properties.headers ?? {}).filter(
-    ([name]) => !BROKER_HEADERS.test(name) && !(setAside && isSetAsideHeader(name)),
-  );
-  const headers = { ...Object.fromEntries(kept), ...setAside };
+export function copyOf(message: Message, added?: JsonObject): Frame {
+  return copy(message, added, (name) => BROKER_HEADERS.test(name));
+}
+
+/** Like `copyOf`, but without what earlier failures wrote on the message. */
+export function freshCopyOf(message: Message, added?: JsonObject): Frame {
+  return copy(message, added, (name) => BROKER_HEADERS.test(name) || isFailureHeader(name));
+}
+
+function copy(
+  { content, properties }: Message,
+  added: JsonObject | undefined,
+  isLeftOut: (name: string) => boolean,
+): Frame {
+  const kept = Object.entries(properties.headers ?? {}).filter(([name]) => !isLeftOut(name));
+  const headers = { ...Object.fromEntries(kept), ...added };
   return { content, properties: { ...properties, headers, expiration: undefined, userId: undefined } };
 }

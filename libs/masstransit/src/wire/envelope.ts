@@ -18,6 +18,7 @@ export interface Envelope {
   readonly requestId?: string;
   readonly correlationId?: string;
   readonly conversationId?: string;
+  readonly initiatorId?: string;
   readonly responseAddress?: string;
   readonly faultAddress?: string;
 }
@@ -36,6 +37,8 @@ export interface Correlation {
   readonly messageId?: string;
   readonly requestId?: string;
   readonly conversationId?: string;
+  readonly correlationId?: string;
+  readonly initiatorId?: string;
   readonly responseAddress?: string;
 }
 
@@ -50,6 +53,8 @@ export function writeEnvelope({ types, json, text, headers }: OutgoingMessage, i
   const messageId = ids.messageId ?? randomUUID();
   let head = `{"messageId":"${messageId}","conversationId":`;
   head += ids.conversationId ? JSON.stringify(ids.conversationId) : `"${messageId}"`;
+  if (ids.correlationId) head += `,"correlationId":${JSON.stringify(ids.correlationId)}`;
+  if (ids.initiatorId) head += `,"initiatorId":${JSON.stringify(ids.initiatorId)}`;
   if (ids.requestId) head += `,"requestId":${JSON.stringify(ids.requestId)}`;
   if (ids.responseAddress) head += `,"responseAddress":${JSON.stringify(ids.responseAddress)}`;
   if (headers) head += `,"headers":${JSON.stringify(headers)}`;
@@ -87,6 +92,7 @@ const envelopeFields = fieldReader(
   'requestId',
   'correlationId',
   'conversationId',
+  'initiatorId',
   'responseAddress',
   'faultAddress',
   'sentTime',
@@ -109,6 +115,7 @@ export function readEnvelope(content: Buffer, contentType?: string): Envelope {
     requestId: textOrUndefined(fields.requestId),
     correlationId: textOrUndefined(fields.correlationId),
     conversationId: textOrUndefined(fields.conversationId),
+    initiatorId: textOrUndefined(fields.initiatorId),
     responseAddress: textOrUndefined(fields.responseAddress),
     faultAddress: textOrUndefined(fields.faultAddress),
   };

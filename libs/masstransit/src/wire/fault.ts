@@ -9,6 +9,16 @@ import { FAULT_TYPE, faultTypeOf, MessageTypes, typeName } from './message-type'
 /** All of a message's headers must fit in one AMQP frame. */
 const LONGEST_HEADER = 4000;
 
+/** MassTransit's own header. */
+export const REDELIVERY_COUNT = 'MT-Redelivery-Count';
+export const HAND_BACK_COUNT = 'Hand-Back-Count';
+
+/** The value of a header that counts, or 0 if it holds anything else. */
+export function countIn(headers: JsonObject | undefined, name: string): number {
+  const count = Number(headers?.[name]);
+  return Number.isSafeInteger(count) && count > 0 ? count : 0;
+}
+
 const host = {
   machineName: hostname(),
   processName: 'node',
@@ -62,8 +72,19 @@ export function skippedHeaders(reason: string): JsonObject {
   };
 }
 
-export function isSetAsideHeader(name: string): boolean {
-  return /^MT-(Reason$|Fault-|Skipped-|Host-)/.test(name);
+/** The further headers of a message that failed more than once, as MassTransit writes them. */
+export function attemptHeaders(retries: number, redeliveries: number): JsonObject {
+  return {
+    'MT-Fault-RetryCount': retries || undefined,
+    'MT-Fault-RedeliveryCount': redeliveries || undefined,
+  };
+}
+
+/** What failures have written on a message. A replay starts afresh without it. */
+export function isFailureHeader(name: string): boolean {
+  return (
+    /^MT-(Reason$|Fault-|Skipped-|Host-)/.test(name) || name === REDELIVERY_COUNT || name === HAND_BACK_COUNT
+  );
 }
 
 /** Why and when a message was set aside, by this transport or by MassTransit. */
@@ -71,6 +92,7 @@ export function readSetAsideHeaders(headers: JsonObject = {}): {
   reason: string;
   time?: string;
   input?: string;
+  attempts: number;
 } {
   const text = (name: string) =>
     textOrUndefined(headers[`MT-Fault-${name}`] ?? headers[`MT-Skipped-${name}`]);
@@ -78,6 +100,7 @@ export function readSetAsideHeaders(headers: JsonObject = {}): {
     reason: text('Message') ?? textOrUndefined(headers['MT-Reason']) ?? 'unknown',
     time: text('Timestamp'),
     input: text('InputAddress'),
+    attempts: countIn(headers, 'MT-Fault-RedeliveryCount') + 1,
   };
 }
 

@@ -1,9 +1,9 @@
 import {
   type Bus,
-  copyOf,
   type Envelope,
   faultHeaders,
   fingerprint,
+  freshCopyOf,
   inspectQueue,
   type OutgoingMessage,
   queueDestination,
@@ -27,6 +27,7 @@ import {
   EXECUTE,
   payloadOf,
   readDocument,
+  REPLAY_HEADER,
   withoutAccessToken,
   writeDocument,
 } from '../wire/contracts';
@@ -86,7 +87,11 @@ export class BrokerSetAsideStore implements SetAsideStore {
 
   replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {
     return forSelected(this.entries(pipeline), selection, async ({ raw, channel, source }) => {
-      await this.bus.publisher.send(queueDestination(source.replayTo), copyOf(raw, {}), channel);
+      await this.bus.publisher.send(
+        queueDestination(source.replayTo),
+        freshCopyOf(raw, { [REPLAY_HEADER]: true }),
+        channel,
+      );
       channel.raw.ack(raw);
     });
   }
@@ -125,7 +130,7 @@ const byTime = (a: SetAsideMessage, b: SetAsideMessage) => timeOf(a) - timeOf(b)
 const ownKinds = new TypeMap({ [COMMAND]: 'command', [EXECUTE]: 'execute', [DOCUMENT]: 'document' } as const);
 
 function describe(raw: GetMessage, source: DeadLetterQueue, names: Names): SetAsideMessage {
-  const { reason, time, input } = readSetAsideHeaders(raw.properties.headers);
+  const { reason, time, input, attempts } = readSetAsideHeaders(raw.properties.headers);
   // .NET keeps the token in what it sets aside.
   const content = withoutAccessToken(raw.content);
   const envelope = envelopeOrNothing(content);
@@ -137,6 +142,7 @@ function describe(raw: GetMessage, source: DeadLetterQueue, names: Names): SetAs
     place: source.queue,
     reason,
     time,
+    attempts: attempts > 1 ? attempts : undefined,
     value: (envelope && payloadOf(envelope.message)) ?? content.toString(),
   };
 }

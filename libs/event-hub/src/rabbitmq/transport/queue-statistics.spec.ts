@@ -21,7 +21,7 @@ it('does not ask again at once for queues that are missing', async () => {
   await reader.read(names);
   expect(checkQueue).toHaveBeenCalledWith(names.events);
   checkQueue.mockClear();
-  expect(await reader.read(names)).toEqual({ consumers: 0, backlog: 0, setAside: 0 });
+  expect(await reader.read(names)).toEqual({ consumers: 0, backlog: 0, setAside: 0, redelivering: 0 });
   expect(checkQueue).not.toHaveBeenCalled();
 });
 

@@ -1,7 +1,7 @@
-import { type Bus, inspectQueue, queueDestination } from '@dataflow-host/masstransit';
-import type { QueueStatistics } from '../../contract/transport';
+import { type Bus, delayQueueOf, inspectQueue } from '@dataflow-host/masstransit';
+import type { EventPolicy, QueueStatistics } from '../../contract/transport';
 import { deadLetterQueuesOf } from '../set-aside/broker-set-aside.store';
-import type { Names } from '../wire/names';
+import { type Names, partitionsOf } from '../wire/names';
 
 const MISSING = { messageCount: 0, consumerCount: 0 };
 const MISSING_FOR_MS = 10_000;
@@ -19,17 +19,33 @@ export class QueueStatisticsReader {
   }
 
   /** One check at a time, so that many pipelines cannot use up the connection's channels. */
-  async read(names: Names): Promise<QueueStatistics> {
+  async read(
+    names: Names,
+    { redelivery, ordering }: EventPolicy = {},
+  ): Promise<Omit<QueueStatistics, 'heldBack'>> {
     const events = await this.inspect(names.events);
-    const replays = await this.inspect(names.replay);
-    let setAside = 0;
-    for (const { queue } of deadLetterQueuesOf(names)) setAside += (await this.inspect(queue)).messageCount;
-    return { consumers: events.consumerCount, backlog: events.messageCount + replays.messageCount, setAside };
+    const partitions = partitionsOf(names, ordering?.partitions ?? 0)
+      .flatMap(({ queue, waitingQueue }) => [queue, waitingQueue])
+      .filter((queue) => queue !== names.events);
+    const delays = ordering
+      ? []
+      : [...new Set(redelivery)].map((delayMs) => delayQueueOf(names.events, delayMs));
+    return {
+      consumers: events.consumerCount,
+      backlog: events.messageCount + (await this.depthOf([names.replay, ...partitions])),
+      setAside: await this.depthOf(deadLetterQueuesOf(names).map(({ queue }) => queue)),
+      redelivering: await this.depthOf(delays),
+    };
+  }
+
+  private async depthOf(queues: readonly string[]): Promise<number> {
+    let depth = 0;
+    for (const queue of queues) depth += (await this.inspect(queue)).messageCount;
+    return depth;
   }
 
   private async inspect(queue: string): Promise<typeof MISSING> {
-    const isInUse =
-      this.consumedHere.has(queue) || this.bus.publisher.hasRecentlySentTo(queueDestination(queue));
+    const isInUse = this.consumedHere.has(queue) || this.bus.publisher.hasRecentlySentTo(queue);
     if (!isInUse && performance.now() < (this.missingUntil.get(queue) ?? 0)) return MISSING;
     const found = await inspectQueue(this.bus.receiving, queue);
     this.missingUntil.set(queue, found ? 0 : performance.now() + MISSING_FOR_MS);

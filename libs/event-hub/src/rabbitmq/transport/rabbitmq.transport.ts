@@ -7,10 +7,13 @@ import {
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import { setMaxListeners } from 'node:events';
+import type { Coordination } from '../../contract/coordination';
 import { HandBackError } from '../../contract/errors';
 import {
   type CommandHandler,
   type EventHandler,
+  type EventOptions,
+  type EventPolicy,
   type SendOptions,
   type TickOptions,
   type Transport,
@@ -45,6 +48,7 @@ import {
 import { QueueStatisticsReader } from './queue-statistics';
 import { retire } from './retire';
 import type { RoutesOf } from '../wire/routes';
+import { EventSubscriptions } from './event-subscriptions';
 import { Subscriber } from './subscriber';
 import { translate, translateForRequest } from '../wire/transport-errors';
 
@@ -59,6 +63,7 @@ export class RabbitMqTransport implements Transport {
   private readonly server: MassTransitServer;
   private readonly client: MassTransitClient;
   private readonly subscriber: Subscriber;
+  private readonly events: EventSubscriptions;
   private readonly queueStatistics: QueueStatisticsReader;
   private readonly autoSenders = new Map<string, AutoSender>();
   private readonly closed = new AbortController();
@@ -67,12 +72,14 @@ export class RabbitMqTransport implements Transport {
     private readonly bus: Bus,
     private readonly routesOf: RoutesOf,
     private readonly setAside: BrokerSetAsideStore,
+    private readonly coordination: Coordination,
     private readonly maxMessageBytes: number,
   ) {
     setMaxListeners(0, this.closed.signal);
     this.server = new MassTransitServer({ bus });
     this.client = new MassTransitClient({ bus });
     this.subscriber = new Subscriber(bus, this.server, routesOf);
+    this.events = new EventSubscriptions(bus, this.server, coordination, routesOf);
     this.queueStatistics = new QueueStatisticsReader(bus);
   }
 
@@ -146,9 +153,9 @@ export class RabbitMqTransport implements Transport {
     }
   }
 
-  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: SubscribeOptions): Subscription {
+  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: EventOptions): Subscription {
     this.queueStatistics.noteConsumer(this.routesOf(pipeline).names.events);
-    return this.subscriber.onEvent(pipeline, handler, options);
+    return this.events.subscribe(pipeline, handler, options);
   }
 
   onCommand(pipeline: PipelineAddress, handler: CommandHandler, options: SubscribeOptions): Subscription {
@@ -167,22 +174,32 @@ export class RabbitMqTransport implements Transport {
     return this.subscriber.onReplay(pipeline, handler);
   }
 
-  statistics(pipeline: PipelineAddress): Promise<QueueStatistics> {
-    return this.queueStatistics.read(this.routesOf(pipeline).names).catch((cause: unknown) => {
-      throw new HandBackError(messageOf(cause), { cause });
-    });
+  async statistics(pipeline: PipelineAddress, policy: EventPolicy = {}): Promise<QueueStatistics> {
+    const queued = await this.queueStatistics
+      .read(this.routesOf(pipeline).names, policy)
+      .catch((cause: unknown) => {
+        throw new HandBackError(messageOf(cause), { cause });
+      });
+    const { backlog = 0, redelivering = 0, heldBack = 0 } = this.events.countsOf(pipeline) ?? {};
+    return {
+      ...queued,
+      backlog: queued.backlog + backlog,
+      redelivering: queued.redelivering + redelivering,
+      heldBack,
+    };
   }
 
-  retire(pipeline: PipelineAddress): Promise<RetireReport> {
-    return retire(this.bus, this.routesOf(pipeline));
+  retire(pipeline: PipelineAddress, policy?: EventPolicy): Promise<RetireReport> {
+    return retire(this.bus, this.routesOf(pipeline), policy);
   }
 
   async close(): Promise<void> {
     this.closed.abort(new HandBackError('The event hub is closed'));
     this.subscriber.shortcuts.close(this.closed.signal.reason as Error);
+    this.events.abandon();
     await this.server.abandon();
     await this.client.close();
-    await this.bus.close();
+    await Promise.all([this.bus.close(), this.coordination.close()]);
   }
 
   private commandHere(

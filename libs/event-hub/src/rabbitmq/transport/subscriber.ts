@@ -2,7 +2,6 @@ import { ignore } from '@dataflow-host/common';
 import {
   type Bus,
   type ConsumeContext,
-  durableExchange,
   type EndpointOptions,
   inspectQueue,
   type MassTransitServer,
@@ -11,7 +10,6 @@ import {
 } from '@dataflow-host/masstransit';
 import type {
   CommandHandler,
-  EventHandler,
   ExecuteHandler,
   ExecuteOptions,
   ReplayHandler,
@@ -26,11 +24,9 @@ import type { PipelineAddress } from '../../contract/messages';
 import { pipelineKey } from '../../contract/pipeline-key';
 import * as contracts from '../wire/contracts';
 import type { RoutesOf } from '../wire/routes';
+import { prefetchFor, withParts } from './subscriptions';
 
-/** Enough to keep every slot busy while acks travel, and no more, so that replicas share the work. */
-const prefetchFor = ({ concurrency }: SubscribeOptions) => concurrency * 2 + 2;
-
-/** Turns a pipeline's handlers into receive endpoints. */
+/** Turns a pipeline's handlers of requests, ticks and replays into receive endpoints. */
 export class Subscriber {
   /** The command handlers that senders in this process may call directly. */
   readonly shortcuts = new Receivers<CommandHandler>();
@@ -42,20 +38,6 @@ export class Subscriber {
     private readonly server: MassTransitServer,
     private readonly routesOf: RoutesOf,
   ) {}
-
-  onEvent(pipeline: PipelineAddress, handler: EventHandler, options: SubscribeOptions): Subscription {
-    const { names, topicExchange } = this.routesOf(pipeline);
-    return this.consume({
-      queue: names.events,
-      prefetch: prefetchFor(options),
-      fastPrefetch: prefetchFor(options) * 4,
-      topology: {
-        exchanges: [topicExchange, durableExchange(names.boundMarker)],
-        bindings: [{ source: names.topic, routingKey: names.routingKey, queue: names.events }],
-      },
-      handlers: { [contracts.EVENT]: (context) => handler(contracts.readData(context, pipeline)) },
-    });
-  }
 
   onCommand(pipeline: PipelineAddress, handler: CommandHandler, options: SubscribeOptions): Subscription {
     const key = pipelineKey(pipeline);
@@ -126,8 +108,12 @@ export class Subscriber {
       prefetch: 1,
       setAsideAs: names.own,
       handlers: {
-        [contracts.DOCUMENT]: ({ envelope, messageId }) =>
-          handler({ ...contracts.readDocument(envelope.message), messageId }),
+        [contracts.DOCUMENT]: (context) =>
+          handler({
+            ...contracts.readDocument(context.envelope.message),
+            messageId: context.messageId,
+            isReplay: contracts.isReplay(context),
+          }),
         [contracts.COMMAND]: (context) =>
           run(this.commands, 'commands', (command) =>
             replayCommand(command, contracts.readData(context, pipeline)),
@@ -154,19 +140,4 @@ export class Subscriber {
   private consume(options: EndpointOptions): ReceiveEndpoint {
     return this.server.addEndpoint({ ...options, redact: contracts.withoutAccessToken });
   }
-}
-
-/** Shows the state of `main`, and closes the other parts with it. */
-function withParts(main: Subscription, partsToClose: () => (Subscription | undefined)[]): Subscription {
-  return {
-    get state() {
-      return main.state;
-    },
-    get reason() {
-      return main.reason;
-    },
-    async close() {
-      await Promise.all([main, ...partsToClose()].flatMap((part) => part?.close() ?? []));
-    },
-  };
 }

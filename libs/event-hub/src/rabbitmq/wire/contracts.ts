@@ -31,6 +31,7 @@ export const OLDER_TICK = TICK.replace('Services.Contracts', 'Services.Common');
 /** Our own stored format. A change that older releases cannot read gets a new name. */
 export const DOCUMENT = 'DataFlowHost:SetAsideDocumentV1';
 
+export const REPLAY_HEADER = 'DataFlow-Replay';
 const HOPS_HEADER = 'DataFlow-Hops';
 const eventTypes = new MessageTypes(EVENT, `${NAMESPACE}:PipelineData`);
 const commandTypes = new MessageTypes(COMMAND);
@@ -89,6 +90,8 @@ export function readData(context: ConsumeContext, pipeline: PipelineAddress): In
   const hops = Number(context.header(HOPS_HEADER));
   return {
     messageId: context.messageId,
+    attempt: context.redeliveries + 1,
+    isReplay: isReplay(context),
     value: jsonText(fields.value, 'value'),
     senderRtId: textOrUndefined(sender) ?? '',
     transactionStarted: textOrUndefined(fields.transactionStartedDateTime) ?? new Date().toISOString(),
@@ -96,6 +99,10 @@ export function readData(context: ConsumeContext, pipeline: PipelineAddress): In
     hops: hops > 0 ? hops : 0,
     traceParent: textOrUndefined(context.header(TRACE_HEADER)),
   };
+}
+
+export function isReplay(context: ConsumeContext): boolean {
+  return context.raw.properties.headers?.[REPLAY_HEADER] === true && context.isFirstDelivery;
 }
 
 export function writeCommandReply(reply: CommandReply): OutgoingMessage {

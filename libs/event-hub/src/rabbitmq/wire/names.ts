@@ -23,8 +23,24 @@ export function namesOf(instancePrefix: string, pipeline: PipelineAddress) {
     replay: `${own}::replay`,
     /** An exchange that exists while the event queue is bound to the topic, which AMQP cannot tell otherwise. */
     boundMarker: `${own}::bound`,
+    /** An exchange that exists while the pipeline has, or may have, events in the queues of `orderBy`. */
+    orderedMarker: `${own}::ordered`,
   };
 }
+
+/** The queues of ordered events. With one partition, the event queue itself is that partition's. */
+export function partitionsOf({ own, events }: Names, count: number) {
+  return Array.from({ length: count }, (_, index) => {
+    const name = `partition-${index + 1}-of-${count}`;
+    return {
+      name,
+      queue: count === 1 ? events : `${own}::${name}`,
+      waitingQueue: `${own}::${name}::waiting`,
+    };
+  });
+}
+
+export type PartitionNames = ReturnType<typeof partitionsOf>[number];
 
 export function coordinationName({ own }: Names, kind: 'lease' | 'state', name: string): string {
   const escaped = escapeName(name);
