@@ -84,17 +84,19 @@ export function withHubFlags(command: Command): Command {
 
 /** For commands that run nodes. */
 export function withLimitFlags(command: Command): Command {
-  return command
-    .addOption(
-      flag('--max-depth <n>', 'the deepest nesting of a JSON input')
-        .argParser(wholeNumber(1, 1000))
-        .default(DEFAULTS.maxDepth),
-    )
-    .addOption(
-      flag('--run-timeout <seconds>', 'the longest that one run may take')
-        .argParser(wholeNumber(1, LONGEST_TIMER_SECONDS))
-        .default(DEFAULTS.runTimeoutSeconds),
-    );
+  return withRunTimeoutFlag(
+    command.addOption(
+      flag('--max-depth <n>', 'the deepest nesting of a JSON input').argParser(wholeNumber(1, 1000)).default(DEFAULTS.maxDepth),
+    ),
+  );
+}
+
+export function withRunTimeoutFlag(command: Command): Command {
+  return command.addOption(
+    flag('--run-timeout <seconds>', 'the longest that one run may take')
+      .argParser(wholeNumber(1, LONGEST_TIMER_SECONDS))
+      .default(DEFAULTS.runTimeoutSeconds),
+  );
 }
 
 /** For commands that host pipelines. */

@@ -1,5 +1,7 @@
-import { type DataflowDefinition, findPipeline } from '@dataflow-host/dataflow';
+import { NotSentError } from '@dataflow-host/common';
+import { type DataflowDefinition, EXECUTE_TRIGGER, findPipeline, TICK_TRIGGER } from '@dataflow-host/dataflow';
 import {
+  type CompiledPipeline,
   DataError,
   type Json,
   type NodeInfo,
@@ -7,7 +9,17 @@ import {
   placeOf,
   stringifyJson,
 } from '@dataflow-host/pipeline';
-import type { HttpStub, NodeStub, TestCase } from './test-file';
+import { StandInKeys } from './stand-in-keys';
+import { type HttpStub, isNamed, type NodeStub, type TestCase } from './test-file';
+
+/** With these a caller waits, or no source keeps the data. */
+const IMPATIENT_TRIGGERS = ['FromHttpRequest@1', 'FromHttpRequest@2', EXECUTE_TRIGGER, 'FromPolling@1', 'FromSchedule@1', TICK_TRIGGER];
+const TEST_TOKEN = '{"access_token":"test-token"}';
+
+export interface Visit {
+  readonly node: NodeInfo;
+  readonly input: Json;
+}
 
 export interface SentMessage {
   readonly to: string;
@@ -27,13 +39,23 @@ export class StandIns implements Outside {
   readonly events: SentMessage[] = [];
   readonly calls: SentMessage[] = [];
   readonly requests: SentRequest[] = [];
+  readonly visits: Visit[] = [];
+  readonly keys: StandInKeys;
+  readonly canWait: boolean;
+  /** The run would wait for a server for which no further stub answers. */
+  isInOutage = false;
+  private hasFurtherAnswer = false;
   private readonly lacks = new Set<string>();
   private readonly used = new Set<object>();
 
   constructor(
     private readonly test: TestCase,
+    { triggers, allNodes }: CompiledPipeline,
     private readonly dataflow?: DataflowDefinition,
-  ) {}
+  ) {
+    this.keys = new StandInKeys(allNodes, test.keys);
+    this.canWait = triggers.length === 0 || triggers.some(({ node }) => !IMPATIENT_TRIGGERS.includes(node.type));
+  }
 
   /** Stubs that were needed and absent. They fail the test even if the pipeline catches the error. */
   get missingStubs(): string[] {
@@ -68,17 +90,32 @@ export class StandIns implements Outside {
   }
 
   fetch(url: URL, { method = 'GET', headers, body }: RequestInit): Promise<Response> {
-    this.requests.push({ method, url, headers: new Headers(headers), body: body as string | undefined });
-    const stub = this.next(this.test.http.filter((stub) => fits(stub, method, url)));
+    const isForToken = body instanceof URLSearchParams && body.get('grant_type') === 'client_credentials';
+    const fitting = this.test.http.filter((stub) => fits(stub, method, url) && (stub.url || !isForToken));
+    if (isForToken && fitting.length === 0) return Promise.resolve(new Response(TEST_TOKEN));
+
+    this.requests.push({ method, url, headers: new Headers(headers), body: (body as string | URLSearchParams | undefined)?.toString() });
+    const stub = this.next(fitting);
+    this.hasFurtherAnswer = fitting.some((other) => !this.used.has(other));
     if (!stub) {
       const request = `${method} ${url.origin}${url.pathname}`;
       return Promise.reject(this.lacking(`The pipeline requests ${request}. Stub it under 'http'.`));
     }
+    if (stub.down) return Promise.reject(new NotSentError('The server is down'));
     return stub.error === undefined ? Promise.resolve(answerOf(stub)) : Promise.reject(new Error(stub.error));
   }
 
-  stubFor({ type, description }: NodeInfo): NodeStub | undefined {
-    return this.next(this.test.nodes.filter(({ node }) => node === type || node === description));
+  endsOutage(): boolean {
+    this.isInOutage = !this.hasFurtherAnswer;
+    return this.hasFurtherAnswer;
+  }
+
+  keysOf(node: NodeInfo): Map<string, string> {
+    return this.keys.of(node);
+  }
+
+  stubFor(node: NodeInfo): NodeStub | undefined {
+    return this.next(this.test.nodes.filter((stub) => isNamed(node, stub.node)));
   }
 
   lacking(message: string): DataError {

@@ -1,5 +1,6 @@
 import {
   type Json,
+  type NodeInfo,
   Option,
   type OptionsClass,
   type OptionType,
@@ -15,6 +16,19 @@ const listOf = <T extends object>(optionsClass: OptionsClass<T>): OptionType<T[]
   ...types.listOf(types.nested(optionsClass)),
   readsNull: true,
 });
+
+const instant = types.scalarType({ kind: 'text' }, (written) => {
+  const time = /^\d{4}-\d\d-\d\dT.*(?:Z|[+-]\d\d:\d\d)$/.test(written) ? Date.parse(written) : NaN;
+  if (Number.isNaN(time)) throw new Error(`'${written}' is not a time with an offset, such as 2027-03-28T02:30:00+02:00`);
+  return time;
+});
+
+const ERROR_KINDS = ['Outage', 'Transient', 'Final'] as const;
+const NODE = "The node's description or type.";
+
+export function isNamed({ type, description }: NodeInfo, name: string): boolean {
+  return name === type || name === description;
+}
 
 class ReplyStub {
   @Option(types.text, 'The awaited pipeline: a name or an rtId. Without it, any.')
@@ -45,12 +59,15 @@ export class HttpStub {
   @Option(types.json, 'The body of the answer: text as it stands, and all else as JSON.')
   body?: Json;
 
-  @Option(types.text, 'A network error, instead of an answer.')
+  @Option(types.text, 'A network error after the request was sent, instead of an answer.')
   error?: string;
+
+  @Option(types.boolean, 'The server cannot be reached, so the request is not sent.')
+  down = false;
 }
 
 export class NodeStub {
-  @Option(types.text, "The node's description or type.", { required: true })
+  @Option(types.text, NODE, { required: true })
   node!: string;
 
   @Option(value, 'What it writes to its `targetPath`, or else the document that it leaves.')
@@ -58,6 +75,39 @@ export class NodeStub {
 
   @Option(types.text, 'Its failure, instead of a result.')
   error?: string;
+
+  @Option(types.boolean, 'Waiting can mend that failure.')
+  transient = false;
+}
+
+export class KeptKey {
+  @Option(types.text, `${NODE} It is needed if there are several.`)
+  node?: string;
+
+  @Option(types.text, 'The key.', { required: true })
+  key!: string;
+
+  @Option(value, 'What `Remember@1` keeps, or `done` or `unknown` for `Once@1`. Null is a free key.', { required: true })
+  value!: Json;
+}
+
+export class ExpectedNode {
+  @Option(types.text, NODE, { required: true })
+  node!: string;
+
+  @Option(types.listOf(value), 'For each time that it runs: the value at its `path`, or else the document. Objects may have further members.', { required: true })
+  inputs!: Json[];
+}
+
+export class ExpectedResponse {
+  @Option(types.integer, 'The status.') status?: number;
+  @Option(types.mapOf(types.text), 'Some of the headers.') headers?: Map<string, string>;
+  @Option(value, 'The body.') body?: Json;
+}
+
+export class ExpectedSchedule {
+  @Option(instant, 'From when to look.', { required: true }) after!: number;
+  @Option(types.listOf(instant), 'The next times at which the pipeline runs.', { required: true }) times!: number[];
 }
 
 export class ExpectedMessage {
@@ -91,6 +141,21 @@ export class Expectation {
   @Option(types.text, 'The run fails, with this code or with this text in its message.')
   @IsNotEmpty()
   error?: string;
+
+  @Option(types.choice(ERROR_KINDS), 'The run fails, and would wait out an `Outage`, be redelivered as `Transient`, or be `Final`.')
+  errorKind?: (typeof ERROR_KINDS)[number];
+
+  @Option(types.nested(ExpectedResponse), 'What an HTTP caller gets, also from a run that fails.')
+  response?: ExpectedResponse;
+
+  @Option(listOf(ExpectedNode), 'What some nodes are given.')
+  nodes?: ExpectedNode[];
+
+  @Option(listOf(KeptKey), 'Some keys of `Once@1` and `Remember@1` after the run.')
+  keys?: KeptKey[];
+
+  @Option(types.nested(ExpectedSchedule), 'When `FromSchedule@1` fires.')
+  schedule?: ExpectedSchedule;
 
   @Option(listOf(ExpectedErrorRecord), 'The records that are rejected. The default is none.')
   errorRecords?: ExpectedErrorRecord[];
@@ -126,6 +191,9 @@ export class TestCase {
 
   @Option(listOf(NodeStub), 'Nodes that do not run, and what they give instead.')
   nodes: NodeStub[] = [];
+
+  @Option(listOf(KeptKey), 'The keys of `Once@1` and `Remember@1` before the run. The default is none.')
+  keys: KeptKey[] = [];
 
   @Option(types.nested(Expectation), 'What must come of the run.', { required: true })
   expect!: Expectation;

@@ -18,7 +18,7 @@ import {
   PipelineCompiler,
   type Place,
   placeOf,
-  type Problems,
+  Problems,
   readOptions,
   type Yaml,
 } from '@dataflow-host/pipeline';
@@ -27,7 +27,7 @@ import { stubbingCatalog } from './stubbing-catalog';
 import { type TestCase, TestFile } from './test-file';
 
 interface Subject {
-  readonly pipeline: CompiledPipeline;
+  readonly compile: () => CompiledPipeline;
   readonly dataflow?: DataflowDefinition;
 }
 
@@ -111,8 +111,10 @@ export class TestLoader {
   private alone({ configurations }: TestFile, path: string, place: Place): Subject | undefined {
     const yaml = this.files.read(besideFile(place.file, path), place);
     if (!yaml) return undefined;
-    if (kindOf(yaml) === 'pipeline')
-      return { pipeline: this.loader.compileAlone(yaml, this.problems, { configurations }) };
+    if (kindOf(yaml) === 'pipeline') {
+      this.loader.compileAlone(yaml, this.problems, { configurations });
+      return { compile: () => this.loader.compileAlone(yaml, new Problems(), { configurations }) };
+    }
     return this.problems.error(
       place,
       `${path} is not a pipeline file. For a DataFlow, set 'dataflow' to its file and 'pipeline' to a name.`,
@@ -128,6 +130,7 @@ export class TestLoader {
       const loaded = this.loader.load([path], {
         ...settings,
         adapterRtId: undefined,
+        broker: undefined,
         environment,
         only: [name],
       });
@@ -136,8 +139,8 @@ export class TestLoader {
       if (errors.length > 0) return undefined;
 
       const [subject, rival] = loaded.dataflows.flatMap((dataflow) => {
-        const pipeline = findPipeline(dataflow, name)?.compile?.();
-        return pipeline ? [{ pipeline, dataflow }] : [];
+        const compile = findPipeline(dataflow, name)?.compile;
+        return compile ? [{ compile, dataflow }] : [];
       });
       if (rival) return problems.error(place, `Several pipelines are named '${name}'. Use the rtId.`);
       return subject ?? problems.error(place, `${name} is disabled or has no definition in ${path}`);

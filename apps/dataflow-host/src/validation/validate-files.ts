@@ -3,10 +3,12 @@ import {
   DEFAULT_SETTINGS,
   kindOf,
   type LoadSettings,
+  type PipelineDefinition,
   secrets,
+  TICK_TRIGGER,
   UsageError,
 } from '@dataflow-host/dataflow';
-import { NodeCatalog, type Problem } from '@dataflow-host/pipeline';
+import { NodeCatalog, type Problem, type Problems } from '@dataflow-host/pipeline';
 import type { INestApplicationContext } from '@nestjs/common';
 import { TestLoader } from '../testing/test-loader';
 
@@ -28,6 +30,7 @@ export async function validateFiles(
     runTimeoutSeconds,
   });
   for (const dataflow of dataflows) secrets.addFromDataflow(dataflow);
+  for (const { pipelines } of dataflows) warnOfUnfiredTicks(pipelines, problems);
   const tests = new TestLoader(application.get(NodeCatalog), settings, problems);
   for (const yaml of otherFiles) {
     const kind = kindOf(yaml);
@@ -40,4 +43,12 @@ export async function validateFiles(
     fileCount,
     problems: problems.all.map((problem) => ({ ...problem, message: secrets.mask(problem.message) })),
   };
+}
+
+function warnOfUnfiredTicks(pipelines: readonly PipelineDefinition[], problems: Problems): void {
+  for (const { name, place, placement, triggerTypes, schedules } of pipelines) {
+    if (placement !== 'here' || schedules.length > 0 || !triggerTypes?.includes(TICK_TRIGGER)) continue;
+    const message = `Nothing in these files fires the ${TICK_TRIGGER} of ${name}. Unless OctoMesh's scheduler does, use FromSchedule@1.`;
+    problems.add('warning', place, message);
+  }
 }

@@ -98,7 +98,10 @@ export class Retrier {
   }
 
   private async wait({ run, effects }: DataContext, ms: number, error: HttpError): Promise<void> {
-    if (run.outside.isStandIn) return;
+    if (run.outside.isStandIn) {
+      if (this.retry || run.outside.endsOutage?.()) return;
+      throw error;
+    }
     this.node.reportOutage(error.message);
     effects?.noteWaiting();
     // Only the pause counts as an outage, which a stop cuts short: an attempt that is under way may act.

@@ -20,7 +20,7 @@ const cronExpression: OptionType<CronExpression> = {
   read: (yaml, context) => new CronExpression(types.text.read(yaml, context)),
 };
 
-class FromScheduleOptions extends NodeOptions {
+export class FromScheduleOptions extends NodeOptions {
   @Option(
     cronExpression,
     "When to run, such as `'30 6 * * MON-FRI'`. Six fields begin with the second. A day must fit both the day of the month and the weekday.",
@@ -38,6 +38,16 @@ class FromScheduleOptions extends NodeOptions {
   catchUp = true;
 }
 
+/** The first `count` times after `after`, in milliseconds since 1970. */
+export function dueTimes(options: FromScheduleOptions, after: number, count: number): number[] {
+  const schedule = scheduleOf(options);
+  return Array.from({ length: count }, () => (after = schedule.nextAfter(after)));
+}
+
+function scheduleOf({ cron, timeZone }: FromScheduleOptions): Schedule {
+  return new Schedule([cron], timeZone ?? TimeZone.named('UTC'));
+}
+
 @PipelineNode({
   type: 'FromSchedule@1',
   kind: 'trigger',
@@ -49,7 +59,7 @@ class FromScheduleOptions extends NodeOptions {
 })
 export class FromScheduleNode implements Trigger<FromScheduleOptions> {
   compile(
-    { cron, timeZone, catchUp }: FromScheduleOptions,
+    options: FromScheduleOptions,
     { node }: NodeScope<FromScheduleOptions>,
   ): Source {
     return (host) => {
@@ -58,8 +68,8 @@ export class FromScheduleNode implements Trigger<FromScheduleOptions> {
         await host.run({ input, onFailure: 'error-route', hasNoSource: true });
       };
       if (host.isOnce) return sourceOf([], fire(Date.now()));
-      const schedule = new Schedule([cron], timeZone ?? TimeZone.named('UTC'));
-      return sourceOf([runOnSchedule({ schedule, catchUp, mostAtOnce: 1, fire }, host, node)]);
+      const work = { schedule: scheduleOf(options), catchUp: options.catchUp, mostAtOnce: 1, fire };
+      return sourceOf([runOnSchedule(work, host, node)]);
     };
   }
 }

@@ -23,6 +23,8 @@ export interface Outside {
   readonly isReplay?: boolean;
   /** In a test: the keys of a `Once@1` or `Remember@1`, with their values as JSON text. The node changes them. */
   keysOf?(node: NodeInfo): Map<string, string>;
+  /** In a test, in place of waiting out an outage: whether another attempt would get another answer. */
+  endsOutage?(): boolean;
   /** Resolves when the event is confirmed. Without a target it is a broadcast. */
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void>;
   /** Resolves with the target's final document, or undefined if it has none. */

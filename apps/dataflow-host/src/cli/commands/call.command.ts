@@ -5,10 +5,13 @@ import {
   type HostSettings,
   listens,
   type PipelineDefinition,
+  secrets,
+  secretsOfDataflow,
+  SecretTracker,
   UsageError,
 } from '@dataflow-host/dataflow';
 import { CommandTimeoutError, EventHub } from '@dataflow-host/event-hub';
-import { stringifyJson } from '@dataflow-host/pipeline';
+import { parseJson, stringifyJson } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
 import { withLogging } from '../log-flags';
 import { outsideMessage } from '../../outside-message';
@@ -51,11 +54,12 @@ export function callCommand(program: Command): void {
 
 async function call(path: string, name: string, flags: CallFlags): Promise<void> {
   const settings = hostSettings([path], flags);
-  const { pipeline } = (await selectPipelines(path, name, settings))[0]!;
+  const { dataflow, pipeline } = (await selectPipelines(path, name, settings))[0]!;
   const send = chooseSend(pipeline, flags);
   const value = stringifyJson(await readInput(flags.input, flags.maxDepth));
   const deliver = (hub: EventHub): Promise<void> =>
-    send(hub, pipeline, value, flags).catch((error) => {
+    send(hub, pipeline, value, flags, secretsOfDataflow(dataflow)).catch((error) => {
+      secrets.maskError(error);
       if (!(error instanceof CommandTimeoutError)) throw error;
       throw new Error(
         `Timeout calling pipeline ${pipeline.name} (${pipeline.address.pipelineRtId}). ${error.message}`,
@@ -105,10 +109,11 @@ async function sendCommand(
   { address }: PipelineDefinition,
   value: string,
   flags: CallFlags,
+  known: ReadonlySet<string>,
 ): Promise<void> {
   const reply = await hub.transport.sendCommand(address, outsideMessage(value), flags.timeout * 1000);
   if (!reply.success) throw new Error(`Target pipeline failed: ${reply.errorMessage}`);
-  print(reply.result ?? 'null');
+  print(stringifyJson(SecretTracker.hideInReply(parseJson(reply.result ?? 'null', Infinity), known)));
 }
 
 function sendEvent(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type EventHub, pipelinesInStateFolder, type SetAsideSelection } from '@dataflow-host/event-hub';
-import { type PipelineDefinition, UsageError } from '@dataflow-host/dataflow';
+import { type PipelineDefinition, secrets, UsageError } from '@dataflow-host/dataflow';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { withLogging } from '../log-flags';
@@ -111,9 +111,10 @@ async function list(hub: EventHub, pipelines: readonly Named[], flags: ErrorsFla
   for (const { address, name } of pipelines) {
     if (listed === flags.limit) break;
     for await (const message of hub.setAside.list(address, selection(flags, listed))) {
-      const { id, kind, time = '', reason } = message;
+      const { id, kind, time = '' } = message;
+      const reason = secrets.mask(message.reason);
       listed++;
-      if (flags.json) await printInTurn(JSON.stringify({ pipeline: name, ...message }));
+      if (flags.json) await printInTurn(JSON.stringify({ pipeline: name, ...message, reason, value: secrets.mask(message.value) }));
       else await table.add([name, id, kind, time, reason.slice(0, LONGEST_REASON)].map(printable));
     }
   }

@@ -1,3 +1,4 @@
+import { webFetch } from '@dataflow-host/common';
 import { DataflowLoader, kindOf, UsageError, YamlFiles } from '@dataflow-host/dataflow';
 import {
   type CompiledPipeline,
@@ -42,7 +43,7 @@ const alone: Outside = {
         `exec runs no other pipeline, so it cannot await ${targetRtId}. Use 'call' on the DataFlow, or 'test' with a stubbed reply.`,
       ),
     ),
-  fetch: (url, init) => fetch(url, init),
+  fetch: webFetch,
 };
 
 export function execCommand(program: Command): void {

@@ -41,7 +41,6 @@ async function test(paths: string[], { match = '' }: TestFlags): Promise<void> {
     if (faults.length > MOST_LINES) print(`        … and ${faults.length - MOST_LINES} more`);
     if (faults.length > 0) failed++;
   }
-  for (const pipeline of new Set(all.map(({ pipeline }) => pipeline))) await pipeline.close();
   print(`${count(chosen.length, 'test')}: ${chosen.length - failed} passed, ${failed} failed`);
   if (failed > 0) process.exitCode = ExitCode.Failed;
 }

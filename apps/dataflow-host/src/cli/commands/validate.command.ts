@@ -6,9 +6,10 @@ import { createApplication } from '../application';
 import { flag } from '../flag';
 import { count, printable } from '../../text/wording';
 import { ExitCode, print } from '../output';
-import { type LoadFlags, loadSettings, withLoadFlags } from '../settings';
+import { type LimitFlags, type LoadFlags, loadSettings, withLoadFlags, withRunTimeoutFlag } from '../settings';
 
-interface ValidateFlags extends LoadFlags {
+interface ValidateFlags extends LoadFlags, Pick<LimitFlags, 'runTimeout'> {
+  replicas?: boolean;
   notes: boolean;
 }
 
@@ -17,12 +18,15 @@ export function validateCommand(program: Command): void {
     .command('validate')
     .description('report every problem in these files or folders, without running anything')
     .argument('<path...>', 'DataFlow, ImportRt, pipeline or test files, or folders that hold them')
-    .addOption(flag('--no-notes', 'leave out what would differ on a .NET adapter'));
-  withLogging(withLoadFlags(command), 'text').action(validate);
+    .addOption(flag('--no-notes', 'leave out what would differ on a .NET adapter'))
+    .addOption(flag('--replicas', 'check as for hosts that share a broker'));
+  withLogging(withRunTimeoutFlag(withLoadFlags(command)), 'text').action(validate);
 }
 
 async function validate(paths: string[], flags: ValidateFlags): Promise<void> {
-  const { fileCount, problems } = await validateFiles(await createApplication(), paths, loadSettings(flags));
+  const broker = flags.replicas ? { urls: [], instancePrefix: '' } : undefined;
+  const settings = { ...loadSettings(flags), broker, runTimeoutSeconds: flags.runTimeout };
+  const { fileCount, problems } = await validateFiles(await createApplication(), paths, settings);
   const severities: Problem['severity'][] = flags.notes ? ['error', 'warning', 'note'] : ['error', 'warning'];
   const amountOf = (wanted: string): number => problems.filter(({ severity }) => severity === wanted).length;
 
