@@ -86,7 +86,9 @@ export function withHubFlags(command: Command): Command {
 export function withLimitFlags(command: Command): Command {
   return withRunTimeoutFlag(
     command.addOption(
-      flag('--max-depth <n>', 'the deepest nesting of a JSON input').argParser(wholeNumber(1, 1000)).default(DEFAULTS.maxDepth),
+      flag('--max-depth <n>', 'the deepest nesting of a JSON input')
+        .argParser(wholeNumber(1, 1000))
+        .default(DEFAULTS.maxDepth),
     ),
   );
 }

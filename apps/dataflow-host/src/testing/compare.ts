@@ -1,9 +1,24 @@
 import type { CallerAnswer } from '@dataflow-host/dataflow';
-import { type Json, JsonArray, JsonNumber, JsonObject, type NodeInfo, parseJson, type RejectedRecord } from '@dataflow-host/pipeline';
+import {
+  type Json,
+  JsonArray,
+  JsonNumber,
+  JsonObject,
+  type NodeInfo,
+  parseJson,
+  type RejectedRecord,
+} from '@dataflow-host/pipeline';
 import { abbreviate, changesBetween } from '../text/json-changes';
 import { count, printable } from '../text/wording';
 import type { SentMessage, SentRequest, Visit } from './stand-ins';
-import { type ExpectedErrorRecord, type ExpectedMessage, type ExpectedNode, type ExpectedRequest, type ExpectedResponse, isNamed } from './test-file';
+import {
+  type ExpectedErrorRecord,
+  type ExpectedMessage,
+  type ExpectedNode,
+  type ExpectedRequest,
+  type ExpectedResponse,
+  isNamed,
+} from './test-file';
 
 /** Each function returns one line for each way in which a run differs from what a test expects. */
 
@@ -81,7 +96,11 @@ export function compareErrorRecords(
   );
 }
 
-export function compareNodes(expected: readonly ExpectedNode[], nodes: readonly NodeInfo[], visits: readonly Visit[]): string[] {
+export function compareNodes(
+  expected: readonly ExpectedNode[],
+  nodes: readonly NodeInfo[],
+  visits: readonly Visit[],
+): string[] {
   return expected.flatMap(({ node: name, inputs }) => {
     if (!nodes.some((node) => isNamed(node, name))) return [printable(`The pipeline has no node '${name}'`)];
     const given = visits.filter(({ node }) => isNamed(node, name)).map(({ input }) => input);
@@ -91,9 +110,16 @@ export function compareNodes(expected: readonly ExpectedNode[], nodes: readonly 
   });
 }
 
-export function compareResponse({ status, headers, body }: ExpectedResponse, actual: Omit<CallerAnswer, 'isDocument'>): string[] {
+export function compareResponse(
+  { status, headers, body }: ExpectedResponse,
+  actual: Omit<CallerAnswer, 'isDocument'>,
+): string[] {
   return [
-    ...compareJson('response, status', status === undefined ? undefined : JsonNumber.integer(status), JsonNumber.integer(actual.status)),
+    ...compareJson(
+      'response, status',
+      status === undefined ? undefined : JsonNumber.integer(status),
+      JsonNumber.integer(actual.status),
+    ),
     ...[...(headers ?? [])].flatMap(([name, value]) =>
       compareJson(`response, header ${name}`, value, actual.headers?.[name.toLowerCase()]),
     ),

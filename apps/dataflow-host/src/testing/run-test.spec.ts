@@ -34,7 +34,8 @@ const RECORDS = `{ type: ProcessRecords@1, transformations: [${TO_INT}] }`;
 const BOOK = "{ type: MakeHttpRequest@1, method: POST, url: 'https://a.test/b', targetPath: $.r }";
 const ONCE = `{ type: Once@1, keyPath: $.id, transformations: [${BOOK}] }`;
 const REMEMBER = '{ type: Remember@1, keyPath: $.id, path: $.v, previousTargetPath: $.was }';
-const RESPOND = '{ type: Validate@1, path: $, required: [id] }, { type: Respond@1, status: 201, path: $.id, headers: { X-A: b } }';
+const RESPOND =
+  '{ type: Validate@1, path: $, required: [id] }, { type: Respond@1, status: 201, path: $.id, headers: { X-A: b } }';
 const TO_FILE = '{ type: ToFile@1, file: out.jsonl }';
 
 describe('a pipeline test', () => {
@@ -59,18 +60,33 @@ describe('a pipeline test', () => {
       RECORDS,
       'input: { records: [{ a: x }] }, expect: { errorRecords: [{ record: { a: x }, code: WRONG_TYPE, message: $.a }] }',
     ],
-    [BOOK, 'http: [{ down: true }, { status: 429 }, { body: ok }], expect: { output: { r: ok }, requests: [{}, {}, {}] }'],
+    [
+      BOOK,
+      'http: [{ down: true }, { status: 429 }, { body: ok }], expect: { output: { r: ok }, requests: [{}, {}, {}] }',
+    ],
     [BOOK, 'http: [{ status: 503 }], expect: { error: 503, errorKind: Outage, requests: [{}] }'],
     [BOOK, 'http: [{ status: 500 }], expect: { errorKind: Transient }'],
     [BOOK, 'http: [{ status: 422 }], expect: { errorKind: Final }'],
     [TO_FILE, 'nodes: [{ node: ToFile@1, error: full, transient: true }], expect: { errorKind: Transient }'],
-    [TO_FILE, 'input: { records: [{ a: 1, b: 2 }] }, expect: { nodes: [{ node: ToFile@1, inputs: [[{ a: 1 }]] }] }'],
+    [
+      TO_FILE,
+      'input: { records: [{ a: 1, b: 2 }] }, expect: { nodes: [{ node: ToFile@1, inputs: [[{ a: 1 }]] }] }',
+    ],
     [ONCE, 'input: { id: 7 }, http: [{}], expect: { keys: [{ key: 7, value: done }] }'],
-    [ONCE, 'input: { id: 7 }, http: [{ status: 500 }], expect: { error: 500, keys: [{ key: 7, value: null }] }'],
-    [ONCE, 'input: { id: 7 }, http: [{ error: reset }], expect: { error: ONCE_UNKNOWN, keys: [{ key: 7, value: unknown }] }'],
+    [
+      ONCE,
+      'input: { id: 7 }, http: [{ status: 500 }], expect: { error: 500, keys: [{ key: 7, value: null }] }',
+    ],
+    [
+      ONCE,
+      'input: { id: 7 }, http: [{ error: reset }], expect: { error: ONCE_UNKNOWN, keys: [{ key: 7, value: unknown }] }',
+    ],
     [ONCE, 'input: { id: 7 }, keys: [{ key: 7, value: done }], expect: { requests: [] }'],
     [ONCE, 'input: { id: 7 }, keys: [{ key: 7, value: unknown }], expect: { error: ONCE_UNKNOWN }'],
-    [REMEMBER, 'input: { id: a, v: 2 }, keys: [{ key: a, value: 1.0 }], expect: { outputContains: { was: 1.0 }, keys: [{ key: a, value: 2 }] }'],
+    [
+      REMEMBER,
+      'input: { id: a, v: 2 }, keys: [{ key: a, value: 1.0 }], expect: { outputContains: { was: 1.0 }, keys: [{ key: a, value: 2 }] }',
+    ],
     [RESPOND, 'input: { id: 7 }, expect: { response: { status: 201, headers: { x-a: b }, body: 7 } }'],
     [RESPOND, 'expect: { response: { status: 400 } }'],
   ])('passes in case %#', async (nodes, test) => expect(await faultsOf(nodes, test)).toEqual([]));
@@ -100,11 +116,23 @@ describe('a pipeline test', () => {
       'request 1, body at $.a: expected 1, but got nothing',
     ],
     [RECORDS, 'input: { records: [{ a: x }] }, expect: {}', 'expected 0 error records, but got 1'],
-    [BOOK, 'http: [{ status: 422 }], expect: { errorKind: Transient }', 'expected "Transient", but got "Final"'],
+    [
+      BOOK,
+      'http: [{ status: 422 }], expect: { errorKind: Transient }',
+      'expected "Transient", but got "Final"',
+    ],
     [BOOK, 'http: [{}], expect: { errorKind: Final }', 'but the run succeeded'],
-    [TO_INT, 'input: { a: 1 }, expect: { nodes: [{ node: Read it, inputs: [] }] }', 'expected 0 Read it inputs, but got 1'],
+    [
+      TO_INT,
+      'input: { a: 1 }, expect: { nodes: [{ node: Read it, inputs: [] }] }',
+      'expected 0 Read it inputs, but got 1',
+    ],
     [TO_INT, 'input: { a: 1 }, expect: { nodes: [{ node: Raed it, inputs: [] }] }', "no node 'Raed it'"],
-    [REMEMBER, 'input: { id: a, v: 2 }, expect: { keys: [{ key: a, value: 1 }] }', 'key a: expected 1, but got 2'],
+    [
+      REMEMBER,
+      'input: { id: a, v: 2 }, expect: { keys: [{ key: a, value: 1 }] }',
+      'key a: expected 1, but got 2',
+    ],
     ['', 'keys: [{ key: a, value: 1 }], expect: {}', 'must name one Once@1'],
     [RESPOND, 'input: { id: 7 }, expect: { response: { status: 400 } }', 'status: expected 400, but got 201'],
   ])('fails in case %#', async (nodes, test, fault) =>
@@ -118,7 +146,10 @@ describe('a pipeline test', () => {
 
   it.each([
     ['{}', '{ headers: { authorization: Bearer test-token } }'],
-    ['{ url: /token, body: { access_token: t } }, {}', '{ url: /token }, { headers: { authorization: Bearer t } }'],
+    [
+      '{ url: /token, body: { access_token: t } }, {}',
+      '{ url: /token }, { headers: { authorization: Bearer t } }',
+    ],
   ])('has an OAuth token with the stubs %s', async (stubs, requests) => {
     const oauth = "{ tokenUrl: 'https://a.test/token', clientId: a, clientSecret: b }";
     const head = `pipeline: p.yaml\nconfigurations: { c: { baseUrl: 'https://a.test', oauth: ${oauth} } }`;

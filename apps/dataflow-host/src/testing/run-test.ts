@@ -1,10 +1,25 @@
 import { messageOf } from '@dataflow-host/common';
 import { answerOf, type CallerAnswer, DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
 import { refusalFor, withoutRequest } from '@dataflow-host/nodes';
-import { type CompiledPipeline, fromPlain, isTransient, type Json, JsonObject, Run } from '@dataflow-host/pipeline';
+import {
+  type CompiledPipeline,
+  fromPlain,
+  isTransient,
+  type Json,
+  JsonObject,
+  Run,
+} from '@dataflow-host/pipeline';
 import { abbreviate } from '../text/json-changes';
 import { printable } from '../text/wording';
-import { compareErrorRecords, compareJson, compareMessages, compareNodes, compareRequests, compareResponse, trimmedTo } from './compare';
+import {
+  compareErrorRecords,
+  compareJson,
+  compareMessages,
+  compareNodes,
+  compareRequests,
+  compareResponse,
+  trimmedTo,
+} from './compare';
 import { compareSchedule } from './compare-schedule';
 import { StandIns } from './stand-ins';
 import type { Expectation } from './test-file';
@@ -31,7 +46,9 @@ export async function runTest({ test, input, compile, dataflow }: LoadedTest): P
 
   const nameOf = (target: string): string => outside.nameOf(target);
   return [
-    ...('failure' in outcome ? compareFailure(expect, outcome.failure, outside) : compareOutput(expect, outcome.output)),
+    ...('failure' in outcome
+      ? compareFailure(expect, outcome.failure, outside)
+      : compareOutput(expect, outcome.output)),
     ...(expect.response ? compareResponse(expect.response, responseOf(outcome, run, pipeline, input)) : []),
     ...compareErrorRecords(expect.errorRecords ?? [], run.records.rejected),
     ...compareMessages('event', expect.events, outside.events, nameOf),
@@ -49,7 +66,11 @@ function allowsFailure({ error, errorKind, response, output, outputContains }: E
   return !expectsOutput && (error !== undefined || errorKind !== undefined || (response?.status ?? 0) >= 400);
 }
 
-function compareFailure({ error = '', errorKind }: Expectation, failure: unknown, outside: StandIns): string[] {
+function compareFailure(
+  { error = '', errorKind }: Expectation,
+  failure: unknown,
+  outside: StandIns,
+): string[] {
   const { code } = failure as { code?: string };
   const message = messageOf(failure);
   if (code !== error && !message.includes(error))
@@ -68,12 +89,19 @@ function compareOutput({ output, outputContains, error, errorKind }: Expectation
   ];
 }
 
-function responseOf(outcome: Outcome, run: Run, { triggers }: CompiledPipeline, input: Json): Omit<CallerAnswer, 'isDocument'> {
+function responseOf(
+  outcome: Outcome,
+  run: Run,
+  { triggers }: CompiledPipeline,
+  input: Json,
+): Omit<CallerAnswer, 'isDocument'> {
   if ('failure' in outcome) {
     const { statusCode, message, headers } = refusalFor(outcome.failure);
     return { status: statusCode, headers, body: fromPlain({ statusCode, message }) };
   }
   const answer = answerOf(run, outcome.output);
   const isTrimmed = answer.isDocument && triggers.some(({ node }) => node.type === 'FromHttpRequest@2');
-  return isTrimmed && input instanceof JsonObject ? { ...answer, body: withoutRequest(outcome.output, input) } : answer;
+  return isTrimmed && input instanceof JsonObject
+    ? { ...answer, body: withoutRequest(outcome.output, input) }
+    : answer;
 }

@@ -24,7 +24,9 @@ export class StandInKeys {
   compare(expected: readonly KeptKey[]): string[] {
     const strays = [...this.given, ...expected].filter((kept) => !this.keysFor(kept));
     if (strays.length > 0)
-      return strays.map((kept) => `The key in line ${placeOf(kept).line} must name one Once@1 or Remember@1 as its 'node'`);
+      return strays.map(
+        (kept) => `The key in line ${placeOf(kept).line} must name one Once@1 or Remember@1 as its 'node'`,
+      );
     return expected.flatMap((kept) =>
       compareJson(`key ${kept.key}`, kept.value, parseJson(this.keysFor(kept)!.get(kept.key) ?? 'null')),
     );

@@ -1,5 +1,10 @@
 import { NotSentError } from '@dataflow-host/common';
-import { type DataflowDefinition, EXECUTE_TRIGGER, findPipeline, TICK_TRIGGER } from '@dataflow-host/dataflow';
+import {
+  type DataflowDefinition,
+  EXECUTE_TRIGGER,
+  findPipeline,
+  TICK_TRIGGER,
+} from '@dataflow-host/dataflow';
 import {
   type CompiledPipeline,
   DataError,
@@ -13,7 +18,14 @@ import { StandInKeys } from './stand-in-keys';
 import { type HttpStub, isNamed, type NodeStub, type TestCase } from './test-file';
 
 /** With these a caller waits, or no source keeps the data. */
-const IMPATIENT_TRIGGERS = ['FromHttpRequest@1', 'FromHttpRequest@2', EXECUTE_TRIGGER, 'FromPolling@1', 'FromSchedule@1', TICK_TRIGGER];
+const IMPATIENT_TRIGGERS = [
+  'FromHttpRequest@1',
+  'FromHttpRequest@2',
+  EXECUTE_TRIGGER,
+  'FromPolling@1',
+  'FromSchedule@1',
+  TICK_TRIGGER,
+];
 const TEST_TOKEN = '{"access_token":"test-token"}';
 
 export interface Visit {
@@ -54,7 +66,8 @@ export class StandIns implements Outside {
     private readonly dataflow?: DataflowDefinition,
   ) {
     this.keys = new StandInKeys(allNodes, test.keys);
-    this.canWait = triggers.length === 0 || triggers.some(({ node }) => !IMPATIENT_TRIGGERS.includes(node.type));
+    this.canWait =
+      triggers.length === 0 || triggers.some(({ node }) => !IMPATIENT_TRIGGERS.includes(node.type));
   }
 
   /** Stubs that were needed and absent. They fail the test even if the pipeline catches the error. */
@@ -94,7 +107,12 @@ export class StandIns implements Outside {
     const fitting = this.test.http.filter((stub) => fits(stub, method, url) && (stub.url || !isForToken));
     if (isForToken && fitting.length === 0) return Promise.resolve(new Response(TEST_TOKEN));
 
-    this.requests.push({ method, url, headers: new Headers(headers), body: (body as string | URLSearchParams | undefined)?.toString() });
+    this.requests.push({
+      method,
+      url,
+      headers: new Headers(headers),
+      body: (body as string | URLSearchParams | undefined)?.toString(),
+    });
     const stub = this.next(fitting);
     this.hasFurtherAnswer = fitting.some((other) => !this.used.has(other));
     if (!stub) {

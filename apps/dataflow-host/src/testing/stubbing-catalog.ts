@@ -49,7 +49,8 @@ function stubbable(step: Step, options: NodeOptions & { path?: unknown }, node: 
     if (!stub && node.definition.readsFromServer)
       throw standIns.lacking(`${node.label} would read from a server. Stub it under 'nodes'.`);
     if (!stub) return step(context);
-    if (stub.error !== undefined) throw new DataError('NODE_FAILED', stub.error, { isTransient: stub.transient });
+    if (stub.error !== undefined)
+      throw new DataError('NODE_FAILED', stub.error, { isTransient: stub.transient });
     if (stub.result !== undefined) write(context, stub.result);
   };
 }

@@ -19,7 +19,8 @@ const listOf = <T extends object>(optionsClass: OptionsClass<T>): OptionType<T[]
 
 const instant = types.scalarType({ kind: 'text' }, (written) => {
   const time = /^\d{4}-\d\d-\d\dT.*(?:Z|[+-]\d\d:\d\d)$/.test(written) ? Date.parse(written) : NaN;
-  if (Number.isNaN(time)) throw new Error(`'${written}' is not a time with an offset, such as 2027-03-28T02:30:00+02:00`);
+  if (Number.isNaN(time))
+    throw new Error(`'${written}' is not a time with an offset, such as 2027-03-28T02:30:00+02:00`);
   return time;
 });
 
@@ -87,7 +88,9 @@ export class KeptKey {
   @Option(types.text, 'The key.', { required: true })
   key!: string;
 
-  @Option(value, 'What `Remember@1` keeps, or `done` or `unknown` for `Once@1`. Null is a free key.', { required: true })
+  @Option(value, 'What `Remember@1` keeps, or `done` or `unknown` for `Once@1`. Null is a free key.', {
+    required: true,
+  })
   value!: Json;
 }
 
@@ -95,7 +98,11 @@ export class ExpectedNode {
   @Option(types.text, NODE, { required: true })
   node!: string;
 
-  @Option(types.listOf(value), 'For each time that it runs: the value at its `path`, or else the document. Objects may have further members.', { required: true })
+  @Option(
+    types.listOf(value),
+    'For each time that it runs: the value at its `path`, or else the document. Objects may have further members.',
+    { required: true },
+  )
   inputs!: Json[];
 }
 
@@ -107,7 +114,8 @@ export class ExpectedResponse {
 
 export class ExpectedSchedule {
   @Option(instant, 'From when to look.', { required: true }) after!: number;
-  @Option(types.listOf(instant), 'The next times at which the pipeline runs.', { required: true }) times!: number[];
+  @Option(types.listOf(instant), 'The next times at which the pipeline runs.', { required: true })
+  times!: number[];
 }
 
 export class ExpectedMessage {
@@ -142,7 +150,10 @@ export class Expectation {
   @IsNotEmpty()
   error?: string;
 
-  @Option(types.choice(ERROR_KINDS), 'The run fails, and would wait out an `Outage`, be redelivered as `Transient`, or be `Final`.')
+  @Option(
+    types.choice(ERROR_KINDS),
+    'The run fails, and would wait out an `Outage`, be redelivered as `Transient`, or be `Final`.',
+  )
   errorKind?: (typeof ERROR_KINDS)[number];
 
   @Option(types.nested(ExpectedResponse), 'What an HTTP caller gets, also from a run that fails.')

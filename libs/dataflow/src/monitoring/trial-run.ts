@@ -1,4 +1,4 @@
-import { ignore , webFetch } from '@dataflow-host/common';
+import { ignore, webFetch } from '@dataflow-host/common';
 import {
   type CompiledPipeline,
   DataError,
@@ -60,7 +60,8 @@ const refuse = (): Promise<never> =>
 const readOnly: Outside = {
   sendEvent: refuse,
   call: refuse,
-  fetch: (url, init) => (/^(?:GET|HEAD|OPTIONS)$/.test(init.method ?? 'GET') ? webFetch(url, init) : refuse()),
+  fetch: (url, init) =>
+    /^(?:GET|HEAD|OPTIONS)$/.test(init.method ?? 'GET') ? webFetch(url, init) : refuse(),
 };
 
 /** Runs `pipeline`, which must be a copy made for this, without side effects, and closes it. */

@@ -58,10 +58,7 @@ function scheduleOf({ cron, timeZone }: FromScheduleOptions): Schedule {
   hostOnly: true,
 })
 export class FromScheduleNode implements Trigger<FromScheduleOptions> {
-  compile(
-    options: FromScheduleOptions,
-    { node }: NodeScope<FromScheduleOptions>,
-  ): Source {
+  compile(options: FromScheduleOptions, { node }: NodeScope<FromScheduleOptions>): Source {
     return (host) => {
       const fire = async (time: number): Promise<void> => {
         const input = JsonObject.ofShape(DOCUMENT, [DateTime.fromUnixMilliseconds(time)!.toString()]);

@@ -114,7 +114,10 @@ async function list(hub: EventHub, pipelines: readonly Named[], flags: ErrorsFla
       const { id, kind, time = '' } = message;
       const reason = secrets.mask(message.reason);
       listed++;
-      if (flags.json) await printInTurn(JSON.stringify({ pipeline: name, ...message, reason, value: secrets.mask(message.value) }));
+      if (flags.json)
+        await printInTurn(
+          JSON.stringify({ pipeline: name, ...message, reason, value: secrets.mask(message.value) }),
+        );
       else await table.add([name, id, kind, time, reason.slice(0, LONGEST_REASON)].map(printable));
     }
   }

@@ -6,7 +6,13 @@ import { createApplication } from '../application';
 import { flag } from '../flag';
 import { count, printable } from '../../text/wording';
 import { ExitCode, print } from '../output';
-import { type LimitFlags, type LoadFlags, loadSettings, withLoadFlags, withRunTimeoutFlag } from '../settings';
+import {
+  type LimitFlags,
+  type LoadFlags,
+  loadSettings,
+  withLoadFlags,
+  withRunTimeoutFlag,
+} from '../settings';
 
 interface ValidateFlags extends LoadFlags, Pick<LimitFlags, 'runTimeout'> {
   replicas?: boolean;
