@@ -55,7 +55,7 @@ describe('a pipeline test', () => {
       POST,
       "http: [{ status: 503 }, { url: /b, body: { n: 1.50 } }], expect: { output: { n: 1.50 }, requests: [{ method: post, url: 'https://a.test/b?c=1', headers: { x-a: b }, body: {} }, { url: '/b?c=1' }] }",
     ],
-    [POST, 'http: [{ error: connection reset }], expect: { error: connection reset (2 attempts) }'],
+    [POST, 'http: [{ error: connection reset }], expect: { error: acted on it (2 attempts) }'],
     [
       RECORDS,
       'input: { records: [{ a: x }] }, expect: { errorRecords: [{ record: { a: x }, code: WRONG_TYPE, message: $.a }] }',
