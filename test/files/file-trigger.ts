@@ -14,10 +14,14 @@ export interface TriggerSetup extends LoadOptions {
   onBatch?: (batch: any, number: number) => unknown;
 }
 
-/** Starts a file trigger, given as its options, on a host that only collects what the trigger hands it. */
-export async function startTrigger(options: object, setup: TriggerSetup = {}) {
+/** Starts a file trigger that waits for nothing. */
+export function startTrigger(options: object, setup?: TriggerSetup) {
+  return startSource({ settleSeconds: 0, finishedAfterSeconds: 0, pollSeconds: 0.02, ...options }, setup);
+}
+
+/** Starts a trigger, given as its options, on a host that only collects what the trigger hands it. */
+export async function startSource(trigger: object, setup: TriggerSetup = {}) {
   const { isOnce = false, state = {}, onBatch, onSave } = setup;
-  const trigger = { settleSeconds: 0, finishedAfterSeconds: 0, pollSeconds: 0.02, ...options };
   const pipeline = await loadPipeline(JSON.stringify({ triggers: [trigger] }), setup);
   const { node, source } = pipeline.triggers[0]!;
   const requests: RunRequest[] = [];
@@ -54,6 +58,7 @@ export async function startTrigger(options: object, setup: TriggerSetup = {}) {
   onCleanUp(close);
   return {
     node,
+    source: running,
     requests,
     confirmed,
     close,

@@ -4,6 +4,7 @@ export { cleanUp, onCleanUp } from './clean-up';
 export { PROJECT_ROOT, tempFolder } from './folders';
 export { BIN, Host, runCli, spawnHost, startHost } from './host';
 export { Management, type VhostOptions } from './management';
+export { Mosquitto, type MosquittoOptions, startMosquitto } from './mosquitto';
 export { freePort, isListening, LOOPBACK } from './ports';
 export { Postgres, startPostgres } from './postgres';
 export { CACHE, isRoot, requireProgram } from './programs';

@@ -51,6 +51,7 @@ export const programs = {
     apt: ['postgresql'],
     conda: ['postgresql'],
   },
+  mosquitto: { file: 'mosquitto', folders: ['sbin', '/usr/sbin'], apt: ['mosquitto'], conda: ['mosquitto'] },
   sshd: { file: 'sshd', folders: ['/usr/sbin'], apt: ['openssh-server'], conda: ['openssh'] },
   openssl: { file: 'openssl', apt: ['openssl'], conda: ['openssl'] },
   chromium: { file: 'chromium', apt: ['chromium'] },

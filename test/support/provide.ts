@@ -3,7 +3,16 @@ import { buildDotnet } from '../interop/dotnet-build';
 import { cleanUp } from './clean-up';
 import { type ProgramName, requireProgram } from './programs';
 
-const NEEDED: ProgramName[] = ['rabbitmq', 'dotnet', 'postgres', 'sshd', 'openssl', 'chromium', 'helm'];
+const NEEDED: ProgramName[] = [
+  'rabbitmq',
+  'dotnet',
+  'postgres',
+  'mosquitto',
+  'sshd',
+  'openssl',
+  'chromium',
+  'helm',
+];
 
 async function provide(): Promise<void> {
   for (const name of NEEDED) {

@@ -6,6 +6,7 @@ import { DiagnosticNodesModule } from './diagnostics/diagnostics.module';
 import { FileNodesModule } from './files/files.module';
 import { HttpNodesModule } from './http/http.module';
 import { MessagingNodesModule } from './messaging/messaging.module';
+import { MqttNodesModule } from './mqtt/mqtt.module';
 import { NumberNodesModule } from './numbers/numbers.module';
 import { PostgresNodesModule } from './postgres/postgres.module';
 import { RecordNodesModule } from './records/records.module';
@@ -32,6 +33,7 @@ import { TimerNodesModule } from './timers/timers.module';
     FileNodesModule,
     SinkNodesModule,
     PostgresNodesModule,
+    MqttNodesModule,
     SdcRpcNodesModule,
   ],
 })

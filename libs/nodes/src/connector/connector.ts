@@ -30,7 +30,7 @@ export interface Connection<Configuration, Client> {
    * Does `work`, and does it again from its start after each outage, which shows in the node's health
    * meanwhile. If the run has to end first, its data stays at the source.
    */
-  use<T>(run: Run, work: (client: Client) => Promise<T>): Promise<T>;
+  use<T>(run: Run, work: (client: Client) => Promise<T>, onOutage?: () => void): Promise<T>;
 }
 
 interface Shared<Client> {
@@ -78,12 +78,16 @@ export abstract class Connector<Configuration extends object, Client> {
     return {
       configuration,
       client,
-      use: (run, work) =>
+      use: (run, work, onOutage) =>
         outlastOutage(
           run,
           scope.node,
           () => attempt(run, work),
-          (error) => this.isOutage(error),
+          (error) => {
+            if (!this.isOutage(error)) return false;
+            onOutage?.();
+            return true;
+          },
         ),
     };
   }

@@ -2,11 +2,11 @@ import { codeOf, ignore, messageOf } from '@dataflow-host/common';
 import type { ClientConfig, Pool, PoolClient, QueryResultRow } from 'pg';
 import { type ClientLife, untilAborted } from '../connector';
 import { type PostgresConfiguration, type Route, routesOf } from './postgres.configuration';
+import { READ_ONLY_TRANSACTION } from './sql-state';
 import { isStatementError, type Statement, type StatementResult, Transaction } from './transaction';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_AFTER_MS = 10_000;
-const READ_ONLY_TRANSACTION = '25006';
 
 /** A pool of connections to one server. An abort drops the connection that was in use. */
 export class PostgresDatabase {
@@ -44,20 +44,29 @@ export class PostgresDatabase {
     return this.withClient(signal, async (client) => (await client.query<Row>(sql, [...parameters])).rows);
   }
 
-  /** Runs the statements as one transaction, in one round trip. */
-  transact(statements: readonly Statement[], signal: AbortSignal): Promise<StatementResult[]> {
-    return this.withClient(
-      signal,
-      (client) =>
-        new Promise((resolve, reject) => client.query(new Transaction(statements, resolve, reject))),
-    );
+  /**
+   * Runs the statements as one transaction, in one round trip.
+   * @param isReadOnly They make the transaction so, and a refused write says nothing about the server.
+   */
+  transact(
+    statements: readonly Statement[],
+    signal: AbortSignal,
+    isReadOnly = false,
+  ): Promise<StatementResult[]> {
+    const work = (client: PoolClient): Promise<StatementResult[]> =>
+      new Promise((resolve, reject) => client.query(new Transaction(statements, resolve, reject)));
+    return this.withClient(signal, work, isReadOnly);
   }
 
   close(): Promise<void> {
     return this.pool.end();
   }
 
-  private async withClient<T>(signal: AbortSignal, work: (client: PoolClient) => Promise<T>): Promise<T> {
+  private async withClient<T>(
+    signal: AbortSignal,
+    work: (client: PoolClient) => Promise<T>,
+    isReadOnly = false,
+  ): Promise<T> {
     const client = await this.connect(signal);
     let isSound = true;
     try {
@@ -65,7 +74,8 @@ export class PostgresDatabase {
     } catch (error) {
       isSound = isStatementError(error) && !/^(?:08|57P)/.test(error.code ?? '');
       // After a switchover, another of the URL's servers takes the writes.
-      if (this.route.mustBePrimary && codeOf(error) === READ_ONLY_TRANSACTION) this.life.lost(error as Error);
+      if (this.route.mustBePrimary && !isReadOnly && codeOf(error) === READ_ONLY_TRANSACTION)
+        this.life.lost(error as Error);
       throw error;
     } finally {
       client.release(!isSound);

@@ -31,6 +31,8 @@ export class PostgresConfiguration {
   password?: string;
 }
 
+export const POSTGRES_CONFIGURATION = 'The configuration with the `url`, and optionally the `password`.';
+
 export interface Route {
   readonly connectionString: string;
   /** A server that takes no writes is passed over. */

@@ -1,6 +1,7 @@
 import type { StatementError } from './transaction';
 
 export const LOCK_NOT_AVAILABLE = '55P03';
+export const READ_ONLY_TRANSACTION = '25006';
 
 /**
  * SQLSTATEs that say nothing against the data: connection, feature, a sequence that is used up, transaction

@@ -21,12 +21,7 @@ export const TIME_INPUTS: Readonly<Record<string, TimeInput | undefined>> = {
   date: dateInput((text) => text),
 
   // Dropping the offsets, as the server would, makes one time of two.
-  timestamp: dateInput((text, parts) => {
-    if (parts[8] === undefined) return text;
-    const [sign, hours = 0, minutes = 0] = parts.slice(9);
-    const offset = (sign === '-' ? -1 : 1) * (+hours * 3600 + +minutes * 60);
-    return clockOf(parts, -offset).toString();
-  }),
+  timestamp: dateInput((text) => utcClockOf(text) ?? text),
 
   timestamptz: dateInput((text, parts, timeZone) => {
     if (parts[8] !== undefined) return text;
@@ -51,6 +46,14 @@ export const TIME_INPUTS: Readonly<Record<string, TimeInput | undefined>> = {
     return TIME.exec(text)?.[5] ? text : refuse('a time with an offset, such as 14:30:00+01:00', value);
   },
 };
+
+/** The time in UTC, written without a zone. Undefined unless the text is an ISO time with an offset. */
+export function utcClockOf(text: string): string | undefined {
+  const parts = DATE_AND_TIME.exec(text);
+  if (parts?.[8] === undefined) return undefined;
+  const [sign, hours = 0, minutes = 0] = parts.slice(9);
+  return clockOf(parts, (sign === '-' ? 1 : -1) * (+hours * 3600 + +minutes * 60)).toString();
+}
 
 function dateInput(
   convert: (text: string, parts: RegExpExecArray, timeZone: TimeZone | undefined) => string,

@@ -153,7 +153,10 @@ describe('ToPostgres@1', () => {
         (error) => error.message,
       );
     expect(await attempt(`url: "${url}", password: "p/?#%& é"`)).toBe('written');
-    const refused = await attempt(`url: "${url}", password: secret`, newRun({ timeoutMs: 1500 }));
+    const refused = await attempt(
+      `url: "${url}", password: secret`,
+      newRun({ timeoutMs: 1000, isAwaited: true }),
+    );
     const malformed = await attempt('url: "postgres://odd:secret/@host/db"');
     expect([refused, malformed]).toEqual([
       expect.stringMatching(/still waiting/),

@@ -16,10 +16,12 @@ import { field } from '../records/field-option';
 import { RecordOptions } from '../records/record.options';
 import { type TimeZone, timeZoneName } from '../values';
 import { PostgresWriter } from './postgres-writer';
+import { POSTGRES_CONFIGURATION } from './postgres.configuration';
 import { PostgresConnector } from './postgres.connector';
+import { RunLookups } from './run-lookups';
 
 class ToPostgresOptions extends RecordOptions {
-  @Option(types.text, 'The configuration with the `url`, and optionally the `password`.', { required: true })
+  @Option(types.text, POSTGRES_CONFIGURATION, { required: true })
   configuration!: string;
 
   @Option(types.text, 'The table, which must exist. It may begin with a schema.', { required: true })
@@ -64,7 +66,10 @@ export class ToPostgresNode implements Transformation<ToPostgresOptions> {
       columns ? compileRow(columns) : (record) => record,
     );
     const connection = this.connector.named(options.configuration, scope);
-    return recordSink(options, scope.node, connection, (...attempt) => writer.write(...attempt), { table });
+    const step = recordSink(options, scope.node, connection, (...attempt) => writer.write(...attempt), {
+      table,
+    });
+    return (context) => Promise.resolve(step(context)).finally(() => RunLookups.forget(context.run));
   }
 }
 

@@ -8,10 +8,13 @@ export interface Statement {
   readonly copyData?: Buffer;
   /** The server stops after this many rows. */
   readonly mostRows?: number;
+  /** It is not run, and its result has the types of its parameters. Only for the last statement. */
+  readonly isOnlyDescribed?: boolean;
 }
 
 export interface StatementResult {
   fields: readonly FieldDef[];
+  parameterTypes?: readonly number[];
   /** Each value as the server's text. */
   readonly rows: (string | null)[][];
 }
@@ -31,7 +34,7 @@ interface Protocol {
   readonly stream: Connection['stream'];
   parse(message: { text: string }): void;
   bind(message: { values: readonly (string | null)[] }): void;
-  describe(message: { type: 'P' }): void;
+  describe(message: { type: 'P' | 'S' }): void;
   execute(message: { rows?: number }): void;
   sendCopyFromChunk(chunk: Buffer): void;
   endCopyFrom(): void;
@@ -56,8 +59,13 @@ export class Transaction implements Submittable {
   submit(connection: Connection): void {
     const protocol = connection as unknown as Protocol;
     protocol.stream.cork();
-    for (const { sql, parameters = [], copyData, mostRows } of this.statements) {
+    for (const { sql, parameters = [], copyData, mostRows, isOnlyDescribed } of this.statements) {
       protocol.parse({ text: sql });
+      if (isOnlyDescribed) {
+        connection.once('parameterDescription', this.onParameters);
+        protocol.describe({ type: 'S' });
+        continue;
+      }
       protocol.bind({ values: parameters });
       protocol.describe({ type: 'P' });
       protocol.execute({ rows: mostRows });
@@ -95,11 +103,17 @@ export class Transaction implements Submittable {
 
   handleCopyData(): void {}
 
-  handleError(error: Error): void {
+  handleError(error: Error, connection?: Connection): void {
+    connection?.off('parameterDescription', this.onParameters);
     this.reject(Object.assign(error, { statement: this.statements[this.results.length] }));
   }
 
   handleReadyForQuery(): void {
     this.resolve(this.results);
   }
+
+  /** `pg` passes this message to no query. */
+  private readonly onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }): void => {
+    this.results.push({ fields: [], rows: [], parameterTypes: dataTypeIDs });
+  };
 }

@@ -49,7 +49,8 @@ function inputOfValue(type: DataType, timeZone: TimeZone | undefined): ValueInpu
   }
   const timeInput = type.category === 'D' && TIME_INPUTS[type.name];
   if (timeInput) return (value) => timeInput(value, timeZone);
-  return INTEGER_TYPES.includes(type.name) ? integerInput : (value) => value;
+  if (INTEGER_TYPES.includes(type.name)) return integerInput;
+  return (value) => (value instanceof JsonArray && !isJsonType(type) ? stringifyJson(value) : value);
 }
 
 /** A double that is whole is written as `6.0`, which the server would refuse. */
@@ -94,4 +95,16 @@ function holdsTimes(type: DataType): boolean {
 export function inputText(value: NonNullable<Json>): string {
   if (typeof value === 'string') return value;
   return value instanceof JsonNumber ? value.text : stringifyJson(value);
+}
+
+/** The same for a parameter, where an array needs the server's own notation. */
+export function parameterText(value: Json): string | null {
+  if (!(value instanceof JsonArray)) return value === null ? null : inputText(value);
+  const items = value.items.map((item) => {
+    const text = parameterText(item);
+    return text === null || item instanceof JsonArray
+      ? (text ?? 'NULL')
+      : `"${text.replace(/["\\]/g, '\\$&')}"`;
+  });
+  return `{${items.join(',')}}`;
 }
