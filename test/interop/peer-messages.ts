@@ -24,11 +24,13 @@ export interface SendOptions {
 }
 
 export interface Received {
-  kind: Endpoint | 'order';
+  kind: Endpoint | 'order' | 'quote' | 'fault';
   pipeline: string | null;
   /** The contract, as .NET understood it. */
   message: Record<string, any>;
   traceId: string | null;
+  /** The ids of the envelope, and its header `Tenant`. */
+  ids: Record<'conversationId' | 'correlationId' | 'initiatorId' | 'tenant', string | null>;
 }
 
 export interface CommandResponse {

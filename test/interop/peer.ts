@@ -97,6 +97,11 @@ export class Peer {
     return this.lines.request('serveShop', queue);
   }
 
+  /** Reports each Shop.Contracts:Quote, and each fault of an OrderPlaced. */
+  watchShop(queue: string): Promise<void> {
+    return this.lines.request('watchShop', queue);
+  }
+
   placeOrder(order: { orderId: string; total: number }): Promise<void> {
     return this.lines.request('placeOrder', order);
   }

@@ -126,8 +126,8 @@ describe('the package', () => {
         'DataflowModule,Dataflows,HandBackError,JsonArray,JsonNumber,JsonObject,LoadError,NodeOptions,Option,' +
         'PathOptions,PathTargetOptions,PipelineNode,TargetOptions,compileWriter,describeJson,fromPlain,outlastOutage,' +
         'parseJson,sourceOf,stringifyJson,toPlain,types',
-      'Bus,MassTransitClient,MassTransitContext,MassTransitServer,MessageTypes,RequestFaultError,RequestTimeoutError,' +
-        'TooLargeError,TransportError,queueDestination',
+      'Bus,Consume,MassTransitClient,MassTransitContext,MassTransitServer,MessageTypes,RequestFaultError,RequestTimeoutError,' +
+        'TooLargeError,TransportError,eventContract,queueDestination,requestContract',
     ]);
   });
 
@@ -139,7 +139,9 @@ describe('the package', () => {
   ])('has declarations for moduleResolution %s', async (resolution, module) => {
     const source = `
       import { DataflowModule, type Json } from 'dataflow-host';
-      import { MassTransitClient } from 'dataflow-host/masstransit';
+      import { eventContract, MassTransitClient } from 'dataflow-host/masstransit';
+      // @ts-expect-error: id is a number
+      new MassTransitClient({ urls: [] }).emit(eventContract<{ id: number }>('A:B'), { id: '1' });
       // @ts-expect-error: paths is a list
       DataflowModule.forRoot({ paths: 'a' });
       // @ts-expect-error: numbers are JsonNumber

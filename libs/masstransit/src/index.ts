@@ -8,9 +8,17 @@ export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
 export { Bus, type BusOptions } from './bus';
 export { ReplyCode, RequestFaultError, RequestTimeoutError, TooLargeError, TransportError } from './errors';
-export { MassTransitClient, type MassTransitPattern } from './nest/masstransit.client';
+export {
+  Consume,
+  type EventContract,
+  eventContract,
+  type RequestContract,
+  requestContract,
+} from './nest/contract';
+export { MassTransitClient } from './nest/masstransit.client';
 export { MassTransitContext } from './nest/masstransit.context';
 export { MassTransitServer, type MassTransitServerOptions } from './nest/masstransit.server';
+export type { MassTransitPattern } from './nest/pattern';
 export type { TransportOptions } from './nest/transport-options';
 export { AckBatcher } from './receive/ack-batcher';
 export { AttemptJournal, journalQueueOf } from './receive/attempt-journal';

@@ -82,7 +82,8 @@ async Task<object?> Perform(string op, JsonElement args) => op switch
     "load" => await load.Run(args.As<LoadPlan>()),
     "stopLoad" => await Done(load.Stop()),
     "serveShop" => await Done(shop.Serve(args.As<string>())),
-    "placeOrder" => await Done(bus.Publish(args.As<Shop.Contracts.OrderPlaced>())),
+    "placeOrder" => await Done(shop.Place(args.As<Shop.Contracts.OrderPlaced>())),
+    "watchShop" => await Done(shop.Watch(args.As<string>())),
     "getQuote" => await shop.GetQuote(args.As<Shop.Contracts.GetQuote>()),
     _ => throw new ArgumentException($"Unknown op '{op}'"),
 };

@@ -112,7 +112,10 @@ public class Receiver(IBus bus, Settings settings)
     }
 
     public static void Report<T>(string kind, string? pipeline, ConsumeContext<T> context) where T : class =>
-        Lines.Write(new { received = new { kind, pipeline, context.Message, traceId = Activity.Current?.TraceId.ToString() } });
+        Lines.Write(new { received = new { kind, pipeline, context.Message, traceId = Activity.Current?.TraceId.ToString(), ids = IdsOf(context) } });
+
+    private static object IdsOf(MessageContext context) =>
+        new { context.ConversationId, context.CorrelationId, context.InitiatorId, tenant = context.Headers.Get<string>("Tenant") };
 
     private static void Temporary(IRabbitMqReceiveEndpointConfigurator endpoint)
     {

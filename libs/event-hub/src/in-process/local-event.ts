@@ -10,9 +10,9 @@ export interface LocalReceiver {
   readonly redelivery: readonly number[];
   readonly store: WaitingEventsStore;
   /** Rejects with `HandBackError` if the event cannot be set aside. */
-  setAside(message: IncomingMessage, error: unknown): Promise<void>;
+  readonly setAside: (message: IncomingMessage, error: unknown) => Promise<void>;
   /** Repeats a step on the state folder until it succeeds. Gives up, with false, only when the subscription closes. */
-  persist(step: () => Promise<void>): Promise<boolean>;
+  readonly persist: (step: () => Promise<void>) => Promise<boolean>;
 }
 
 /** Whoever sent the event in this process. It waits until the event is handled or stored. */

@@ -1,29 +1,15 @@
 import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microservices';
+import type { Observable } from 'rxjs';
 import type { ConnectionState } from '../broker/broker-connection';
 import type { Cancellation } from '../broker/open-channel';
 import { Bus } from '../bus';
 import { TransportError } from '../errors';
-import { type Destination, destination } from '../send/destination';
+import type { Destination } from '../send/destination';
 import { Requester } from '../send/requester';
-import { parseAddress } from '../wire/address';
-import type { Envelope, OutgoingMessage } from '../wire/envelope';
-import type { JsonObject } from '../wire/fields';
-import { MessageTypes } from '../wire/message-type';
-import { type TransportOptions, typeDestination } from './transport-options';
-
-/** The long form of a pattern. The short form is the message type alone. */
-export interface MassTransitPattern {
-  readonly type: string;
-  /** Further types that the message counts as. */
-  readonly baseTypes?: readonly string[];
-  /** Such as `queue:orders`. Without one, the message is published by its type. */
-  readonly address?: string;
-  readonly headers?: JsonObject;
-  /** How long to wait for the response to a request, or for the confirm of an event. */
-  readonly timeoutMs?: number;
-}
-
-const DEFAULT_TIMEOUT_MS = 30_000;
+import type { Correlation, Envelope, OutgoingMessage } from '../wire/envelope';
+import type { EventContract, RequestContract, UntypedPattern } from './contract';
+import { type MassTransitPattern, prepare } from './pattern';
+import type { TransportOptions } from './transport-options';
 
 /** A Nest client whose patterns are .NET message types: `emit` publishes or sends, and `send` requests. */
 export class MassTransitClient extends ClientProxy<Record<ConnectionState, () => void>, ConnectionState> {
@@ -42,15 +28,41 @@ export class MassTransitClient extends ClientProxy<Record<ConnectionState, () =>
     return Promise.resolve();
   }
 
+  override emit<Message>(contract: EventContract<Message>, message: NoInfer<Message>): Observable<void>;
+  override emit<Result = unknown, Input = unknown>(pattern: UntypedPattern, data: Input): Observable<Result>;
+  override emit(pattern: unknown, data: unknown): Observable<unknown> {
+    return super.emit(pattern, data);
+  }
+
+  override send<Message, Response>(
+    contract: RequestContract<Message, Response>,
+    message: NoInfer<Message>,
+  ): Observable<Response>;
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- As in `ClientProxy`.
+  override send<Result = any, Input = unknown>(pattern: UntypedPattern, data: Input): Observable<Result>;
+  override send(pattern: unknown, data: unknown): Observable<unknown> {
+    return super.send(pattern, data);
+  }
+
   /** Resolves on the broker's confirm, with whether the message reached a queue. */
-  deliver(to: Destination, message: OutgoingMessage, signal?: Cancellation): Promise<boolean> {
-    return this.bus.publisher.send(to, this.bus.frame(message), signal);
+  deliver(
+    to: Destination,
+    message: OutgoingMessage,
+    signal?: Cancellation,
+    ids?: Correlation,
+  ): Promise<boolean> {
+    return this.bus.publisher.send(to, this.bus.frame(message, ids), signal);
   }
 
   /** Rejects with `RequestTimeoutError` or `RequestFaultError`. */
-  request(to: Destination, message: OutgoingMessage, timeoutMs: number): Promise<Envelope> {
+  request(
+    to: Destination,
+    message: OutgoingMessage,
+    timeoutMs: number,
+    ids?: Correlation,
+  ): Promise<Envelope> {
     if (this.closed) return Promise.reject(new TransportError('CLOSED', 'The client is closed'));
-    return (this.requester ??= new Requester(this.bus)).request(to, message, timeoutMs);
+    return (this.requester ??= new Requester(this.bus)).request(to, message, timeoutMs, ids);
   }
 
   async close(): Promise<void> {
@@ -67,35 +79,29 @@ export class MassTransitClient extends ClientProxy<Record<ConnectionState, () =>
     return this.bus as T;
   }
 
-  protected publish(packet: ReadPacket, callback: (packet: WritePacket) => void): () => void {
+  protected publish({ pattern, data }: ReadPacket, callback: (packet: WritePacket) => void): () => void {
     let wanted = true;
-    const { to, message, timeoutMs } = this.prepare(packet, 'retry');
-    this.request(to, message, timeoutMs).then(
+    const { to, message, timeoutMs, correlationId } = prepare(
+      pattern as MassTransitPattern,
+      data,
+      this.options,
+      'retry',
+    );
+    this.request(to, message, timeoutMs, { correlationId }).then(
       (reply) => wanted && callback({ response: reply.message, isDisposed: true }),
       (err: unknown) => wanted && callback({ err }),
     );
     return () => (wanted = false);
   }
 
-  protected async dispatchEvent<T>(packet: ReadPacket): Promise<T> {
-    const { to, message, timeoutMs } = this.prepare(packet, 'drop');
-    await this.deliver(to, message, AbortSignal.timeout(timeoutMs));
+  protected async dispatchEvent<T>({ pattern, data }: ReadPacket): Promise<T> {
+    const { to, message, timeoutMs, correlationId } = prepare(
+      pattern as MassTransitPattern,
+      data,
+      this.options,
+      'drop',
+    );
+    await this.deliver(to, message, AbortSignal.timeout(timeoutMs), { correlationId });
     return undefined as T;
-  }
-
-  private prepare({ pattern, data }: ReadPacket, whenUnrouted: Destination['whenUnrouted']) {
-    const long = (typeof pattern === 'string' ? { type: pattern } : pattern) as MassTransitPattern;
-    const { type, baseTypes = [], address, headers, timeoutMs = DEFAULT_TIMEOUT_MS } = long;
-    const message = { types: new MessageTypes(type, ...baseTypes), json: JSON.stringify(data), headers };
-    if (!address)
-      return { to: typeDestination(type, baseTypes, this.options, whenUnrouted), message, timeoutMs };
-    const { exchange, isQueue, topology } = parseAddress(address);
-    const to = destination({
-      exchange: exchange.name,
-      topology,
-      whenUnrouted: isQueue ? 'retry' : whenUnrouted,
-      persistent: exchange.durable,
-    });
-    return { to, message, timeoutMs };
   }
 }

@@ -7,20 +7,29 @@ import {
 import { lastValueFrom } from 'rxjs';
 import type { ConnectionState } from '../broker/broker-connection';
 import { Bus } from '../bus';
-import type { EndpointOptions, MessageHandler } from '../receive/endpoint-options';
+import {
+  checkPolicy,
+  type EndpointOptions,
+  type FailurePolicy,
+  type MessageHandler,
+} from '../receive/endpoint-options';
 import { ReceiveEndpoint } from '../receive/receive-endpoint';
 import { FAULT_TYPE, MessageTypes } from '../wire/message-type';
+import { isTransientByDefault, keepHandlerErrors } from './handler-errors';
 import { MassTransitContext } from './masstransit.context';
 import { type TransportOptions, typeDestination, typeExchange } from './transport-options';
 
-export type MassTransitServerOptions = TransportOptions & {
-  /** The queue for the app's `@EventPattern` and `@MessagePattern` handlers. */
-  readonly queue?: string;
-  readonly prefetch?: number;
-};
+export type MassTransitServerOptions = TransportOptions &
+  FailurePolicy & {
+    /** The queue for the app's `@EventPattern` and `@MessagePattern` handlers. */
+    readonly queue?: string;
+    readonly prefetch?: number;
+  };
 
 /** MassTransit's own default on a small machine. */
 const DEFAULT_PREFETCH = 16;
+/** With a second between them, that is five minutes. */
+const DEFAULT_MAX_HAND_BACKS = 300;
 
 /** A Nest transport strategy whose patterns are .NET message types. */
 export class MassTransitServer
@@ -33,6 +42,7 @@ export class MassTransitServer
 
   constructor(private readonly options: MassTransitServerOptions) {
     super();
+    checkPolicy(options);
     this.bus = 'bus' in options ? options.bus : new Bus(options);
     this.bus.onChange(() => this._status$.next(this.bus.status.state));
   }
@@ -44,6 +54,7 @@ export class MassTransitServer
 
   /** Consumes a further queue, at any time. Its handlers are plain functions, outside Nest's pipeline. */
   addEndpoint(options: EndpointOptions): ReceiveEndpoint {
+    checkPolicy(options);
     const endpoint = new ReceiveEndpoint(this.bus, options);
     this.endpoints.add(endpoint);
     return endpoint.on('change', () => endpoint.state === 'closed' && this.endpoints.delete(endpoint));
@@ -74,10 +85,21 @@ export class MassTransitServer
     const patterns = [...this.getHandlers()];
     if (patterns.length === 0) return;
     if (!queue) throw new Error('MassTransitServer needs the option "queue" to serve message patterns');
+    keepHandlerErrors();
+    const {
+      retry,
+      redelivery,
+      isTransient = isTransientByDefault,
+      maxHandBacks = DEFAULT_MAX_HAND_BACKS,
+    } = this.options;
     const exchanges = patterns.map(([type]) => typeExchange(type, this.options));
     const endpoint = this.addEndpoint({
       queue,
       prefetch,
+      retry,
+      redelivery,
+      isTransient,
+      maxHandBacks,
       handlers: Object.fromEntries(patterns.map(([type, handler]) => [type, this.adapt(type, handler)])),
       topology: { exchanges, bindings: exchanges.map(({ name }) => ({ source: name, exchange: queue })) },
       faultsTo: (faultType) => typeDestination(faultType, [FAULT_TYPE], this.options, 'drop'),
@@ -93,13 +115,16 @@ export class MassTransitServer
       );
     }
     const types = handler.isEventHandler ? undefined : new MessageTypes(String(responseType));
+    const options = { ...this.options, bus: this.bus };
     return (consume) =>
       new Promise((resolve, reject) => {
-        const context = new MassTransitContext([consume, type]);
+        const context = new MassTransitContext([consume, type], options);
         const handle = async () => {
           const results = this.transformToObservable(await handler(consume.envelope.message, context));
           const result: unknown = await lastValueFrom(results, { defaultValue: undefined });
-          if (types) consume.respond({ types, json: JSON.stringify(result ?? {}) });
+          await context.allSent();
+          if (types)
+            consume.respond({ types, json: JSON.stringify(result ?? {}) }, undefined, consume.correlation);
         };
         this.onProcessingStartHook(this.transportId, context, () =>
           handle()

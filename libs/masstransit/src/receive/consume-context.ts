@@ -9,6 +9,7 @@ import { parseAddress } from '../wire/address';
 import { fingerprint } from '../wire/copy';
 import type { Correlation, Envelope, OutgoingMessage } from '../wire/envelope';
 import { countIn, HAND_BACK_COUNT } from '../wire/fault';
+import { guidOrUndefined } from '../wire/fields';
 import type { Delivery } from './delivery';
 import type { FailurePolicy } from './endpoint-options';
 import { redeliveriesOf } from './redelivery';
@@ -65,10 +66,14 @@ export class ConsumeContext implements Cancellation {
     return this.delivery.signal;
   }
 
-  /** The ids for a message that this one causes, as MassTransit passes them on. */
+  /** The ids for a message that this one causes. */
   get correlation(): Correlation {
-    const { conversationId, correlationId, messageId } = this.envelope;
-    return { conversationId, correlationId, initiatorId: correlationId ?? messageId };
+    const { conversationId, correlationId, requestId, messageId } = this.envelope;
+    return {
+      conversationId: guidOrUndefined(conversationId),
+      correlationId: guidOrUndefined(correlationId),
+      initiatorId: guidOrUndefined(correlationId ?? requestId ?? messageId),
+    };
   }
 
   /** For a handler that has waited for its turn. If this is false, the message has gone back, and it must not start. */
@@ -103,11 +108,11 @@ export class ConsumeContext implements Cancellation {
   }
 
   /** Does nothing if the sender expects no response. The message is acknowledged only after the response. */
-  respond(message: OutgoingMessage, address = this.envelope.responseAddress): void {
+  respond(message: OutgoingMessage, address = this.envelope.responseAddress, ids?: Correlation): void {
     if (!address) return;
     const { bus } = this.source;
     const { requestId, conversationId } = this.envelope;
-    const frame = bus.frame(message, { requestId, conversationId });
+    const frame = bus.frame(message, { ...ids, requestId, conversationId });
     const timeoutMs = Number(this.raw.properties.expiration) || DEFAULT_REQUEST_TIMEOUT_MS;
     this.respondBy = performance.now() + timeoutMs;
     let sent: Promise<unknown>;

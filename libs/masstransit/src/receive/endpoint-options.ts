@@ -1,3 +1,4 @@
+import { LONGEST_TIMER_MS } from '@dataflow-host/common';
 import type { Destination } from '../send/destination';
 import type { Topology } from '../wire/topology';
 import type { ConsumeContext } from './consume-context';
@@ -15,6 +16,17 @@ export interface FailurePolicy {
   readonly isTransient?: (error: unknown) => boolean;
   /** How often a handler may hand a message back. One more time counts as a failure. */
   readonly maxHandBacks?: number;
+}
+
+/** The broker would refuse a wrong delay only when the first message fails. */
+export function checkPolicy({ retry = [], redelivery = [] }: FailurePolicy): void {
+  const isDelay = (ms: number) => Number.isInteger(ms) && ms >= 0 && ms <= LONGEST_TIMER_MS;
+  for (const [name, delays] of Object.entries({ retry, redelivery })) {
+    if (!Array.isArray(delays) || !delays.every(isDelay))
+      throw new TypeError(
+        `"${name}" must be a list of whole milliseconds, each at most ${LONGEST_TIMER_MS}, such as [1000, 5000]`,
+      );
+  }
 }
 
 export interface EndpointOptions extends FailurePolicy {

@@ -8,7 +8,7 @@ import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from '../bus';
 import { ReplyCode, RequestTimeoutError, TransportError } from '../errors';
-import { type Envelope, type OutgoingMessage, readEnvelope } from '../wire/envelope';
+import { type Correlation, type Envelope, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
 import { exclusiveQueue, temporaryExchange } from '../wire/topology';
 import type { Destination } from './destination';
@@ -23,6 +23,7 @@ interface Inbox {
 interface Request {
   readonly id: string;
   readonly destination: Destination;
+  readonly ids?: Correlation;
   readonly expiresAt: number;
   readonly timer: NodeJS.Timeout;
   readonly resolve: (reply: Envelope) => void;
@@ -58,7 +59,12 @@ export class Requester {
     });
   }
 
-  request(destination: Destination, message: OutgoingMessage, timeoutMs: number): Promise<Envelope> {
+  request(
+    destination: Destination,
+    message: OutgoingMessage,
+    timeoutMs: number,
+    ids?: Correlation,
+  ): Promise<Envelope> {
     return new Promise((resolve, reject) => {
       const id = randomUUID();
       const limitMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
@@ -66,6 +72,7 @@ export class Requester {
         id,
         destination,
         message,
+        ids,
         expiresAt: performance.now() + limitMs,
         timer: setTimeout(
           () => this.fail(request, new RequestTimeoutError(timeoutMs, this.explain(request))),
@@ -94,7 +101,12 @@ export class Requester {
     request.message = undefined;
     request.inbox = inbox;
     try {
-      const frame = this.bus.frame(message, { messageId: id, requestId: id, responseAddress: inbox.address });
+      const frame = this.bus.frame(message, {
+        ...request.ids,
+        messageId: id,
+        requestId: id,
+        responseAddress: inbox.address,
+      });
       this.bus.publisher.send(destination, frame, request, expiresAt).then(
         () => (request.confirmed = true),
         // The timer reports an expiry, with its cause.

@@ -3,7 +3,7 @@ import { hostname, release, type } from 'node:os';
 import { codeOf, messageOf } from '@dataflow-host/common';
 import { RequestFaultError } from '../errors';
 import type { Envelope, OutgoingMessage } from './envelope';
-import { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './fields';
+import { fieldReader, guidOrUndefined, isJsonObject, type JsonObject, textOrUndefined } from './fields';
 import { FAULT_TYPE, faultTypeOf, MessageTypes, typeName } from './message-type';
 
 /** All of a message's headers must fit in one AMQP frame. */
@@ -113,8 +113,7 @@ export function faultMessage(
   const { code, ...exception } = describe(error);
   const fault = {
     faultId: randomUUID(),
-    // .NET cannot read a fault that names anything but a GUID here.
-    faultedMessageId: /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.exec(faulted.messageId ?? '')?.[0],
+    faultedMessageId: guidOrUndefined(faulted.messageId),
     timestamp: new Date().toISOString(),
     exceptions: [{ ...exception, source: host.processName, data: code ? { code } : null }],
     host,

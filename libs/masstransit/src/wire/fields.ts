@@ -23,3 +23,8 @@ export function fieldReader<Name extends string>(
     return fields as Partial<Record<Name, unknown>>;
   };
 }
+
+/** .NET cannot read a message that has anything else as one of its ids. */
+export function guidOrUndefined(text: string | undefined): string | undefined {
+  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.exec(text ?? '')?.[0];
+}
