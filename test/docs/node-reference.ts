@@ -24,6 +24,7 @@ const TITLES = {
   WebTrigger: 'HTTP, configurations and simulation',
   Record: 'Records',
   File: 'Files and SFTP',
+  State: 'Once and Remember',
   Sink: 'Sinks',
   SdcRpc: 'SDC RPC',
 };
