@@ -11,7 +11,7 @@ const FOR_RUN = ['apps/dataflow-host/src/http/serve.ts', 'libs/masstransit/src/i
 export const packageNameOf = (specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0];
 
 /**
- * The dependencies that a host can start without, because all ways to them lead through an `import()`. They
+ * The dependencies that a host can start without, because all ways to them lead through an `import()` or a `require()`. They
  * stay in node_modules. The others are inlined, which cuts the start to a third.
  */
 export async function dependenciesOnDemand() {
@@ -30,7 +30,7 @@ export async function dependenciesOnDemand() {
   const [files, onDemand] = [new Set(entryPoints), new Set(Object.keys(dependencies))];
   for (const file of files) {
     for (const { path, kind, external } of metafile.inputs[file].imports) {
-      if (kind === 'dynamic-import') continue;
+      if (kind !== 'import-statement') continue;
       if (external) onDemand.delete(packageNameOf(path));
       else files.add(path);
     }

@@ -43,6 +43,23 @@ class ConsolePage {
     );
   }
 
+  async expectInView(place: Locator): Promise<void> {
+    await eventually(async () => {
+      const { y, height } = (await place.boundingBox())!;
+      expect(y >= 0 && y + height <= this.page.viewportSize()!.height).toBe(true);
+    });
+  }
+
+  /** Answers the next question of the page, and gives its text. */
+  answer(isYes: boolean): Promise<string> {
+    return new Promise((resolve) =>
+      this.page.once(
+        'dialog',
+        (dialog) => void (isYes ? dialog.accept() : dialog.dismiss()).then(() => resolve(dialog.message())),
+      ),
+    );
+  }
+
   async expectText(place: Locator, expected: string | RegExp): Promise<void> {
     await eventually(async () => expect(await place.innerText()).toMatch(expected));
   }

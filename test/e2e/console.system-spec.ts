@@ -49,6 +49,13 @@ describe('the console', () => {
     };
     await enter('wrong');
     await ui.expectText(page.getByRole('alert'), 'refused that token');
+    await enter('wrong again');
+    await ui.expectText(page.getByRole('alert'), 'one word');
+    await enter('still-wrong');
+    await ui.expectText(page.getByRole('alert'), 'attempt 2');
+    await enter('x'.repeat(100_000));
+    await ui.expectText(page.getByRole('alert'), 'too long');
+    await page.reload();
     await enter(TOKEN);
     await ui.expectText(page.getByRole('banner'), /Turbines[^]*RabbitMQ connected/);
   });
@@ -64,10 +71,10 @@ describe('the console', () => {
     ]);
   });
 
-  it("tells this replica's figures from the broker's, and counts for each node", async () => {
+  it('shows what has passed and what waits, and counts for each node', async () => {
     await ui.openTab('ValidationFlow', 'Nodes');
-    await ui.expectFigures(ui.region('This replica'), '431 / 429 / 2 / 0');
-    await ui.expectFigures(ui.region('Broker'), '0 / 1 / 0');
+    await ui.expectFigures(ui.region('Records'), '431 / 429 / 2 / 0');
+    await ui.expectFigures(ui.region('Waiting'), '0 / 0 / 0 / 0');
     await ui.expectText(page.getByRole('row', { name: 'TurbineTimeseries' }), /429\s+429\s+0/);
   });
 
@@ -100,11 +107,12 @@ describe('the console', () => {
   });
 
   it('holds events back while a pipeline is paused', async () => {
-    await ui.button('Pause on this replica').click();
+    await ui.button('Pause').click();
     await ui.expectText(ui.card('Grade'), 'Paused');
     await sendAlarm(MARKUP);
     await ui.expectText(ui.region('Summary'), /Paused at Grade[^]*1 event waiting/);
-    await ui.button('Resume on this replica').click();
+    await ui.expectText(page.getByRole('link', { name: /^Alarms/ }), 'Paused');
+    await ui.button('Resume').click();
     await ui.expectText(ui.card('Grade'), /Running\s+1 set aside/);
   });
 
@@ -126,7 +134,7 @@ describe('the console', () => {
     await ui.expectText(ui.card('Grade'), '2 set aside');
     page.once('dialog', (dialog) => dialog.accept());
     await ui.button('Replay all').click();
-    await ui.expectText(ui.region('Grade'), /Replayed 2 messages[^]*Nothing is set aside/);
+    await ui.expectText(ui.region('Grade'), /Nothing is set aside[^]*Replayed 2 messages/);
     await ui.expectText(ui.region('Summary'), /Stuck at Pager[^]*3 events waiting with no consumer/);
   });
 
@@ -134,6 +142,7 @@ describe('the console', () => {
     await host.stop();
     await ui.expectText(page.getByRole('alert').first(), 'The host does not answer');
     await ui.expectText(page.getByRole('banner'), 'Disconnected');
+    expect(await page.getByRole('main').innerText()).not.toMatch(/Running|per second|\d\/s/);
     new Host(host.port, ['run', join(folder, 'alarms.yaml')], env);
     await ui.expectText(page.getByRole('banner'), 'RabbitMQ connected');
   });

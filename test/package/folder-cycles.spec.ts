@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { PROJECT_ROOT } from '../support';
 
+const LIBS = ['dataflow', 'event-hub', 'masstransit', 'nodes', 'octomesh'];
+
 /** For each folder directly under `root`, the others that it imports from, types included. */
 function importsBetweenFolders(root: string): Map<string, Set<string>> {
   const folders = readdirSync(root, { withFileTypes: true }).filter((entry) => entry.isDirectory());
@@ -31,6 +33,9 @@ function cycleIn(
   }
 }
 
-it.each(['apps/dataflow-host'])('has no cycle between the folders of %s', (project) => {
-  expect(cycleIn(importsBetweenFolders(join(PROJECT_ROOT, project, 'src')))).toBeUndefined();
-});
+it.each(['apps/dataflow-host', 'apps/console', ...LIBS.map((lib) => `libs/${lib}`)])(
+  'has no cycle between the folders of %s',
+  (project) => {
+    expect(cycleIn(importsBetweenFolders(join(PROJECT_ROOT, project, 'src')))).toBeUndefined();
+  },
+);

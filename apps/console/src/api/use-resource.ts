@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { get } from './client';
+import { get, LONG_TIMEOUT_MS } from './client';
 
 export interface Resource<T> {
   readonly data?: T;
@@ -8,8 +8,8 @@ export interface Resource<T> {
 }
 
 /** Reads `path`, and again when `version` changes. A slow read is never overtaken by the next. */
-export function useResource<T>(path: string, version: unknown): Resource<T> {
-  const [result, setResult] = useState<{ data?: T; error?: string }>({});
+export function useResource<T>(path: string, version?: unknown): Resource<T> {
+  const [result, setResult] = useState<{ path?: string; data?: T; error?: string }>({});
   const [round, setRound] = useState(0);
   const reads = useRef(Promise.resolve());
 
@@ -17,13 +17,15 @@ export function useResource<T>(path: string, version: unknown): Resource<T> {
     let isWanted = true;
     reads.current = reads.current.then(async () => {
       if (!isWanted) return;
-      await get<T>(path).then(
-        (data) => setResult({ data }),
-        ({ message }: Error) => setResult(({ data }) => ({ data, error: message })),
+      await get<T>(path, LONG_TIMEOUT_MS).then(
+        (data) => setResult({ path, data }),
+        ({ message }: Error) =>
+          setResult((last) => ({ ...(last.path === path && last), path, error: message })),
       );
     });
     return () => void (isWanted = false);
   }, [path, version, round]);
 
-  return { ...result, reload: () => setRound((last) => last + 1) };
+  // What was read for another filter or page must not pass for this one's.
+  return { ...(result.path === path && result), reload: () => setRound((last) => last + 1) };
 }

@@ -1,33 +1,33 @@
 import type { DataflowView } from '@host-api';
-import { useEffect, useMemo, useState } from 'preact/hooks';
-import { type History, recentRate } from '../api/rate-history';
-import { linkTo } from '../shell/route';
+import { useEffect, useMemo } from 'preact/hooks';
+import { count } from '../ui/format';
 import { useWidth } from '../ui/use-width';
+import { drawnPart } from './drawn-part';
 import { describeEdges, Edges, Legend } from './edges';
 import { layOut } from './layout';
 import { PipelineCard } from './pipeline-card';
 
 const NARROW_PX = 700;
 /** Below this a fitted graph cannot be read, so it scrolls instead. */
-const LEAST_FITTED_SCALE = 0.7;
-const ZOOM_STEP = 1.25;
+const LEAST_FITTED_SCALE = 0.9;
 const MARGIN_PX = 24;
 
 interface GraphProps {
   dataflow: DataflowView;
-  history: History;
-  selected: string;
+  selected?: string;
   tab?: string;
+  /** 1 fits the graph to its room. */
+  zoom: number;
 }
 
-export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) {
-  const { pipelines, edges } = dataflow;
+export function DataflowGraph({ dataflow, selected, tab, zoom }: GraphProps) {
+  const drawn = drawnPart(dataflow, selected);
+  const { pipelines, edges } = drawn;
   const [viewport, room] = useWidth();
   const direction = room < NARROW_PX ? 'TB' : 'LR';
-  const shape = JSON.stringify([pipelines.map(({ id }) => id), edges]);
-  const layout = useMemo(() => layOut(dataflow, direction), [shape, direction]);
-  const [zoom, setZoom] = useState<number>();
-  const scale = zoom ?? Math.max(LEAST_FITTED_SCALE, Math.min(1, room / layout.width));
+  const shape = JSON.stringify([pipelines.map(({ id, name }) => [id, name]), edges]);
+  const layout = useMemo(() => layOut(drawn, direction), [shape, direction]);
+  const scale = zoom * Math.max(LEAST_FITTED_SCALE, Math.min(1, room / layout.width));
 
   useEffect(() => {
     const { current: view } = viewport;
@@ -44,7 +44,7 @@ export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) 
 
   const nameOf = (id: string) => pipelines.find((pipeline) => pipeline.id === id)?.name;
   return (
-    <section class="card graph" aria-label="Pipelines">
+    <>
       <div class="viewport" ref={viewport}>
         <div
           class="canvas"
@@ -56,9 +56,8 @@ export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) 
               <PipelineCard
                 key={pipeline.id}
                 pipeline={pipeline}
-                perSecond={recentRate(history.get(pipeline.id))}
                 box={layout.boxes.get(pipeline.id)!}
-                href={linkTo(pipeline.id, tab)}
+                tab={tab}
                 isSelected={pipeline.id === selected}
                 sends={describeEdges(
                   edges.filter(({ from }) => from === pipeline.id),
@@ -71,17 +70,12 @@ export function DataflowGraph({ dataflow, history, selected, tab }: GraphProps) 
       </div>
       <footer>
         <Legend edges={edges} />
-        <p class="hint">Input / output / error: this replica. Waiting, set aside: all replicas.</p>
-        <div class="zoom">
-          <button aria-label="Zoom out" onClick={() => setZoom(Math.max(0.2, scale / ZOOM_STEP))}>
-            −
-          </button>
-          <button aria-label="Zoom in" onClick={() => setZoom(Math.min(1.5, scale * ZOOM_STEP))}>
-            +
-          </button>
-          <button onClick={() => setZoom(undefined)}>Reset</button>
-        </div>
+        <p class="hint">
+          {drawn === dataflow
+            ? 'Input, output and error records, on all replicas.'
+            : `${pipelines.length} of ${count(dataflow.pipelines.length, 'pipeline')}: the nearest to the selected one.`}
+        </p>
       </footer>
-    </section>
+    </>
   );
 }

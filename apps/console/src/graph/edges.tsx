@@ -15,7 +15,7 @@ const Line = ({ kind, path }: { kind: Kind; path: string }) => (
   <path class="line" d={path} marker-end={`url(#head-${kind})`} />
 );
 
-export function Edges({ layout: { width, height, edges }, selected }: { layout: Layout; selected: string }) {
+export function Edges({ layout: { width, height, edges }, selected }: { layout: Layout; selected?: string }) {
   const groups = (draw: (edge: Layout['edges'][number]) => preact.ComponentChild) =>
     edges.map((edge) => (
       <g class={`edge ${edge.kind} ${edge.from === selected || edge.to === selected ? 'near' : ''}`}>

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { drawnPart } from './drawn-part';
 import { layOut } from './layout';
 
 const dataflows = fc.integer({ min: 1, max: 12 }).chain((size) => {
@@ -9,7 +10,9 @@ const dataflows = fc.integer({ min: 1, max: 12 }).chain((size) => {
     kind: fc.constantFrom('event', 'broadcast', 'command', 'error'),
   });
   return fc.record({
-    pipelines: fc.constant(Array.from({ length: size }, (_, index) => ({ id: `p${index}` }))),
+    pipelines: fc.constant(
+      Array.from({ length: size }, (_, index) => ({ id: `p${index}`, name: 'Name'.repeat(index * 2 + 1) })),
+    ),
     edges: fc.uniqueArray(edge, { selector: (edge) => JSON.stringify(edge), maxLength: 24, size: 'max' }),
   });
 });
@@ -29,4 +32,11 @@ it('places any DataFlow, with loops, cycles and parallel edges, inside its bound
     }),
     { seed: 7, numRuns: 60 },
   );
+});
+
+it('draws the surroundings of the selected pipeline of a large DataFlow', () => {
+  const pipelines = Array.from({ length: 500 }, (_, index) => ({ id: index }));
+  const edges = pipelines.slice(1).map(({ id }) => ({ from: id - 1, to: id }));
+  const part = drawnPart({ pipelines, edges }, 300);
+  expect([part.pipelines[0].id, part.pipelines.at(-1).id, part.edges.length]).toEqual([270, 329, 59]);
 });

@@ -1,48 +1,51 @@
 import type { PipelineView } from '@host-api';
-import { isStuck, statusOf, stuckTone } from '../shell/findings';
+import { recentRate } from '../api/rate-history';
+import { TONES } from '../status/findings';
+import { useFleet } from '../status/use-fleet';
+import { heldBy, statusOf } from '../status/pipeline-status';
+import { DetailLink } from '../ui/detail-link';
 import { compact, rate } from '../ui/format';
 import { Badge } from '../ui/notices';
 import type { Box } from './route-edges';
 
 interface CardProps {
   pipeline: PipelineView;
-  perSecond: number;
   box: Box;
-  href: string;
+  tab?: string;
   isSelected: boolean;
   sends: string;
 }
 
-export function PipelineCard({ pipeline, perSecond, box, href, isSelected, sends }: CardProps) {
-  const { name, replica, broker, placement } = pipeline;
+export function PipelineCard({ pipeline, box, tab, isSelected, sends }: CardProps) {
+  const fleet = useFleet();
+  const { id, name, total, placement } = pipeline;
   const { x, y, width, height } = box;
-  const { label, tone } = statusOf(pipeline);
-  const held = [
-    broker?.backlog && `${compact(broker.backlog)} waiting`,
-    broker?.setAside && `${compact(broker.setAside)} set aside`,
-  ].filter(Boolean);
+  const { label, tone } = statusOf(pipeline, fleet);
+  const perSecond = recentRate(fleet.history.samples.get(id));
+  const held = heldBy(pipeline);
+  const trouble = fleet.findings.find((finding) => finding.pipeline === pipeline && finding.kind !== 'note');
   return (
-    <a
-      class={`pipeline-card ${placement} ${isStuck(pipeline) ? `stuck ${stuckTone(pipeline)}` : ''}`}
+    <DetailLink
+      class={`pipeline-card ${total ? '' : 'absent'} ${trouble ? `troubled ${TONES[trouble.kind]}` : ''}`}
       style={{
         left: `${x - width / 2}px`,
         top: `${y - height / 2}px`,
         width: `${width}px`,
         height: `${height}px`,
       }}
-      href={href}
+      to={{ pipeline: id, tab }}
       aria-current={isSelected}
     >
       <div class="card-line">
-        <h3 title={name}>{name}</h3>
+        <h3>{name}</h3>
         {perSecond > 0 && <span class="rate">{rate(perSecond)}/s</span>}
       </div>
-      {replica ? (
+      {total ? (
         <dl class="figures">
           {(['input', 'output', 'error'] as const).map((measure) => (
-            <div class={measure === 'error' && replica.records.error > 0 ? 'bad' : ''}>
+            <div class={measure === 'error' && total.records.error > 0 ? 'bad' : ''}>
               <dt>{measure}</dt>
-              <dd>{compact(replica.records[measure])}</dd>
+              <dd>{compact(total.records[measure])}</dd>
             </div>
           ))}
         </dl>
@@ -60,6 +63,6 @@ export function PipelineCard({ pipeline, perSecond, box, href, isSelected, sends
         </span>
       </div>
       <span class="unseen">{sends}</span>
-    </a>
+    </DetailLink>
   );
 }

@@ -1,33 +1,32 @@
-import type { BrokerFigures, HostView, ReplicaFigures } from '@host-api';
-import { count, duration, moment, number } from '../ui/format';
+import type { Activity, PipelineView } from '@host-api';
+import { age, count, duration, number } from '../ui/format';
 import type { Tone } from '../ui/notices';
 
-function Figure({ name, value, ifAny }: { name: string; value: number; ifAny?: Tone }) {
+function Figure({ name, value, ifAny }: { name: string; value: number | undefined; ifAny?: Tone }) {
   return (
-    <div class={value > 0 ? ifAny : undefined}>
+    <div class={value ? ifAny : undefined}>
       <dt>{name}</dt>
-      <dd>{number(value)}</dd>
+      <dd>{value === undefined ? '?' : number(value)}</dd>
     </div>
   );
 }
 
-export function ReplicaGroup({
-  host,
-  figures: { records, runs, latency },
+const Details = ({ parts }: { parts: unknown[] }) => <p class="hint">{parts.filter(Boolean).join(' · ')}</p>;
+
+export function RecordFigures({
+  activity: { records, runs, latency },
+  replicas,
 }: {
-  host: HostView;
-  figures: ReplicaFigures;
+  activity: Activity;
+  replicas: number;
 }) {
-  const details = [
-    count(runs.succeeded + runs.failed, 'run'),
-    runs.failed && `${number(runs.failed)} failed`,
-    runs.unfinished && `${number(runs.unfinished)} under way`,
-    latency && `median ${duration(latency.p50Ms)}, 99th percentile ${duration(latency.p99Ms)}`,
-  ];
   return (
-    <section aria-label="This replica">
+    <section aria-label="Records">
       <h3>
-        This replica <span class="hint">records since {moment(host.startedAt)}</span>
+        Records{' '}
+        <span class="hint">
+          {replicas > 1 ? `on ${replicas} replicas, since each started` : 'since the replica started'}
+        </span>
       </h3>
       <dl class="figures">
         <Figure name="input" value={records.input} />
@@ -35,30 +34,36 @@ export function ReplicaGroup({
         <Figure name="error" value={records.error} ifAny="bad" />
         <Figure name="discarded" value={records.discarded} />
       </dl>
-      <p class="hint">{details.filter(Boolean).join(' · ')}</p>
+      <Details
+        parts={[
+          count(runs.succeeded + runs.failed, 'run'),
+          runs.failed && `${number(runs.failed)} failed`,
+          latency && `median ${duration(latency.p50Ms)}, 99th percentile ${duration(latency.p99Ms)}`,
+        ]}
+      />
     </section>
   );
 }
 
-export function BrokerGroup({ host, figures }: { host: HostView; figures?: BrokerFigures }) {
-  const [title, scope] =
-    host.broker.kind === 'rabbitmq'
-      ? ['Broker', 'messages now, for all replicas']
-      : ['In-process hub', 'messages now'];
+export function WaitingFigures({ pipeline: { total, broker } }: { pipeline: PipelineView }) {
+  const oldest = total?.oldestRunSeconds ?? 0;
   return (
-    <section aria-label={title}>
+    <section aria-label="Waiting">
       <h3>
-        {title} <span class="hint">{scope}</span>
+        Waiting <span class="hint">messages now</span>
       </h3>
-      {figures ? (
-        <dl class="figures">
-          <Figure name="waiting" value={figures.backlog} />
-          <Figure name="consumers" value={figures.consumers} />
-          <Figure name="set aside" value={figures.setAside} ifAny="warning" />
-        </dl>
-      ) : (
-        <p class="hint">No figures at present.</p>
-      )}
+      <dl class="figures">
+        <Figure name="queued" value={broker?.backlog} />
+        <Figure name="in hand" value={total?.runs.unfinished} />
+        <Figure name="for redelivery" value={broker && (broker.redelivery ?? 0)} ifAny="warning" />
+        <Figure name="set aside" value={broker?.setAside} ifAny="warning" />
+      </dl>
+      <Details
+        parts={[
+          broker ? count(broker.consumers, 'consumer') : 'The broker gives no figures at present',
+          oldest >= 1 && `the oldest run began ${age(oldest)} ago`,
+        ]}
+      />
     </section>
   );
 }

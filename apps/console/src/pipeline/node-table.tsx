@@ -1,5 +1,10 @@
-import type { NodeView, ReplicaFigures } from '@host-api';
-import { duration, number } from '../ui/format';
+import type { NodeTree, NodeView } from '@host-api';
+import { pipelinePath } from '../api/client';
+import { useResource } from '../api/use-resource';
+import { useFleet } from '../status/use-fleet';
+import { duration } from '../ui/format';
+import { Loaded } from '../ui/notices';
+import { NumberCell, Table } from '../ui/table';
 
 function NodeRows({
   node,
@@ -10,9 +15,9 @@ function NodeRows({
   depth?: number;
   isTrigger?: boolean;
 }) {
-  const { id, type, description, counts, latency, outage, children } = node;
+  const { id, type, description, latency, outage, children } = node;
   // Most triggers count nothing, and a row of zeros would suggest that they brought nothing.
-  const cell = (value: number) => (isTrigger && counts.input === 0 ? '' : number(value));
+  const counts = isTrigger && node.counts.input === 0 ? undefined : node.counts;
   return (
     <>
       <tr>
@@ -21,11 +26,11 @@ function NodeRows({
           <code>{type}</code> <span class="hint">{description}</span>
           {outage && <p class="bad toned">Outage: {outage}</p>}
         </th>
-        <td class="number">{cell(counts.input)}</td>
-        <td class="number">{cell(counts.output)}</td>
-        <td class={counts.error ? 'number bad toned' : 'number'}>{cell(counts.error)}</td>
-        <td class="number">{cell(counts.discarded)}</td>
-        <td class="number">{latency && duration(latency.meanMs)}</td>
+        <NumberCell value={counts?.input} />
+        <NumberCell value={counts?.output} />
+        <NumberCell value={counts?.error} isBad />
+        <NumberCell value={counts?.discarded} />
+        <NumberCell value={latency && duration(latency.meanMs)} />
       </tr>
       {children.map((child) => (
         <NodeRows key={child.id} node={child} depth={depth + 1} />
@@ -34,27 +39,26 @@ function NodeRows({
   );
 }
 
-export function NodeTable({ figures: { triggers, nodes } }: { figures: ReplicaFigures }) {
+export function NodeTable({ id }: { id: string }) {
+  // Nodes count while a run is under way, and a reload changes them, so they are read with every poll.
+  const resource = useResource<NodeTree>(pipelinePath(id, 'nodes'), useFleet().overview);
+  const { triggers = [], nodes = [] } = resource.data ?? {};
   return (
-    <div class="table" tabIndex={0}>
-      <table>
-        <thead>
-          <tr>
-            <th colSpan={2}>Node</th>
-            {['Input', 'Output', 'Error', 'Discarded', 'Mean time'].map((name) => (
-              <th class="number">{name}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {triggers.map((node) => (
-            <NodeRows key={node.id} node={node} isTrigger />
+    <Loaded
+      resource={{ ...resource, data: resource.data && [...triggers, ...nodes] }}
+      empty="This pipeline has no nodes."
+    >
+      {(all) => (
+        <Table
+          label="Nodes"
+          texts={['', 'Node']}
+          numbers={['Input', 'Output', 'Error', 'Discarded', 'Mean time']}
+        >
+          {all.map((node) => (
+            <NodeRows key={node.id} node={node} isTrigger={triggers.includes(node)} />
           ))}
-          {nodes.map((node) => (
-            <NodeRows key={node.id} node={node} />
-          ))}
-        </tbody>
-      </table>
-    </div>
+        </Table>
+      )}
+    </Loaded>
   );
 }

@@ -61,7 +61,7 @@ export function RateChart({ samples = [] }: { samples?: readonly Sample[] }) {
   return (
     <section class="rate-chart" aria-label="Rates">
       <h3>
-        Records per second <span class="hint">on this replica</span>
+        Records per second <span class="hint">on all replicas</span>
       </h3>
       <ul class="legend">
         {SERIES.map((series) => (

@@ -1,47 +1,56 @@
-import type { DataflowView, HostView } from '@host-api';
-import type { History } from '../api/rate-history';
-import { type Finding, findingsOf, stuckTone } from './findings';
-import { linkTo } from './route';
-import { verdictOf } from './verdict';
+import { useState } from 'preact/hooks';
+import { type Finding, TONES } from '../status/findings';
+import { useFleet } from '../status/use-fleet';
+import { verdictOf } from '../status/verdict';
+import { DetailLink } from '../ui/detail-link';
+import { number } from '../ui/format';
+import { ReplicaTable } from './replica-table';
 
 const MOST_FINDINGS = 6;
 
-interface SummaryProps {
-  host: HostView;
-  dataflow: DataflowView;
-  history: History;
-}
-
 /** The first thing to read: whether data flows, and what needs a look. */
-export function Summary({ host, dataflow, history }: SummaryProps) {
-  const findings = dataflow.pipelines.flatMap(findingsOf).sort((a, b) => +b.isStuck - +a.isStuck);
-  const { label, tone, detail } = verdictOf(host, dataflow, history);
-  const list = (some: Finding[]) => (
-    <ul class="findings">
-      {some.map(({ pipeline, text, tab, isStuck }) => (
-        <li key={pipeline.id + tab}>
-          <a class={isStuck ? stuckTone(pipeline) : undefined} href={linkTo(pipeline.id, tab)} title={text}>
-            <b>{pipeline.name}</b> {text}
-          </a>
-        </li>
-      ))}
-    </ul>
-  );
+export function Summary() {
+  const fleet = useFleet();
+  const { findings } = fleet;
+  const { label, tone, detail } = verdictOf(fleet);
+  const [showsAll, setShowsAll] = useState(false);
   return (
     <section class={`card summary ${tone}`} aria-label="Summary">
       <div class="verdict">
         <h2 aria-live="polite">{label}</h2>
         <p class="hint">{detail}</p>
       </div>
-      <div class="summary-findings">
-        {list(findings.slice(0, MOST_FINDINGS))}
+      <ul class="findings">
+        {(showsAll ? findings : findings.slice(0, MOST_FINDINGS)).map((finding) => (
+          <li>
+            <FindingView {...finding} />
+          </li>
+        ))}
         {findings.length > MOST_FINDINGS && (
-          <details>
-            <summary>{findings.length - MOST_FINDINGS} more</summary>
-            {list(findings.slice(MOST_FINDINGS))}
-          </details>
+          <li>
+            <button aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
+              {showsAll ? 'Show fewer' : `${number(findings.length - MOST_FINDINGS)} more`}
+            </button>
+          </li>
         )}
-      </div>
+      </ul>
+      <ReplicaTable />
     </section>
+  );
+}
+
+function FindingView({ kind, subject, text, pipeline, tab }: Finding) {
+  const [look, content] = [
+    `finding ${TONES[kind]}`,
+    <span>
+      <b>{subject}</b> {text}
+    </span>,
+  ];
+  return pipeline ? (
+    <DetailLink class={look} to={{ pipeline: pipeline.id, tab }}>
+      {content}
+    </DetailLink>
+  ) : (
+    <p class={look}>{content}</p>
   );
 }

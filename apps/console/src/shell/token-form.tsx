@@ -1,14 +1,30 @@
-import { useEffect, useRef } from 'preact/hooks';
-import { token } from '../api/client';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { logIn, type RequestError } from '../api/client';
+import { count } from '../ui/format';
 import { Failure } from '../ui/notices';
 
-export function TokenForm({ wasRefused, onEntered }: { wasRefused: boolean; onEntered: () => void }) {
+/** Servers and proxies refuse longer headers, some by closing the connection. */
+const LONGEST_TOKEN = 8000;
+
+export function TokenForm({ onAccepted }: { onAccepted: () => void }) {
   const input = useRef<HTMLInputElement>(null);
+  const refusals = useRef(0);
+  const [error, setError] = useState<string>();
   useEffect(() => input.current?.focus(), []);
+
   const submit = (event: Event) => {
     event.preventDefault();
-    token.set(input.current!.value.trim());
-    onEntered();
+    const token = input.current!.value.trim();
+    input.current!.select();
+    if (token.length > LONGEST_TOKEN)
+      return setError(`That is too long for a token: ${count(token.length, 'character')}.`);
+    if (/[^!-~]/.test(token)) return setError('A token is one word of ASCII characters.');
+    logIn(token).then(onAccepted, ({ status, message }: RequestError) => {
+      if (status !== 401) return setError(message);
+      setError(
+        `The host refused that token${++refusals.current > 1 ? ` too (attempt ${refusals.current})` : ''}.`,
+      );
+    });
   };
   return (
     <form onSubmit={submit}>
@@ -18,16 +34,9 @@ export function TokenForm({ wasRefused, onEntered }: { wasRefused: boolean; onEn
       </p>
       <label>
         Token
-        <input
-          ref={input}
-          type="password"
-          required
-          pattern="[ -~]+"
-          title="Printable ASCII characters"
-          autocomplete="current-password"
-        />
+        <input ref={input} type="password" required autocomplete="current-password" />
       </label>
-      <Failure message={wasRefused ? 'The host refused that token.' : undefined} />
+      <Failure message={error} />
       <button class="primary">Open the console</button>
     </form>
   );

@@ -1,3 +1,5 @@
+import type { NodeName } from '@host-api';
+
 const whole = new Intl.NumberFormat('en');
 const short = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
@@ -21,3 +23,17 @@ export function moment(time: string | number): string {
   const isToday = date.toDateString() === new Date().toDateString();
   return date.toLocaleString('en-GB', { dateStyle: isToday ? undefined : 'medium', timeStyle: 'medium' });
 }
+
+export function age(seconds: number): string {
+  if (seconds < 120) return `${Math.round(seconds)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${number(Math.round(seconds / 3600))} h`;
+}
+
+export const megabytes = (bytes: number) => `${short.format(Math.round((bytes / 2 ** 20) * 10) / 10)} MB`;
+
+export const nodeLabel = ({ id, type, description }: NodeName) =>
+  `${id} ${type}${description ? `: ${description}` : ''}`;
+
+/** For a list that may hold only the newest of `total`. */
+export const latestOf = (shown: number, total: number, noun: string) =>
+  total > shown ? `The latest ${number(shown)} of ${count(total, noun)}` : count(shown, noun);
