@@ -96,6 +96,8 @@ export class Reading<Client, Receipt> {
     await host.run({
       input: JsonObject.of({ records: JsonArray.of(records) }),
       onFailure: 'error-route',
+      // To run the batch again for its error records' sake would repeat its good ones.
+      waitsForErrorStore: !host.isOnce,
       recordCount: sizeOf(batch),
       rejected,
       skipNodes: records.length === 0,
