@@ -43,7 +43,7 @@ describe('the answer of an HTTP trigger', () => {
         { type: 'ForEach@1', iterationPath: '$.body.list', targetPath: '$.rounds', transformations: inLoop },
         respond({ headers: { 'X-Key': { valuePath: '$.made' } } }),
       ],
-      C: [onEvent, config('$.db')],
+      C: [onEvent, config('$.db'), copy('$.db.password', '$.copy')],
       D: [onHttp('/reply'), call('C', { path: '$.body', resultTargetPath: '$.reply' })],
       E: [
         onHttp('/order'),
@@ -76,7 +76,8 @@ describe('the answer of an HTTP trigger', () => {
   });
 
   it('lacks those that came in the reply of another pipeline', async () => {
-    expect((await post(host, '/test/reply', { a: data })).json.reply).toEqual({ a: data, db: shown });
+    expect((await post(host, '/test/reply', { a: data })).json.reply).toMatchObject({ a: data, db: shown });
+    expect((await post(host, '/test/reply')).json.reply.copy).toBe('***');
   });
 
   it('is what Respond@1 says, if the run succeeds', async () => {

@@ -69,8 +69,10 @@ export class SecretTracker {
       // A node that read a whole object may just have moved a value that looks alike.
       return held.length > 0 && (this.markedTexts.has(text) || !holdsText(before, text)) ? held : NONE;
     };
+    const newInReply: Judge = (text, hasSecretName) =>
+      this.known.has(text) && !holdsText(before, text) ? [text] : this.inReply(text, hasSecretName);
     if (node.definition.revealsConfigurations) this.mark(before, after, this.inConfiguration);
-    else if (this.getsSecretReply(node)) this.mark(before, after, this.inReply);
+    else if (this.getsSecretReply(node)) this.mark(before, after, newInReply);
     else this.mark(before, after, read.length > 0 ? madeFromRead : () => NONE);
   }
 

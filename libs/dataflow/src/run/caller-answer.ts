@@ -21,9 +21,8 @@ export function answerOf({ response }: Run, output: Json, tracker?: SecretTracke
 /** Whether the final document of a pipeline may hold a configuration, its own or from a pipeline that it awaits. */
 export function mayRevealSecrets({ pipelines }: DataflowDefinition, pipeline: PipelineDefinition): boolean {
   const reached = new Set([pipeline]);
-  for (const { links, placement, revealsConfigurations } of reached) {
-    // The nodes of a pipeline that runs elsewhere are not known.
-    if (revealsConfigurations || placement === 'elsewhere') return true;
+  for (const { links, revealsConfigurations } of reached) {
+    if (revealsConfigurations) return true;
     for (const { isAwaited, targetRtId } of links) {
       const target = pipelines.find(({ address }) => address.pipelineRtId === targetRtId);
       if (isAwaited && target) reached.add(target);

@@ -83,6 +83,7 @@ export class Retrier {
           return await attempt();
         } catch (error) {
           if (!(error instanceof HttpError)) throw error;
+          if (error.mayHaveActed && !isIdempotent(request) && context.effects?.forbidsRepeats) throw error;
           if (this.retry) await wait(writtenWaitMs(this.retry, attempts, error, run), error);
           else if (isHangUp(error) && isIdempotent(request) && ++hangUps < ATTEMPTS_AFTER_HANG_UP) continue;
           else if (error.kind !== 'outage' || !outlasts()) throw error;

@@ -46,9 +46,13 @@ export class Claim implements EffectWatcher {
     private readonly keys: KeySpace,
     readonly key: string,
     private readonly run: Run,
-    readonly rules: ClaimRules,
+    private readonly rules: ClaimRules,
     private readonly outer?: EffectWatcher,
   ) {}
+
+  get forbidsRepeats(): boolean {
+    return !this.rules.runsUnknownAgain || this.outer?.forbidsRepeats === true;
+  }
 
   /** Waits while another run holds the key. */
   async take(): Promise<'taken' | 'done' | 'unknown'> {

@@ -71,7 +71,7 @@ export class FolderStore implements KeyStore {
 
   private async open(): Promise<Database> {
     const { open } = await import('lmdb');
-    await mkdir(this.stateDir, { recursive: true });
+    await mkdir(this.stateDir, { recursive: true, mode: 0o700 });
     // By default a write resolves before it is flushed.
     return open({ path: join(this.stateDir, FILE_NAME), overlappingSync: false });
   }

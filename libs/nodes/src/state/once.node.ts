@@ -72,12 +72,12 @@ async function runClaimed(context: DataContext, body: Step, claim: Claim): Promi
     await body(context);
     if (run.isSending) await run.confirmSends();
   } catch (error) {
-    const isInDoubt = claim.hasActed && !claim.rules.runsUnknownAgain;
     const doubt = isInterruption(error) || error instanceof ListStop ? 'interrupted' : 'unknown';
-    const outcome = isInDoubt ? doubt : 'free';
+    const outcome = claim.hasActed && claim.forbidsRepeats ? doubt : 'free';
     // If this write fails, the key stays claimed, which counts as unknown.
     await claim.end(outcome).catch(ignore);
-    throw outcome === 'unknown' ? unknownOutcome(claim.key, error) : error;
+    if (outcome === 'unknown') throw unknownOutcome(claim.key, error);
+    throw isLostAnswer(error) && !claim.forbidsRepeats ? worthRepeating(error) : error;
   } finally {
     context.effects = outer;
   }
@@ -87,6 +87,14 @@ async function runClaimed(context: DataContext, body: Step, claim: Claim): Promi
 function isInterruption(error: unknown): boolean {
   const cause = error instanceof DataPipelineException ? error.cause : error;
   return cause instanceof RunInterruptedError || cause instanceof HandBackError;
+}
+
+function isLostAnswer(error: unknown): error is DataPipelineException {
+  return error instanceof DataPipelineException && ['HTTP_TIMEOUT', 'HTTP_UNREACHABLE'].includes(error.code);
+}
+
+function worthRepeating({ node, code, reason }: DataPipelineException): DataPipelineException {
+  return new DataPipelineException(node, new DataError(code, reason, { isTransient: true }));
 }
 
 function unknownOutcome(key: string, cause?: unknown): DataError {

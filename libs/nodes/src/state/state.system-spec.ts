@@ -123,6 +123,24 @@ describe.each([
       expect([outcome, booked().length]).toEqual([onUnknown === 'Fail' ? 'ONCE_UNKNOWN' : 'RunAgain', times]);
     });
 
+    it.each([
+      ['Fail', [1, false]],
+      ['RunAgain', [2, true]],
+    ])(
+      'with onUnknown: %s decides whether a lost answer is retried and redelivered',
+      async (onUnknown, expected) => {
+        const { url, requests } = await serve(() => 'hang up');
+        const retried = post(url).replace(
+          'method',
+          'retry: { maxAttempts: 2, backoffBaseSeconds: 0 }, method',
+        );
+        const isRedelivered = await replicasOf(once(retried, `onUnknown: ${onUnknown}`), store)()({
+          id: 1,
+        }).catch(isTransient);
+        expect([requests.length, isRedelivered]).toEqual(expected);
+      },
+    );
+
     it('leaves the key free after a stop during an outage', async () => {
       const port = await freePort();
       const send = replicasOf(once(post(`http://127.0.0.1:${port}`)), store)();

@@ -3,7 +3,7 @@ import { messageOf } from '@dataflow-host/common';
 import { HOST_SETTINGS, type HostSettings, type Source, type Trigger } from '@dataflow-host/dataflow';
 import { CallerTokens, type Principal, TokenError } from '@dataflow-host/octomesh';
 import { JsonArray, JsonObject, type NodeScope, Option, PipelineNode, types } from '@dataflow-host/pipeline';
-import { Inject, Optional } from '@nestjs/common';
+import { Inject, Logger, Optional } from '@nestjs/common';
 import { HttpRefusal } from './http-refusal';
 import { LOGIN_HEADER } from './request-document';
 import { RouteOptions, serveRoute } from './serve-route';
@@ -38,7 +38,7 @@ export class FromHttpRequest2Node implements Trigger<FromHttpRequest2Options> {
     @Optional() @Inject(WebRoutes) private readonly routes?: WebRoutes,
     @Optional() @Inject(HOST_SETTINGS) settings?: HostSettings,
   ) {
-    if (settings?.authorityUrl) this.tokens = new CallerTokens(settings.authorityUrl);
+    if (settings?.authorityUrl) this.tokens = new CallerTokens(settings.authorityUrl, warnOfMissingKeys);
   }
 
   compile(options: FromHttpRequest2Options, scope: NodeScope<FromHttpRequest2Options>): Source {
@@ -48,7 +48,7 @@ export class FromHttpRequest2Node implements Trigger<FromHttpRequest2Options> {
       scope.warn("With 'allowAnonymous' anyone may call, and the roles have no effect", 'requiredRoles');
 
     const admit = async (headers: IncomingHttpHeaders): Promise<JsonObject> => {
-      const principal = await authenticate(tokens!, headers, scope);
+      const principal = await authenticate(tokens!, headers);
       const { subjectId = null, tenantId, email = null, name = null, roles } = principal;
       if (!tenantId || tenantId.toLowerCase() !== scope.tenantId?.toLowerCase())
         throw new HttpRefusal(403, 'The token is not for this tenant');
@@ -74,7 +74,6 @@ export class FromHttpRequest2Node implements Trigger<FromHttpRequest2Options> {
 async function authenticate(
   tokens: CallerTokens,
   { authorization = '' }: IncomingHttpHeaders,
-  { node }: Pick<NodeScope, 'node'>,
 ): Promise<Principal> {
   const token = BEARER.exec(authorization)?.[1];
   if (!token)
@@ -82,17 +81,18 @@ async function authenticate(
       'www-authenticate': 'Bearer',
     });
   try {
-    const principal = await tokens.verify(token);
-    node.reportOutage(undefined);
-    return principal;
+    return await tokens.verify(token);
   } catch (error) {
     if (!(error instanceof TokenError))
       throw new HttpRefusal(401, `The token is not valid: ${messageOf(error)}`, {
         'www-authenticate': 'Bearer error="invalid_token"',
       });
-    node.reportOutage(error.message);
     throw new HttpRefusal(503, 'Tokens cannot be checked now, as the identity service is away', {
       'retry-after': '1',
     });
   }
+}
+
+function warnOfMissingKeys(error: unknown): void {
+  new Logger('Identity').warn(`The keys for callers' tokens cannot be fetched: ${messageOf(error)}`);
 }

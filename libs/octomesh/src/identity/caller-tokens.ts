@@ -1,4 +1,4 @@
-import { codeOf, ignore } from '@dataflow-host/common';
+import { codeOf } from '@dataflow-host/common';
 import type { JWK, JWTPayload, JWTVerifyGetKey } from 'jose';
 import { discoverEndpoint } from './discovery';
 import { askIdentityServer, TokenError } from './token-request';
@@ -25,7 +25,11 @@ export class CallerTokens {
   private askedAt = -Infinity;
   private lastKeys?: JWTVerifyGetKey;
 
-  constructor(private readonly authorityUrl: string) {}
+  /** @param onFailure Told when the keys cannot be fetched. */
+  constructor(
+    private readonly authorityUrl: string,
+    private readonly onFailure: (error: unknown) => void,
+  ) {}
 
   /** Throws `TokenError` if the service's keys cannot be had, and another error if the token is not valid. */
   async verify(token: string): Promise<Principal> {
@@ -58,7 +62,7 @@ export class CallerTokens {
     if (!this.keys || performance.now() - this.askedAt > ms) {
       this.askedAt = performance.now();
       this.keys = this.fetchKeys();
-      this.keys.then((keys) => (this.lastKeys = keys), ignore);
+      this.keys.then((keys) => (this.lastKeys = keys), this.onFailure);
     }
     return this.keys;
   }

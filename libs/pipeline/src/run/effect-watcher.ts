@@ -1,5 +1,7 @@
 /** Is told of what the nodes within `Once@1` do beyond the document, and so knows whether they can run again. */
 export interface EffectWatcher {
+  /** What may have had its effect must not be tried again. */
+  readonly forbidsRepeats: boolean;
   /**
    * Runs `action`. It has had its effect unless it fails with a `DataError` that is not `mayHaveActed`.
    * @param isIdempotent Running it twice does no harm.
