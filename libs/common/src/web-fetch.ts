@@ -28,8 +28,8 @@ export async function webFetch(url: URL | string, init: RequestInit = {}): Promi
   const { origin, pathname, search } = new URL(url);
   const headers = new Headers(init.headers);
   let isSent = false;
-  const dispatcher = (await (agent ??= newAgent())).compose(onSending(() => (isSent = true)));
   try {
+    const dispatcher = (await (agent ??= newAgent())).compose(onSending(() => (isSent = true)));
     const answer = await dispatcher.request({
       origin,
       path: pathname + search,
@@ -60,7 +60,11 @@ async function newAgent(): Promise<Dispatcher> {
 function proxyIn(variable: string): string | undefined {
   const { env } = process;
   const proxy = env[variable] || env[variable.toUpperCase()] || env.all_proxy || env.ALL_PROXY;
-  return proxy?.replace(/^(?!\w+:\/\/)/, 'http://');
+  const url = proxy && proxy.replace(/^(?!\w+:\/\/)/, 'http://');
+  // It may hold a password, so it is not repeated.
+  if (url && !URL.canParse(url))
+    throw new Error(`The proxy in ${variable.toUpperCase()} or ALL_PROXY is not a URL`);
+  return url;
 }
 
 /** undici starts a request when it has a connection, just before it writes. */

@@ -1,4 +1,5 @@
 import { isTransient, parseDocument, RunInterruptedError, stringifyJson } from '@dataflow-host/pipeline';
+import fc from 'fast-check';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { freePort, waitFor } from '../../../../test/support';
 import { serve } from '../../../../test/support/web-server';
@@ -50,6 +51,14 @@ describe('a server that is down', () => {
     ['', 0],
   ])('may write Retry-After as %p', (written, ms) => {
     expect(retryAfterMs(written, 'Sat, 02 Jan 2027 12:00:00 GMT')).toBe(ms);
+  });
+
+  it('may write anything as Retry-After', () => {
+    const written = fc.oneof(fc.string(), fc.stringMatching(/^[\d.+-]{1,8}$/));
+    fc.assert(
+      fc.property(written, fc.string(), (text, now) => retryAfterMs(text, now) >= 0),
+      { seed: 7 },
+    );
   });
 
   it('lets a stop end the wait, and leaves the data at its source', async () => {

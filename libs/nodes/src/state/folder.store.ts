@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ignore } from '@dataflow-host/common';
+import { ignore, messageOf } from '@dataflow-host/common';
 import type { RootDatabase } from 'lmdb';
 import { type Change, type Entry, type Kept, type KeyStore, mayReplace, SWEEP_EVERY_MS } from './key-store';
 
@@ -65,7 +65,11 @@ export class FolderStore implements KeyStore {
   private database(): Promise<Database> {
     return (this.opening ??= this.open().catch((error) => {
       this.opening = undefined;
-      throw error;
+      const remedy = 'Restore it, or delete it and with it all keys';
+      const isDamaged = /^MDB_(?:INVALID|CORRUPTED)/.test(messageOf(error));
+      throw new Error(
+        `Cannot open ${join(this.stateDir, FILE_NAME)}: ${messageOf(error)}${isDamaged ? `. ${remedy}` : ''}`,
+      );
     }));
   }
 
