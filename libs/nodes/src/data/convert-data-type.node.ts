@@ -44,6 +44,8 @@ class ConvertDataTypeOptions extends TargetOptions {
   onMissing?: (typeof ON_MISSING)[number];
 }
 
+const toDouble = toNumber(codecs.Double);
+
 /** Each gives undefined for a value that it cannot convert. */
 const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber) => Json | undefined> = {
   String: keyText,
@@ -53,7 +55,7 @@ const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber) => 
   },
   Int: toNumber(codecs.Int),
   Int64: toNumber(codecs.Int64),
-  Double: toNumber(codecs.Double),
+  Double: (value) => (typeof value === 'string' && JsonNumber.doubleOfDecimal(value)) || toDouble(value),
   DateTime: (value) => (typeof value === 'string' ? parseLenientDate(value)?.toString() : undefined),
 };
 
@@ -83,7 +85,7 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
     }
 
     return (context) => {
-      if (context.root === null) return write(context, null);
+      if (context.isNull) return write(context, null);
       const value = context.read(path);
       if (value === undefined && onMissing === 'Skip') return;
       if (value === undefined && onMissing === 'Fail') throw notSet(path);

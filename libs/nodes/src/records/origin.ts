@@ -1,4 +1,4 @@
-import { type Json, JsonArray, JsonNumber, JsonObject, type RejectedRecord } from '@dataflow-host/pipeline';
+import { IntegerArray, type Json, JsonArray, JsonNumber, JsonObject, type RejectedRecord } from '@dataflow-host/pipeline';
 
 export const ORIGIN_KEY = 'origin';
 
@@ -16,14 +16,14 @@ export class Origin {
     private readonly json: JsonObject,
     private readonly file: string,
     /** Absent if there is not one for each record, as when another node has added or removed some. */
-    private readonly lines?: readonly Json[],
+    private readonly lines?: JsonArray,
   ) {}
 
   static read(json: Json | undefined, recordCount: number): Origin | undefined {
     if (!(json instanceof JsonObject)) return undefined;
     const [file, lines] = [json.get('file'), json.get('lines')];
     if (typeof file !== 'string' || !(lines instanceof JsonArray)) return undefined;
-    return new Origin(json, file, lines.items.length === recordCount ? lines.items : undefined);
+    return new Origin(json, file, lines.length === recordCount ? lines : undefined);
   }
 
   /** The `origin` of records that all come from one upload. */
@@ -32,12 +32,12 @@ export class Origin {
     if (!first) return undefined;
     const { file, version } = first;
     if (!sources.every((source) => source?.file === file && source.version === version)) return undefined;
-    const lines = JsonArray.of(sources.map((source) => JsonNumber.integer(source!.line)));
+    const lines = new IntegerArray(sources.map((source) => source!.line));
     return JsonObject.of({ file, version, lines });
   }
 
   sourceOf(index: number): RecordSource | undefined {
-    const [line, version] = [this.lines?.[index], this.json.get('version')];
+    const [line, version] = [this.lines?.at(index), this.json.get('version')];
     if (!(line instanceof JsonNumber)) return undefined;
     return { file: this.file, version: typeof version === 'string' ? version : '', line: line.value };
   }
@@ -46,7 +46,7 @@ export class Origin {
   filter(stays: (line: Json, index: number) => boolean): JsonObject {
     const { json, lines } = this;
     // Lines that did not match must not come to match by chance.
-    return lines ? json.with('lines', JsonArray.of(lines.filter(stays))) : json.without('lines');
+    return lines ? json.with('lines', lines.filter((index) => stays(null, index))) : json.without('lines');
   }
 }
 

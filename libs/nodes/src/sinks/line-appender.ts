@@ -14,7 +14,7 @@ export class LineAppender {
   constructor(private readonly path: string) {}
 
   /** Resolves when `lines` are on disk. */
-  append(lines: Buffer): Promise<void> {
+  append(lines: readonly Buffer[]): Promise<void> {
     if (!this.next) {
       const chunks: Buffer[] = [];
       const flushed = this.last.then(() => {
@@ -24,7 +24,7 @@ export class LineAppender {
       this.next = { chunks, flushed };
       this.last = flushed.catch(ignore);
     }
-    this.next.chunks.push(lines);
+    for (const chunk of lines) this.next.chunks.push(chunk);
     return this.next.flushed;
   }
 

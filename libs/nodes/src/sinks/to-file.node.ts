@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { messageOf } from '@dataflow-host/common';
 import {
+  jsonLines,
   type NodeScope,
   Option,
   outlastOutage,
   PipelineNode,
   type Step,
-  stringifyJson,
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
@@ -54,9 +54,7 @@ export class ToFileNode implements Transformation<ToFileOptions> {
     const step = recordStep(options, scope.node, ({ run, records }) => {
       if (run.isDryRun || records.length === 0) return;
       const path = resolve(scope.resolvePath(configuration ? configuration().directory : '.'), options.file);
-      let text = '';
-      for (const record of records) text += stringifyJson(record) + '\n';
-      const lines = Buffer.from(text);
+      const lines = jsonLines(records);
       const append = (): Promise<void> =>
         this.appenderFor(path)
           .append(lines)

@@ -74,7 +74,7 @@ export function noteStopWithoutMatch(path: Path, scope: NodeScope<PerMatchOption
 /** As `step`, for the nodes that take a null document as a mistake. */
 export function needingDocument(step: Step): Step {
   return (context) => {
-    if (context.root === null) throw new DataError('NULL_INPUT', 'The document is null');
+    if (context.isNull) throw new DataError('NULL_INPUT', 'The document is null');
     return step(context);
   };
 }

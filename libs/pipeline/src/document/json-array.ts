@@ -1,5 +1,6 @@
 import { ensureRoom } from '../heap';
 import type { Json } from './json';
+import { JsonNumber } from './json-number';
 import { LARGEST_COPIED, MOST_PATCHES, type TextOrigin } from './json-object';
 
 const BYTES_PER_SLOT = 8;
@@ -35,6 +36,11 @@ export class JsonArray {
     return this.origin?.compactText(this.entry);
   }
 
+  /** Present with `compactText`. */
+  get mostLevels(): number | undefined {
+    return this.origin?.mostLevels(this.entry);
+  }
+
   /** A negative index counts from the end. */
   at(index: number): Json | undefined {
     return this.items.at(index);
@@ -54,12 +60,40 @@ export class JsonArray {
     return isWorthIt && added.length <= LARGEST_COPIED ? patched : JsonArray.of(patched.items);
   }
 
+  filter(stays: (index: number) => boolean): JsonArray {
+    return JsonArray.of(this.items.filter((_, index) => stays(index)));
+  }
+
   protected get patches(): number {
     return 0;
   }
 
   protected read(): readonly Json[] {
     return this.origin!.readItems(this.entry);
+  }
+}
+
+/** Whole numbers that are mostly only carried along, such as the lines of records, and get their text on demand. */
+export class IntegerArray extends JsonArray {
+  constructor(readonly integers: readonly number[]) {
+    super(undefined);
+  }
+
+  override get length(): number {
+    return this.integers.length;
+  }
+
+  override at(index: number): Json | undefined {
+    const integer = this.integers.at(index);
+    return integer === undefined ? undefined : JsonNumber.integer(integer);
+  }
+
+  override filter(stays: (index: number) => boolean): JsonArray {
+    return new IntegerArray(this.integers.filter((_, index) => stays(index)));
+  }
+
+  protected override read(): readonly Json[] {
+    return this.integers.map((integer) => JsonNumber.integer(integer));
   }
 }
 

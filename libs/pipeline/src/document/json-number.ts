@@ -29,6 +29,23 @@ export class JsonNumber {
     return new JsonNumber(Number.isInteger(value) && Math.abs(value) < 1e17 ? `${text}.0` : text);
   }
 
+  /**
+   * As `double` of the value of text such as `-12.50`, by trimming the text. Undefined for text whose digits may
+   * change, and for text that is no number.
+   */
+  static doubleOfDecimal(text: string): JsonNumber | undefined {
+    const value = plainDecimal(text);
+    if (value === undefined || Math.abs(value) < 1e-4) return undefined;
+    const start = value < 0 ? 1 : 0;
+    if (text.charCodeAt(start) === Char.Zero && text.charCodeAt(start + 1) !== Char.Dot) return undefined;
+    let point = start;
+    while (point < text.length && text.charCodeAt(point) !== Char.Dot) point++;
+    if (point >= text.length - 1) return new JsonNumber(point === text.length ? `${text}.0` : `${text}0`);
+    let end = text.length;
+    while (end > point + 2 && text.charCodeAt(end - 1) === Char.Zero) end--;
+    return new JsonNumber(end === text.length ? text : text.slice(0, end));
+  }
+
   /** As `double`, without the `.0`. */
   static shortest(value: number): JsonNumber | string {
     return Number.isFinite(value) ? new JsonNumber(doubleText(value)) : `${value}`;

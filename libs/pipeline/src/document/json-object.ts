@@ -7,6 +7,8 @@ export interface TextOrigin {
   compactText(entry: number): string | undefined;
   readMembers(entry: number): JsonObject;
   readItems(entry: number): Json[];
+  /** How many levels the container has at most, itself included. */
+  mostLevels(entry: number): number;
 }
 
 /**
@@ -66,6 +68,11 @@ export class JsonObject {
     return this.origin?.compactText(this.entry);
   }
 
+  /** Present with `compactText`. */
+  get mostLevels(): number | undefined {
+    return this.origin?.mostLevels(this.entry);
+  }
+
   entries(): [string, Json][] {
     return this.values.map((value, slot) => [this.keys[slot]!, value]);
   }
@@ -79,6 +86,17 @@ export class JsonObject {
   with(key: string, value: Json): JsonObject {
     if (this.values.length > LARGEST_COPIED) return new PatchedObject(this, key, value, 1);
     return JsonObject.copyOf(this, key, value);
+  }
+
+  /** As `with`, for a copy that `with` has just made and that nobody else has seen. Saves copying it once more. */
+  amend(key: string, value: Json): JsonObject {
+    const { knownShape: shape } = this;
+    const values = this.knownValues as Json[] | undefined;
+    if (!shape || !values || values.length > LARGEST_COPIED) return this.with(key, value);
+    const slot = shape.slotOf(key);
+    if (slot < 0) this.knownShape = shape.toggled(key);
+    values[slot < 0 ? values.length : slot] = value;
+    return this;
   }
 
   without(key: string): JsonObject {

@@ -17,7 +17,7 @@ const recentShapes = new Array<Shape>(SHAPE_CACHE_SIZE).fill(Shape.empty);
 /** Checks all of `text` now; containers are read when first used. Throws `DataError`. */
 export function parseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): Json {
   const { compactText, outline } = new JsonScanner(text, maxDepth).scan();
-  return new ScannedText(compactText, outline).readValue();
+  return new ScannedText(compactText, outline, maxDepth).readValue();
 }
 
 /** The document that a run starts with: no text, blank text and `null` all give `{}`. */
@@ -36,12 +36,17 @@ class ScannedText implements TextOrigin {
   constructor(
     private readonly text: string,
     private readonly outline: readonly number[],
+    private readonly maxDepth: number,
   ) {}
 
   compactText(entry: number): string | undefined {
     const { outline } = this;
     if (outline[entry + Field.Signature] === MAY_REPEAT_KEYS) return undefined;
     return this.text.slice(outline[entry + Field.Start], outline[entry + Field.End]);
+  }
+
+  mostLevels(entry: number): number {
+    return Math.min((this.outline[entry + Field.Next]! - entry) / Field.Count, this.maxDepth);
   }
 
   readItems(entry: number): Json[] {

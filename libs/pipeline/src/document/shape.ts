@@ -1,5 +1,7 @@
 const SEARCH_LIMIT = 8;
 const MOST_NEIGHBOURS = 16;
+const WRITES_BEFORE_ENCODING = 16;
+const LONGEST_ENCODED_LABEL = 256;
 /** A larger shape is not worth keeping beyond its document. */
 export const LARGEST_CACHED_SHAPE = 256;
 
@@ -10,6 +12,9 @@ export class Shape {
 
   private slots: Map<string, number> | undefined = undefined;
   private cachedLabels: readonly string[] | undefined = undefined;
+  private words: Int32Array | undefined = undefined;
+  private writes = 0;
+  private knownKeysLength: number | undefined = undefined;
   private neighbours: Map<string, Shape> | undefined = undefined;
 
   /** @param keys No key twice. */
@@ -33,6 +38,21 @@ export class Shape {
     ));
   }
 
+  /**
+   * The labels in UTF-8, for copying four bytes at a time: the length of each, and then its words. Only a shape
+   * that is written often has them.
+   */
+  get labelWords(): Int32Array | undefined {
+    if (this.writes < WRITES_BEFORE_ENCODING && ++this.writes === WRITES_BEFORE_ENCODING)
+      this.words = wordsOf(this.labels);
+    return this.words;
+  }
+
+  /** The length of all keys together. */
+  get keysLength(): number {
+    return (this.knownKeysLength ??= this.keys.reduce((sum, key) => sum + key.length, 0));
+  }
+
   slotOf(key: string): number {
     const { keys } = this;
     if (keys.length > SEARCH_LIMIT) return (this.slots ??= slotsOf(keys)).get(key) ?? -1;
@@ -53,6 +73,15 @@ export class Shape {
     if (keys.length < LARGEST_CACHED_SHAPE) this.neighbours.set(key, neighbour);
     return neighbour;
   }
+}
+
+function wordsOf(labels: readonly string[]): Int32Array | undefined {
+  if (labels.some(({ length }) => length > LONGEST_ENCODED_LABEL)) return undefined;
+  const words = labels.flatMap((label) => {
+    const bytes = Buffer.from(`${label}\0\0\0`);
+    return [bytes.length - 3, ...Array.from({ length: bytes.length >> 2 }, (_, i) => bytes.readInt32LE(i * 4))];
+  });
+  return Int32Array.from(words);
 }
 
 function slotsOf(keys: readonly string[]): Map<string, number> {

@@ -1,6 +1,7 @@
 import type { Json } from '../document/json';
 import { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
+import { interned } from '../document/shape';
 import { ensureRoomToExpand } from '../document/text-length';
 import { DataError } from '../errors';
 import { ensureRoom } from '../heap';
@@ -32,6 +33,8 @@ export class Path {
   readonly beyondDialect?: string;
   /** Names and indexes only. */
   readonly isDefinite: boolean;
+  /** Of a path that is one name, such as the field of a record. */
+  readonly key: string | undefined;
   private readonly stemLength: number;
   /** It fans out more than once, and so may meet a shared part any number of times. */
   private readonly canMultiply: boolean;
@@ -46,6 +49,7 @@ export class Path {
     const isOpen = (step: PathStep): boolean => typeof step !== 'string' && typeof step !== 'number';
     const firstOpen = steps.findIndex(isOpen);
     this.canMultiply = steps.includes(DESCENDANTS) || steps.findLastIndex(isOpen) > firstOpen;
+    this.key = steps.length === 1 && typeof steps[0] === 'string' ? interned(steps[0]) : undefined;
     this.isDefinite = firstOpen < 0;
     this.stemLength = this.isDefinite ? steps.length : firstOpen;
   }
@@ -60,6 +64,7 @@ export class Path {
   }
 
   first(root: Json): Json | undefined {
+    if (this.key !== undefined && root instanceof JsonObject) return root.get(this.key);
     if (this.isDefinite) return this.stem(root);
     this.checkSize(root);
     let value: Json | undefined;

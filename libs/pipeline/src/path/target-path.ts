@@ -40,9 +40,14 @@ export class TargetPath extends Path {
     this.ancestors = this.steps.slice(1).map((_, i) => new Path(text, { steps: this.steps.slice(0, i + 1) }));
   }
 
-  /** A copy of `root` with `value` at this path. Missing and null steps on the way become objects. */
-  set(root: Json, value: Json, outer?: Inheritance): Json {
+  /**
+   * A copy of `root` with `value` at this path. Missing and null steps on the way become objects.
+   * @param isOwnCopy An earlier call made `root`, and nobody else has seen it, so it may be changed in place.
+   */
+  set(root: Json, value: Json, outer?: Inheritance, isOwnCopy = false): Json {
     if (typeof value === 'string' && value.length > LONGEST_UNCHECKED_TEXT) ensureRoomToExpand(value, 2);
+    if (this.key !== undefined && root instanceof JsonObject)
+      return isOwnCopy ? root.amend(this.key, value) : root.with(this.key, value);
     return this.isRoot ? value : this.setFrom(root, 0, value, outer);
   }
 

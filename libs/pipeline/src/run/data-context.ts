@@ -21,18 +21,35 @@ export class DataContext implements Inheritance {
   isWholeDocument = false;
   /** Present within `Once@1`. A node that makes a context without a parent passes it on. */
   effects: EffectWatcher | undefined;
+  /** The last write made a copy of the document, and nobody has asked for that as a whole since. */
+  private isOwnCopy = false;
 
   constructor(
     readonly run: Run,
-    public root: Json,
+    private document: Json,
     private readonly surroundings?: Surroundings,
   ) {
     this.effects = surroundings?.parent.effects;
   }
 
+  get root(): Json {
+    this.isOwnCopy = false;
+    return this.document;
+  }
+
+  set root(value: Json) {
+    this.isOwnCopy = false;
+    this.document = value;
+  }
+
+  /** Unlike a look at `root`, this lets the next write do without a copy. */
+  get isNull(): boolean {
+    return this.document === null;
+  }
+
   /** The first match: in this document, else in the alias, else further out. Null counts as found. */
   read(path: Path): Json | undefined {
-    const own = path.first(this.root);
+    const own = path.first(path.key === undefined ? this.root : this.document);
     const found = own === undefined ? this.inherited(path) : own;
     if (found !== undefined) this.run.onRead?.(found);
     return found;
@@ -60,7 +77,8 @@ export class DataContext implements Inheritance {
   }
 
   set(path: TargetPath, value: Json): void {
-    this.root = path.set(this.root, value, this.surroundings && this);
+    this.document = path.set(this.document, value, this.surroundings && this, this.isOwnCopy);
+    this.isOwnCopy = path.key !== undefined;
   }
 
   /** This document with its alias as ordinary members. */

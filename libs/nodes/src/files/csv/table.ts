@@ -1,4 +1,4 @@
-import { DataError, Shape } from '@dataflow-host/pipeline';
+import { DataError, interned, Shape } from '@dataflow-host/pipeline';
 import { formOf } from './cell-forms';
 import { isValue, looseName, positionOf, TableSample, usualWidth } from './header';
 import { quoted } from './layout';
@@ -58,7 +58,7 @@ export class Table {
       // An unnamed column between others is kept even if it starts empty, since values may follow.
       this.columns = distinctNames(names.slice(0, this.width)).map((name, position) => ({ name, position }));
     }
-    this.shape = new Shape(this.columns.map(({ name }) => name));
+    this.shape = new Shape(this.columns.map(({ name }) => interned(name)));
     this.names = new Set(names.filter(Boolean).map(looseName));
     const { kinds } = this.sample;
     this.hasDates = kinds.includes('date');

@@ -1,9 +1,9 @@
 import { ignore } from '@dataflow-host/common';
 import {
   type DataError,
+  IntegerArray,
   type Json,
   JsonArray,
-  JsonNumber,
   JsonObject,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
@@ -103,7 +103,7 @@ export class BatchSender {
     const { file, version } = this.delivery;
     const { node } = this.shift;
     const records: Json[] = [];
-    const lines: Json[] = [];
+    const lines: number[] = [];
     const rejected: RejectedRecord[] = [];
     for (const { line, value, fault } of batch) {
       if (fault) {
@@ -111,16 +111,16 @@ export class BatchSender {
         rejected.push({ record: value, ...fault, node, file, line, identity });
       } else {
         records.push(value);
-        lines.push(JsonNumber.integer(line));
+        lines.push(line);
       }
     }
     return this.send(`${file}:${version}:${batch[0]!.line}`, records, lines, rejected);
   }
 
-  private async send(key: string, records: Json[], lines: Json[], rejected: RejectedRecord[]): Promise<void> {
+  private async send(key: string, records: Json[], lines: number[], rejected: RejectedRecord[]): Promise<void> {
     const { file, version } = this.delivery;
     const { host, node } = this.shift;
-    const origin = JsonObject.of({ file, version, lines: JsonArray.of(lines) });
+    const origin = JsonObject.of({ file, version, lines: new IntegerArray(lines) });
     const recordCount = records.length + rejected.length;
     await host.run({
       input: JsonObject.of({ records: JsonArray.of(records), origin }),

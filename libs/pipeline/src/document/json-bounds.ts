@@ -1,0 +1,35 @@
+import type { Json } from './json';
+import { IntegerArray, JsonArray } from './json-array';
+import { JsonNumber } from './json-number';
+import { JsonObject } from './json-object';
+
+/** A control character is written as `\\u0000`. */
+const MOST_BYTES_PER_CHARACTER = 6;
+/** Of an integer, and more than any word or the marks around a member take. */
+const MOST_SHORT_BYTES = 24;
+
+/**
+ * How many bytes the JSON text of `value` has at most, found without writing it. Infinity if that may be more than
+ * `limit`, or if it may have more than `levels` levels.
+ */
+export function mostBytes(value: Json, limit: number, levels: number): number {
+  if (typeof value === 'string') return value.length * MOST_BYTES_PER_CHARACTER + 2;
+  if (value instanceof JsonNumber) return value.text.length;
+  if (!(value instanceof JsonObject || value instanceof JsonArray)) return MOST_SHORT_BYTES;
+  const { compactText } = value;
+  if (levels < (compactText === undefined ? 1 : value.mostLevels!)) return Infinity;
+  if (compactText !== undefined) return compactText.length * 3;
+  if (value instanceof IntegerArray) return (value.length + 1) * MOST_SHORT_BYTES;
+
+  const members = value instanceof JsonObject ? value.values : value.items;
+  let bytes = 2 + members.length * 4;
+  if (value instanceof JsonObject) bytes += value.shape.keysLength * MOST_BYTES_PER_CHARACTER;
+  for (let i = 0; i < members.length && bytes <= limit; i++) {
+    const member = members[i]!;
+    // The usual members, without the recursive call that V8 cannot inline.
+    if (typeof member === 'string') bytes += member.length * MOST_BYTES_PER_CHARACTER + 2;
+    else if (member instanceof JsonNumber) bytes += member.text.length;
+    else bytes += mostBytes(member, limit - bytes, levels - 1);
+  }
+  return bytes <= limit ? bytes : Infinity;
+}
