@@ -8,25 +8,13 @@ import {
 } from '@dataflow-host/pipeline';
 import { ORIGIN_KEY } from './origin';
 
-interface Alignment {
-  readonly records: JsonArray;
-  readonly origin: Json;
-}
-
-/** The records that the lines of an origin were last known to follow. At first, those of the run's input. */
-const alignments = new WeakMap<DataContext, Alignment>();
-
-export function noteAlignment(context: DataContext, records: JsonArray, origin: Json): void {
-  alignments.set(context, { records, origin });
-}
-
 /**
  * Nodes that know nothing of an origin may have reordered `records`. Gives the origin with its lines in their
  * new order, which is `origin` itself if nothing has moved.
  * @param holder Where the records and their origin stood in the run's input.
  */
 export function realigned(context: DataContext, holder: Path, records: JsonArray, origin: Json): Json {
-  const known = alignments.get(context) ?? alignmentOf(holder.first(context.input ?? null));
+  const known = context.alignment ?? alignmentOf(holder.first(context.input ?? null));
   if (!known || known.records === records || !(origin instanceof JsonObject)) return origin;
   const lines = origin.get('lines');
   const count = records.length;
@@ -45,7 +33,7 @@ export function withRealignedOrigin(context: DataContext, holder: Path, batch: J
   return origin === written.origin ? batch : (batch as JsonObject).with(ORIGIN_KEY, origin);
 }
 
-function alignmentOf(held: Json | undefined): Alignment | undefined {
+function alignmentOf(held: Json | undefined): DataContext['alignment'] {
   if (!(held instanceof JsonObject)) return undefined;
   const [records, origin] = [held.get('records'), held.get(ORIGIN_KEY)];
   return records instanceof JsonArray && origin !== undefined ? { records, origin } : undefined;

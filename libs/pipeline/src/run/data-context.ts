@@ -1,4 +1,5 @@
 import type { Json } from '../document/json';
+import type { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
 import type { Path } from '../path/path';
 import { childAt } from '../path/path-step';
@@ -19,6 +20,10 @@ export interface Surroundings {
 export class DataContext implements Inheritance {
   /** False in a round of a loop, whose nodes may run many times in one run. */
   isWholeDocument = false;
+  /** Of the whole document: what the run began with. */
+  input?: Json;
+  /** The records that the lines of an origin were last known to follow, if not those of `input`. */
+  alignment?: { readonly records: JsonArray; readonly origin: Json };
   /** Present within `Once@1`. A node that makes a context without a parent passes it on. */
   effects: EffectWatcher | undefined;
   /** The last write made a copy of the document, and nobody has asked for that as a whole since. */
