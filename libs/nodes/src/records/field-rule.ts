@@ -3,6 +3,7 @@ import {
   describeJson,
   fromPlain,
   type Json,
+  JsonNumber,
   JsonObject,
   type Run,
   toPlain,
@@ -51,10 +52,12 @@ export function compileRule(field: string, schema: Json): FieldRule {
   const ajv = newAjv({ ...AJV_OPTIONS, code: { regExp: Object.assign(regExp, { code: 'schemaPattern' }) } });
   const validate = ajv.compile(withTypes(toPlain(schema) as Schema));
   if ('$async' in validate) throw new Error('$async is not supported');
+  // Ajv would make these anew for each value.
+  const context = { dynamicAnchors: {} } as Parameters<typeof validate>[1];
   return (value, run) => {
     current = run;
     try {
-      if (validate(toPlain(value))) return undefined;
+      if (validate(value instanceof JsonNumber ? value.value : toPlain(value), context)) return undefined;
     } catch (error) {
       if (!(error instanceof DataError) || error.code !== 'PATTERN_TOO_SLOW') throw error;
       return `${field}: ${error.message}`;

@@ -66,12 +66,15 @@ export class ValidateNode implements Transformation<ValidateOptions> {
 
 function faultsOf(record: Json, required: Path[], checks: Check[], run: Run): RecordFailure | undefined {
   let faults: string[] | undefined;
-  for (const path of required) {
+  // By index: here, iterators would be most of the garbage that a record makes.
+  for (let i = 0; i < required.length; i++) {
+    const path = required[i]!;
     const absence = absenceOf(path.first(record));
     if (absence) (faults ??= []).push(`${path.text} is required, but is ${absence}`);
   }
   const code = faults ? 'REQUIRED_FIELD_MISSING' : 'RULE_VIOLATED';
-  for (const { path, rule } of checks) {
+  for (let i = 0; i < checks.length; i++) {
+    const { path, rule } = checks[i]!;
     const value = path.first(record);
     const fault = value === undefined ? undefined : rule(value, run);
     if (fault) (faults ??= []).push(fault);

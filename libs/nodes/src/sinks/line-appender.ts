@@ -1,9 +1,13 @@
 import { flushFolder } from '@dataflow-host/event-hub';
-import { type FileHandle, mkdir, open } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { type FileHandle, mkdir, open, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { ignore } from '@dataflow-host/common';
 
 const LINE_FEED = Buffer.from('\n');
+/** Where the system has it, a write ends when its data is on disk, and needs no flush after it. */
+const DURABLY = (constants.O_DSYNC as number | undefined) ?? 0;
+const APPENDING = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | DURABLY;
 
 /** Appends to one file. Lines that arrive during a write share the next write and its flush. */
 export class LineAppender {
@@ -31,17 +35,19 @@ export class LineAppender {
   /** Opens the file anew each time, so that it can be moved away or deleted at any moment. */
   private async write(chunks: Buffer[]): Promise<void> {
     const folder = dirname(this.path);
-    const file = await open(this.path, 'a+').catch(async () => {
+    const opening = open(this.path, APPENDING).catch(async () => {
       await mkdir(folder, { recursive: true });
-      return open(this.path, 'a+');
+      return open(this.path, APPENDING);
     });
+    // Both at once, since each wait takes a turn of an event loop that is busy with the next batch.
+    const [file, stats] = await Promise.all([opening, stat(this.path).catch(ignore)]);
     try {
-      const { size } = await file.stat();
+      const size = stats?.size === this.endOfLastWrite ? stats.size : (await file.stat()).size;
       // A crash may have left half a line, which must not swallow the next record.
       if (size > 0 && size !== this.endOfLastWrite && !(await endsLine(file, size)))
         chunks.unshift(LINE_FEED);
       const written = await writeWhole(file, size, chunks);
-      await file.datasync();
+      if (!DURABLY) await file.datasync();
       if (size === 0) await flushFolder(folder);
       this.endOfLastWrite = size + written;
     } finally {

@@ -1,6 +1,6 @@
 import type { IsNull } from '../text/null-values';
 import { type DateOrder, isoDate } from './cell-dates';
-import { type DecimalMark, plainNumber } from './cell-forms';
+import { type DecimalMark, plainNumber, simpleNumberForm } from './cell-forms';
 import { looseName } from './header';
 import { checkDateOrder, checkDecimalMark, ColumnSurvey, NotationSurvey } from './notation-survey';
 import type { Section } from './table-reader';
@@ -17,8 +17,8 @@ export type Rewrite = (cell: string) => string | null;
 
 /** The start of a number with a comma, thousands marks or a typeset minus, or of a date that is not ISO. */
 const LOCAL_NOTATION =
-  /^−|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ]24)/;
-const POINT_OR_THOUSANDS = /^[+-]?[1-9]\d{0,2}\.\d{3}$/;
+  /^−|^\+\d+\.\d{3}$|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ]24)/;
+const [FIRST_LETTER, TYPESET_MINUS] = [65, 0x2212];
 const OR_KEEP_TEXT = "or list the column in 'textColumns'";
 
 /**
@@ -44,11 +44,18 @@ export class CellRewriting {
   needsSurveyFor({ table, rows }: Section): boolean {
     if (this.surveys) return false;
     return this.columnsOf(table).some(({ name, position }) => {
-      const has = (pattern: RegExp): boolean => rows.some(({ cells }) => pattern.test(cells[position] ?? ''));
-      if (has(LOCAL_NOTATION)) return true;
-      if (this.withPoints.has(name) || !has(POINT_OR_THOUSANDS)) return false;
-      if (has(/^[+-]?\d+\.(?:\d\d?|\d{4,})$|^[+-]?0\.\d+$/)) this.withPoints.add(name);
-      return !this.withPoints.has(name);
+      let [hasPoint, mayHaveThousands, last] = [false, false, ''];
+      for (let i = 0; i < rows.length; i++) {
+        const cell = rows[i]!.cells[position] ?? '';
+        const first = cell.charCodeAt(0);
+        if (first >= FIRST_LETTER && first !== TYPESET_MINUS) continue;
+        const form = simpleNumberForm(cell);
+        if (form === 'decimal point') hasPoint = true;
+        else if (form === 'point or thousands') mayHaveThousands = true;
+        else if (form !== 'whole' && cell !== last && LOCAL_NOTATION.test((last = cell))) return true;
+      }
+      if (hasPoint) this.withPoints.add(name);
+      return mayHaveThousands && !this.withPoints.has(name);
     });
   }
 
@@ -77,9 +84,12 @@ export class CellRewriting {
     if (dateOrder) checkDateOrder(column, dateOrder);
     const advice = `Set 'dateOrder' to DayFirst, MonthFirst or YearFirst, ${OR_KEEP_TEXT}`;
     const order = dateOrder ?? file.dateOrder(column, advice);
+    // Rows of several series follow each other with the same time.
+    let [last, rewritten]: [string, string | null] = ['', ''];
     return (cell) => {
-      const date = isoDate(cell, order);
-      return date === undefined ? cell : date;
+      if (cell === last) return rewritten;
+      const date = isoDate((last = cell), order);
+      return (rewritten = date === undefined ? cell : date);
     };
   }
 

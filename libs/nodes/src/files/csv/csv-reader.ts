@@ -75,11 +75,15 @@ export class CsvReader implements RecordReader {
 
   private recordOf(
     row: Row,
-    { columns, shape }: Table,
+    { columns, shape, isInOrder }: Table,
     rewrites: (Rewrite | undefined)[] | undefined,
     size: number,
   ): FileRecord {
     const { line, cells } = row;
+    if (isInOrder && cells.length === columns.length && !rewrites && !this.isNull) {
+      for (let slot = 0; slot < cells.length; slot++) size += cells[slot]!.length;
+      return { line, value: JsonObject.ofShape(shape, cells), size };
+    }
     const values = new Array<Json>(columns.length);
     for (let slot = 0; slot < columns.length; slot++) {
       const cell = cells[columns[slot]!.position]!;

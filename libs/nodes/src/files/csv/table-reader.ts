@@ -73,7 +73,8 @@ export class TableReader {
     if (isAtEnd && this.holdsStrayQuote()) rows = rows.concat(this.splitter.split('', true));
     if (text.includes('\0')) rows = rows.flatMap((row) => this.apartFromNuls(row));
     const { lastHeadLine } = this.layout;
-    return rows.filter((row) => row.line > lastHeadLine && !isBlank(row));
+    const isAllRecords = rows.length > 0 && rows[0]!.line > lastHeadLine && !rows.some(isBlank);
+    return isAllRecords ? rows : rows.filter((row) => row.line > lastHeadLine && !isBlank(row));
   }
 
   /** In a file that never ends, nothing else would tell that a quote is never closed. */

@@ -24,6 +24,8 @@ const TOTALS_ROW = { code: 'CSV_TOTALS_ROW', reason: 'is a row of totals or labe
 export class Table {
   readonly columns: readonly Column[];
   readonly shape: Shape;
+  /** The columns are the first cells of a row, in their order. */
+  readonly isInOrder: boolean;
   readonly sample: TableSample;
   /** Up to the last column that has a name or values. */
   private readonly width: number;
@@ -59,6 +61,7 @@ export class Table {
       this.columns = distinctNames(names.slice(0, this.width)).map((name, position) => ({ name, position }));
     }
     this.shape = new Shape(this.columns.map(({ name }) => interned(name)));
+    this.isInOrder = this.columns.every(({ position }, slot) => position === slot);
     this.names = new Set(names.filter(Boolean).map(looseName));
     const { kinds } = this.sample;
     this.hasDates = kinds.includes('date');

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ignore } from '@dataflow-host/common';
 import {
   type DataError,
@@ -67,6 +68,8 @@ export class BatchSender {
     // Its failure is met when its turn comes.
     run.catch(ignore);
     this.inFlight.push({ lastLine: batch.at(-1)!.line, run });
+    // Lets the writes and sends of earlier batches go on, which would otherwise wait until all four are computed.
+    await nextTurn();
     await this.confirmDownTo(isAlone ? 0 : BATCHES_IN_FLIGHT - 1);
   }
 
