@@ -1,34 +1,45 @@
 import assert from 'node:assert/strict';
-import { chmodSync, createReadStream, rmSync } from 'node:fs';
+import { chmodSync, createReadStream, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createTables, example, postgresEnvironment, query, rowCounts, writeReadings } from '../e2e/turbines';
-import { BIN, Child, freePort, startHost, startPostgres, startSftp, tempFolder } from '../support';
+import { createTables, example, postgresEnvironment, query, rowCounts } from '../e2e/turbines';
+import {
+  BIN,
+  Child,
+  freePort,
+  startHost,
+  startPostgres,
+  startRabbitMq,
+  startSftp,
+  tempFolder,
+  waitFor,
+} from '../support';
+import { requireProgram } from '../support/programs';
+import { type Job, JOBS, type Readings, writeJob } from './records-jobs';
 import { interleave } from './statistics';
 import type { Row, Suite } from './suite';
 import { peakResidentMb } from './usage';
 
-const ROWS = 1_000_000;
 const SAMPLE_MS = 20;
 const SETTLE_MS = 2000;
-/** Takes minutes and gigabytes of disk, so it runs only when `--only` names it. */
+/** Takes gigabytes of disk, so it runs only when `--only` names it. */
 const TENFOLD = 'csv-tenfold';
+const MILLER_FILTER =
+  '$TurbineId != "" && $UTCTime != "" && is_numeric($ActivePower) && $WindSpeed >= 0 && $RotorSpeed >= 0';
 
 type Figures = { seconds: number; megabytes: number };
-type Readings = Awaited<ReturnType<typeof readingsIn>>;
 
-async function readingsIn(folder: string, rows: number) {
-  const file = join(folder, 'readings.csv');
-  const expected = writeReadings(file, rows);
+async function readingsFor(job: Job, folder?: string): Promise<Readings> {
+  const readings = writeJob(job, folder);
   // Waiting for a new file to settle is no part of the work.
   await sleep(SETTLE_MS);
-  return { folder, file, rows, expected };
+  return readings;
 }
 
-/** Runs Node from start to end. */
-async function measure(args: string[], env: NodeJS.ProcessEnv = {}): Promise<Figures> {
+/** Runs a program from start to end. */
+async function measure(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<Figures> {
   const start = performance.now();
-  const child = new Child(process.execPath, args, { input: '', env });
+  const child = new Child(program, args, { input: '', env });
   let megabytes = 0;
   const sampler = setInterval(() => {
     try {
@@ -43,8 +54,8 @@ async function measure(args: string[], env: NodeJS.ProcessEnv = {}): Promise<Fig
   return { seconds: (performance.now() - start) / 1000, megabytes };
 }
 
-const runOnce = (name: string, env: NodeJS.ProcessEnv, ...flags: string[]) =>
-  measure([BIN, 'run', example(name), '--once', '--state-dir', tempFolder(), ...flags], env);
+const runOnce = (dataflow: string, env: NodeJS.ProcessEnv, ...flags: string[]) =>
+  measure(process.execPath, [BIN, 'run', dataflow, '--once', '--state-dir', tempFolder(), ...flags], env);
 
 async function countLines(file: string): Promise<number> {
   let count = 0;
@@ -54,74 +65,131 @@ async function countLines(file: string): Promise<number> {
   return count;
 }
 
-/** Gives `write` an empty folder, and checks what it leaves there. */
-const intoFiles = (readings: Readings, write: (out: string) => Promise<Figures>) => async () => {
-  const out = tempFolder();
-  const figures = await write(out);
-  const good = await countLines(join(out, 'TurbineTimeseries.jsonl'));
-  assert.deepEqual({ good, bad: await countLines(join(out, 'ErrorTimeseries.jsonl')) }, readings.expected);
-  rmSync(out, { recursive: true });
-  return figures;
-};
+/** Gives `write` an empty folder, and checks what it leaves there. The baselines keep no bad rows. */
+function intoFiles({ expected }: Readings, write: (out: string) => Promise<Figures>, keepsBad = true) {
+  return async () => {
+    const out = tempFolder();
+    const figures = await write(out);
+    assert.equal(await countLines(join(out, 'TurbineTimeseries.jsonl')), expected.good);
+    if (keepsBad) assert.equal(await countLines(join(out, 'ErrorTimeseries.jsonl')), expected.bad);
+    rmSync(out, { recursive: true });
+    return figures;
+  };
+}
 
-const plainLoop = (readings: Readings) =>
-  intoFiles(readings, (out) => measure([join(__dirname, 'records-plain-loop.mjs'), readings.file, out]));
+const oneHost = (readings: Readings) =>
+  intoFiles(readings, (out) =>
+    runOnce(readings.dataflow, { TURBINES_INBOX: readings.folder, TURBINES_OUT: out }),
+  );
+
+async function miller(readings: Readings) {
+  const { millerInput = ['--icsv'], millerPut } = readings.job;
+  const verbs = [...(millerPut ? ['put', millerPut, 'then'] : []), 'filter', MILLER_FILTER];
+  const command = [await requireProgram('miller'), ...millerInput, '--ojsonl', ...verbs, readings.path];
+  const write = (out: string) =>
+    measure('sh', ['-c', 'exec "$@" > "$0"', join(out, 'TurbineTimeseries.jsonl'), ...command]);
+  return intoFiles(readings, write, false);
+}
+
+async function duckDb(readings: Readings) {
+  const program = await requireProgram('duckdb');
+  const copy = (out: string) => `SET autoinstall_known_extensions = false;
+    COPY (FROM read_csv('${readings.path}', types = { UTCTime: VARCHAR })
+      WHERE TurbineId IS NOT NULL AND ActivePower IS NOT NULL AND WindSpeed >= 0 AND RotorSpeed >= 0)
+    TO '${join(out, 'TurbineTimeseries.jsonl')}' (FORMAT json)`;
+  return intoFiles(readings, (out) => measure(program, ['-no-init', '-c', copy(out)]), false);
+}
 
 function row(
   title: string,
   baseline: string,
-  { rows }: Readings,
+  { job }: Readings,
   [host, base]: Figures[],
   goal?: number,
 ): Row {
   return {
     Case: title,
-    Rows: rows,
-    'Rows/s': rows / host!.seconds,
+    Rows: job.rows,
+    'Rows/s': job.rows / host!.seconds,
     Baseline: baseline,
-    'Baseline rows/s': rows / base!.seconds,
+    'Baseline rows/s': job.rows / base!.seconds,
     Ratio: base!.seconds / host!.seconds,
     Goal: goal ?? null,
     'Peak MB': host!.megabytes,
   };
 }
 
-async function inProcess(rounds: number, rows: number): Promise<Row> {
-  const readings = await readingsIn(tempFolder(), rows);
-  const host = intoFiles(readings, (out) =>
-    runOnce('turbines', { TURBINES_INBOX: readings.folder, TURBINES_OUT: out }),
-  );
-  const figures = await interleave(rounds, [host, plainLoop(readings)]);
-  return row('CSV to JSON Lines, in one process', 'csv-parse loop', readings, figures, 0.5);
+async function againstMiller(rounds: number, job: Job): Promise<Row[]> {
+  const readings = await readingsFor(job);
+  const ceiling = job === JOBS.csv ? [await duckDb(readings)] : [];
+  const [host, base, best] = await interleave(rounds, [
+    oneHost(readings),
+    await miller(readings),
+    ...ceiling,
+  ]);
+  rmSync(readings.path);
+  return [
+    row(job.title, 'Miller', readings, [host!, base!], job.goal),
+    ...(best ? [row(job.title, 'DuckDB, the ceiling', readings, [host!, best])] : []),
+  ];
 }
 
-async function overRpc(rounds: number, rows: number): Promise<Row> {
-  const readings = await readingsIn(tempFolder(), rows);
+/** Starts a host for each of the later pipelines, and times all from the start of the first. */
+async function threeHosts(
+  rounds: number,
+  title: string,
+  setUp: () => Promise<{ name: string; only: string[]; env: NodeJS.ProcessEnv }>,
+): Promise<Row[]> {
+  const readings = await readingsFor(JOBS.csv);
   const hosts = intoFiles(readings, async (out) => {
-    const env = {
-      TURBINES_INBOX: readings.folder,
-      TURBINES_OUT: out,
+    const { name, only, env: own } = await setUp();
+    const env = { ...own, TURBINES_INBOX: readings.folder, TURBINES_OUT: out };
+    const later = await Promise.all(
+      only.slice(1).map((names) => startHost(['run', example(name), '--only', names], env)),
+    );
+    const start = Date.now();
+    const { megabytes } = await runOnce(example(name), env, '--only', only[0]!);
+    const exitedAt = Date.now();
+    // A queue may still hold batches when the first host has gone.
+    const files = ['TurbineTimeseries.jsonl', 'ErrorTimeseries.jsonl'].map((file) => join(out, file));
+    const lastWriteAt = () =>
+      Math.max(...files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity));
+    await waitFor(() => Date.now() - lastWriteAt() > SETTLE_MS, { timeoutMs: 120_000 });
+    const peaks = later.map(({ pid }) => peakResidentMb(pid));
+    for (const host of later) await host.stop();
+    return {
+      seconds: (Math.max(exitedAt, lastWriteAt()) - start) / 1000,
+      megabytes: Math.max(megabytes, ...peaks),
+    };
+  });
+  return [row(title, 'one host', readings, await interleave(rounds, [hosts, oneHost(readings)]), 0.5)];
+}
+
+const overRpc = (rounds: number) =>
+  threeHosts(rounds, 'Three hosts over SDC RPC', async () => ({
+    name: 'turbines-rpc',
+    only: ['IngestionFlow,ErrorSender', 'ValidationFlow,ErrorSender', 'ErrorFlow'],
+    env: {
       TURBINES_RPC_ID: 'benchmark',
       VALIDATION_PORT: String(await freePort()),
       ERRORS_PORT: String(await freePort()),
-    };
-    const receivers = await Promise.all(
-      ['ValidationFlow,ErrorSender', 'ErrorFlow'].map((names) =>
-        startHost(['run', example('turbines-rpc'), '--only', names], env),
-      ),
-    );
-    const { seconds, megabytes } = await runOnce('turbines-rpc', env, '--only', 'IngestionFlow,ErrorSender');
-    const peaks = receivers.map(({ pid }) => peakResidentMb(pid));
-    for (const receiver of receivers) await receiver.stop();
-    return { seconds, megabytes: Math.max(megabytes, ...peaks) };
-  });
-  const figures = await interleave(rounds, [hosts, plainLoop(readings)]);
-  return row('The same in three processes over SDC RPC', 'csv-parse loop', readings, figures);
+    },
+  }));
+
+async function overRabbitMq(rounds: number): Promise<Row[]> {
+  const broker = await startRabbitMq();
+  const rows = await threeHosts(rounds, 'Three hosts over RabbitMQ', async () => ({
+    name: 'turbines',
+    only: ['IngestionFlow', 'ValidationFlow', 'ErrorFlow'],
+    env: { DATAFLOW_BROKER: await broker.management.newVhost(broker.url) },
+  }));
+  await broker.stop();
+  return rows;
 }
 
-async function intoPostgres(rounds: number, rows: number): Promise<Row> {
+async function intoPostgres(rounds: number): Promise<Row[]> {
   const [sftp, postgres] = await Promise.all([startSftp(), startPostgres()]);
-  const readings = await readingsIn(sftp.root, rows);
+  const readings = await readingsFor(JOBS.csv, sftp.root);
   // For COPY, the server reads the file itself.
   chmodSync(sftp.root, 0o755);
   const intoTables = (bad: number, write: () => Promise<Figures>) => async () => {
@@ -134,21 +202,28 @@ async function intoPostgres(rounds: number, rows: number): Promise<Row> {
     const start = performance.now();
     await query(
       postgres,
-      `COPY turbine_timeseries FROM '${readings.file}' (FORMAT csv, HEADER)
+      `COPY turbine_timeseries FROM '${readings.path}' (FORMAT csv, HEADER)
        WHERE turbine_id IS NOT NULL AND active_power IS NOT NULL AND wind_speed >= 0`,
     );
     return { seconds: (performance.now() - start) / 1000, megabytes: 0 };
   };
   const figures = await interleave(rounds, [
     intoTables(readings.expected.bad, () =>
-      runOnce('turbines-postgres', postgresEnvironment(sftp, postgres)),
+      runOnce(example('turbines-postgres'), postgresEnvironment(sftp, postgres)),
     ),
     intoTables(0, copy),
   ]);
-  return row('SFTP to PostgreSQL, by upsert', 'COPY of a local file', readings, figures);
+  return [row('SFTP to PostgreSQL, by upsert', 'COPY of a local file', readings, figures, 0.5)];
 }
 
-const cases = { csv: inProcess, 'sdc-rpc': overRpc, postgres: intoPostgres };
+const cases: Record<string, (rounds: number) => Promise<Row[]>> = {
+  ...Object.fromEntries(
+    Object.entries(JOBS).map(([name, job]) => [name, (rounds) => againstMiller(rounds, job)]),
+  ),
+  'records-rabbitmq': overRabbitMq,
+  'sdc-rpc': overRpc,
+  postgres: intoPostgres,
+};
 
 export const recordsSuite: Suite = {
   name: 'records',
@@ -157,8 +232,9 @@ export const recordsSuite: Suite = {
   async run({ quick, wants }) {
     const rows: Row[] = [];
     for (const [name, run] of Object.entries(cases))
-      if (wants(name)) rows.push(await run(quick ? 1 : 5, ROWS));
-    if (wants(TENFOLD) && !wants('records')) rows.push(await inProcess(1, ROWS * 10));
+      if (wants(name)) rows.push(...(await run(quick ? 1 : 3)));
+    if (wants(TENFOLD) && !wants('records'))
+      rows.push(...(await againstMiller(1, { ...JOBS.csv, rows: JOBS.csv.rows * 10 })));
     return rows;
   },
 };

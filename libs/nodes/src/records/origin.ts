@@ -1,4 +1,11 @@
-import { IntegerArray, type Json, JsonArray, JsonNumber, JsonObject, type RejectedRecord } from '@dataflow-host/pipeline';
+import {
+  IntegerArray,
+  type Json,
+  JsonArray,
+  JsonNumber,
+  JsonObject,
+  type RejectedRecord,
+} from '@dataflow-host/pipeline';
 
 export const ORIGIN_KEY = 'origin';
 
@@ -46,7 +53,12 @@ export class Origin {
   filter(stays: (line: Json, index: number) => boolean): JsonObject {
     const { json, lines } = this;
     // Lines that did not match must not come to match by chance.
-    return lines ? json.with('lines', lines.filter((index) => stays(null, index))) : json.without('lines');
+    return lines
+      ? json.with(
+          'lines',
+          lines.filter((index) => stays(null, index)),
+        )
+      : json.without('lines');
   }
 }
 

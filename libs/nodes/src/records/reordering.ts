@@ -18,7 +18,8 @@ export function realigned(context: DataContext, holder: Path, records: JsonArray
   if (!known || known.records === records || !(origin instanceof JsonObject)) return origin;
   const lines = origin.get('lines');
   const count = records.length;
-  if (!(lines instanceof JsonArray) || lines.length !== count || known.records.length !== count) return origin;
+  if (!(lines instanceof JsonArray) || lines.length !== count || known.records.length !== count)
+    return origin;
   // Whoever has changed the origin has seen to its lines.
   if (known.origin !== origin && stringifyJson(known.origin) !== stringifyJson(origin)) return origin;
   const places = formerPlaces(records.items, known.records.items);
@@ -54,7 +55,8 @@ function formerPlaces(records: readonly Json[], before: readonly Json[]): number
   if (moved.length === 0) return undefined;
 
   const former = moved.map((column) => thenByValues.get(sortedText(column))!);
-  const textOf = (columns: string[][], index: number): string => columns.map((column) => column[index]).join('\n');
+  const textOf = (columns: string[][], index: number): string =>
+    columns.map((column) => column[index]).join('\n');
   const places = new Map<string, number[]>();
   for (let index = before.length - 1; index >= 0; index--) {
     const text = textOf(former, index);
@@ -68,5 +70,7 @@ function columnsOf(records: readonly Json[]): string[][] {
   const textOf = (value: Json = null): string => (typeof value === 'string' ? value : stringifyJson(value));
   const [first] = records;
   if (!(first instanceof JsonObject)) return [records.map(textOf)];
-  return first.keys.map((key) => records.map((record) => textOf(record instanceof JsonObject ? record.get(key) : record)));
+  return first.keys.map((key) =>
+    records.map((record) => textOf(record instanceof JsonObject ? record.get(key) : record)),
+  );
 }

@@ -79,7 +79,10 @@ function wordsOf(labels: readonly string[]): Int32Array | undefined {
   if (labels.some(({ length }) => length > LONGEST_ENCODED_LABEL)) return undefined;
   const words = labels.flatMap((label) => {
     const bytes = Buffer.from(`${label}\0\0\0`);
-    return [bytes.length - 3, ...Array.from({ length: bytes.length >> 2 }, (_, i) => bytes.readInt32LE(i * 4))];
+    return [
+      bytes.length - 3,
+      ...Array.from({ length: bytes.length >> 2 }, (_, i) => bytes.readInt32LE(i * 4)),
+    ];
   });
   return Int32Array.from(words);
 }

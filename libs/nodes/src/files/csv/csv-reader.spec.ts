@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { DataError, toPlain } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
 import { LineDecoder } from '../text/text-blocks';
+import { anyFormOf, simpleNumberForm } from './cell-forms';
 import { CsvReader, type CsvSettings } from './csv-reader';
 
 async function read(content: string | Buffer, settings: Partial<CsvSettings> = {}, chunkSize = 65_536) {
@@ -441,6 +442,13 @@ describe('for any input', () => {
       },
     );
     await fc.assert(property, { seed: 4, numRuns: 300 });
+  });
+
+  it('a simple number has the form that the full rules give it', () => {
+    const property = fc.property(text(['0', '1', '23', '456', '.', ',', '-']), (cell) => {
+      expect([undefined, anyFormOf(cell)]).toContain(simpleNumberForm(cell));
+    });
+    fc.assert(property, { seed: 4, numRuns: 5000 });
   });
 
   it('there are records or a message, and no crash', async () => {

@@ -120,7 +120,12 @@ export class BatchSender {
     return this.send(`${file}:${version}:${batch[0]!.line}`, records, lines, rejected);
   }
 
-  private async send(key: string, records: Json[], lines: number[], rejected: RejectedRecord[]): Promise<void> {
+  private async send(
+    key: string,
+    records: Json[],
+    lines: number[],
+    rejected: RejectedRecord[],
+  ): Promise<void> {
     const { file, version } = this.delivery;
     const { host, node } = this.shift;
     const origin = JsonObject.of({ file, version, lines: new IntegerArray(lines) });
