@@ -35,7 +35,7 @@ it('leaves the files to another host on the same state folder, until that one cr
     'state',
     'state',
     `test.${'f'.repeat(24)}.${idOf('A')}`,
-    'fromdirectory-1.json',
+    'fromdirectory-1-page-1.json',
   );
   await other.waitFor(() => existsSync(progress) && readFileSync(progress, 'utf8').includes('isDone'));
   expect(await runCli([...run, '--once', '--outage-timeout', '1'])).toMatchObject({

@@ -55,6 +55,8 @@ export const programs = {
   sshd: { file: 'sshd', folders: ['/usr/sbin'], apt: ['openssh-server'], conda: ['openssh'] },
   openssl: { file: 'openssl', apt: ['openssl'], conda: ['openssl'] },
   chromium: { file: 'chromium', apt: ['chromium'] },
+  miller: { file: 'mlr', apt: ['miller'], conda: ['miller'] },
+  duckdb: { file: 'duckdb', conda: ['duckdb-cli'] },
   helm: { file: 'helm', conda: ['kubernetes-helm'] },
 } satisfies Record<string, Program>;
 

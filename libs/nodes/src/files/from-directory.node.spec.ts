@@ -93,7 +93,7 @@ describe('batches', () => {
     let most = 0;
     const onBatch = async () => {
       most = Math.max(most, ++inFlight);
-      await new Promise(setImmediate);
+      for (let turn = 0; turn < 10; turn++) await new Promise(setImmediate);
       inFlight--;
     };
     const directory = tempFolder({ 'day.csv': numberedCsv(20_000) });

@@ -13,6 +13,8 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
+import { inOrder } from '../connector';
+import { withRealignedOrigin } from '../records/reordering';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const DEFAULT_RESULT_PATH = '$.pipelineResult';
@@ -53,11 +55,11 @@ export class ToPipelineDataEventNode implements Transformation<ToPipelineDataEve
     noteDifferences(options, scope);
 
     if (!awaitResult || !targetRtId) {
-      return (context) => {
+      return inOrder((context) => {
         const { run } = context;
         const payload = payloadOf(context);
         if (!run.withholdsSends) return run.defer(run.outside.sendEvent(targetRtId, payload));
-      };
+      }, 'batches');
     }
     const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     return async (context) => {
@@ -75,7 +77,7 @@ function compilePayload(options: ToPipelineDataEventOptions): (context: DataCont
     const value = context.read(options.path) ?? null;
     if (value === null) return JsonObject.empty;
     const payload = new DataContext(context.run, null);
-    write(payload, value);
+    write(payload, withRealignedOrigin(context, options.path, value));
     return payload.root;
   };
 }

@@ -20,7 +20,7 @@ export interface RecordSource {
 /** The `origin` that stands beside an array of records: their file, and a line for each. */
 export class Origin {
   private constructor(
-    private readonly json: JsonObject,
+    readonly json: JsonObject,
     private readonly file: string,
     /** Absent if there is not one for each record, as when another node has added or removed some. */
     private readonly lines?: JsonArray,

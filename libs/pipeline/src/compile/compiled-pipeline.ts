@@ -32,6 +32,7 @@ export class CompiledPipeline {
     if (!this.body) return null;
     const context = new DataContext(run, input ?? JsonObject.empty);
     context.isWholeDocument = true;
+    context.input = input;
     const waiting = this.body(context);
     if (!waiting) return resultOf(context);
     return waiting.then(

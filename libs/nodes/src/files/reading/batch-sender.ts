@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ignore } from '@dataflow-host/common';
 import {
   type DataError,
   IntegerArray,
@@ -8,13 +7,10 @@ import {
   JsonObject,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
+import { BATCHES_IN_FLIGHT, LARGEST_BATCH_BYTES, RunWindow } from '../../connector';
 import type { FileRecord } from '../text/file-record';
 import type { CrashGuard } from './crash-guard';
 import type { Shift } from './shift';
-
-/** Enough to overlap reading with confirms. Each further one costs memory, and is repeated after a crash. */
-const BATCHES_IN_FLIGHT = 4;
-const LARGEST_BATCH_SIZE = 1_000_000;
 
 export interface Delivery {
   readonly file: string;
@@ -30,7 +26,7 @@ export class BatchSender {
   private batch: FileRecord[] = [];
   private size = 0;
   private isRetry: boolean;
-  private readonly inFlight: { readonly lastLine: number; readonly run: Promise<void> }[] = [];
+  readonly window = new RunWindow();
 
   constructor(
     private readonly shift: Shift,
@@ -49,7 +45,7 @@ export class BatchSender {
       if (isSuspect && this.batch.at(-1)?.line !== record.line) await this.flush();
       this.batch.push(isSuspect ? this.guard.judged(record) : record);
       this.size += record.size;
-      const isFull = isSuspect || this.batch.length >= batchSize || this.size >= LARGEST_BATCH_SIZE;
+      const isFull = isSuspect || this.batch.length >= batchSize || this.size >= LARGEST_BATCH_BYTES;
       // Progress counts in lines, and a damaged line can give two records.
       if (isFull && records[i + 1]?.line !== record.line) await this.flush();
     }
@@ -62,30 +58,16 @@ export class BatchSender {
     this.batch = [];
     this.size = 0;
     const isAlone = this.isRetry || guard.isCareful || guard.suspects(this.delivery.file, batch[0]!);
-    if (isAlone) await this.confirmDownTo(0);
+    if (isAlone) await this.window.downTo(0);
     await guard.begin(this.delivery.file, batch);
-    const run = this.run(batch);
-    // Its failure is met when its turn comes.
-    run.catch(ignore);
-    this.inFlight.push({ lastLine: batch.at(-1)!.line, run });
+    const lastLine = batch.at(-1)!.line;
+    void this.window.add(this.run(batch), () => {
+      this.isRetry = false;
+      return this.delivery.onConfirmed(lastLine);
+    });
     // Lets the writes and sends of earlier batches go on, which would otherwise wait until all four are computed.
     await nextTurn();
-    await this.confirmDownTo(isAlone ? 0 : BATCHES_IN_FLIGHT - 1);
-  }
-
-  /** If a batch fails, the later ones are waited for but do not count as progress. */
-  async confirmDownTo(count: number): Promise<void> {
-    try {
-      while (this.inFlight.length > count) {
-        const { lastLine, run } = this.inFlight.shift()!;
-        await run;
-        this.isRetry = false;
-        await this.delivery.onConfirmed(lastLine);
-      }
-    } catch (error) {
-      await Promise.allSettled(this.inFlight.splice(0).map(({ run }) => run));
-      throw error;
-    }
+    await this.window.downTo(isAlone ? 0 : BATCHES_IN_FLIGHT - 1);
   }
 
   reportUnreadable({ code }: DataError, message: string): Promise<void> {

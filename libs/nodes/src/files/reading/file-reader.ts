@@ -158,7 +158,7 @@ export class FileReader {
       if (error instanceof DataError) await sender.flush();
       throw error;
     } finally {
-      await sender.confirmDownTo(0);
+      await sender.window.downTo(0);
     }
     const isDone = !cursor.isHolding(size);
     this.remember({ isDone, problem: undefined, ...reached() });
