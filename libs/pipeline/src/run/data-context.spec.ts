@@ -9,9 +9,9 @@ import { DataContext } from './data-context';
 const OUTER = '{"tag":"outer","nil":1,"key":{"x":"outer"},"cfg":{"a":1}}';
 
 function contexts(root = '{"key":{"n":"own"},"nil":null}', shadowed?) {
-  const parent = new DataContext(undefined, parseJson(OUTER));
+  const parent = new DataContext({}, parseJson(OUTER));
   const alias = parseJson('{"full":{"n":"aliased"}}') as JsonObject;
-  return { parent, child: new DataContext(undefined, parseJson(root), { parent, alias, shadowed }) };
+  return { parent, child: new DataContext({}, parseJson(root), { parent, alias, shadowed }) };
 }
 
 describe('a child context', () => {

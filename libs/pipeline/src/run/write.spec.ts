@@ -13,7 +13,7 @@ function written(
   value,
   { target = '$.t', mode = 'Overwrite', documentMode = 'Extend', kind = 'Simple' }: any,
 ) {
-  const context = new DataContext(undefined, root);
+  const context = new DataContext({}, root);
   compileWriter({
     targetPath: new TargetPath(target),
     targetValueWriteMode: mode,
