@@ -87,7 +87,7 @@ it('sums a growing file rightly through a kill, and alerts once for each silence
   append(readings.slice(0, 100).map(lineOf).join(''));
   await stored(100);
   await killed.kill('SIGKILL');
-  append('M9;25.10.2026 01:12;1,000\nM3;25.10.2026 02:13;\n');
+  append('M9;25.10.2026 01:12;1,000\nM3;25.10.2026 02:09;\n');
   append(readings.slice(100, -3).map(lineOf).join(''));
   await start();
   await summed(readings.slice(0, -3));
