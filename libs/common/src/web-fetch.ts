@@ -107,7 +107,8 @@ function responseOf(answer: Dispatcher.ResponseData, mayHaveBody: boolean): Resp
   const stream = new ReadableStream<Uint8Array>(
     {
       async pull(controller) {
-        const { value } = await (chunks ??= plain[Symbol.asyncIterator]()).next();
+        chunks ??= plain[Symbol.asyncIterator]() as NonNullable<typeof chunks>;
+        const { value } = await chunks.next();
         if (value) controller.enqueue(value);
         else controller.close();
       },
