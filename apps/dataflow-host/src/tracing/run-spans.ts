@@ -69,8 +69,8 @@ function beginSpan(tracer: Tracer, { dataflow, pipeline, request, traceParent }:
   return {
     traceParent: `00-${traceId}-${spanId}-0${traceFlags & 1}`,
     observer: span.isRecording() ? observer : undefined,
-    end(run, failure) {
-      if (span.isRecording()) span.setAttribute('dataflow.run.id', run.id);
+    end(run, failure, businessKey) {
+      if (span.isRecording()) span.setAttributes({ 'dataflow.run.id': run.id, 'dataflow.business_key': businessKey });
       end(span, failure, now());
     },
   };

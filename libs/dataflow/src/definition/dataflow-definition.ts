@@ -1,5 +1,5 @@
 import type { EventStyle, PipelineAddress } from '@dataflow-host/event-hub';
-import type { Claim, CompiledPipeline, Link, Place, Problem, Yaml } from '@dataflow-host/pipeline';
+import type { Claim, CompiledPipeline, Link, Path, Place, Problem, Yaml } from '@dataflow-host/pipeline';
 
 export const EVENT_TRIGGER = 'FromPipelineDataEvent@1';
 export const EXECUTE_TRIGGER = 'FromExecutePipelineCommand@1';
@@ -36,6 +36,8 @@ export interface PipelineDefinition {
   readonly triggerTypes?: readonly string[];
   readonly errorPipelineRtId?: string;
   readonly concurrency?: number;
+  /** Where a run's document names the thing that it is about. */
+  readonly businessKey?: Path;
   /** Absent: the host's default. */
   readonly events?: EventStyle | 'none';
   readonly schedules: readonly string[];

@@ -4,6 +4,7 @@ import {
   memberOf,
   Option,
   parseEmbeddedYaml,
+  type Path,
   type Place,
   placeOf,
   Problems,
@@ -41,6 +42,9 @@ class PipelineEntry {
   @Min(1)
   @Max(10_000)
   concurrency?: number;
+
+  @Option(types.path, 'Where the input names what a run is about, such as `$.order.id`. It shows in logs, spans, runs and errors, and can be searched for.')
+  businessKey?: Path;
 
   @Option(
     types.choice(['auto', 'topic', 'queue', 'none']),
@@ -113,6 +117,7 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
       ? { nameOrRtId: entry.errorPipeline, place: placeOf(entry, 'errorPipeline') }
       : undefined,
     concurrency: entry.concurrency,
+    businessKey: entry.businessKey,
     events: entry.events,
     schedules: [],
   });

@@ -19,6 +19,7 @@ export interface PastRun {
   readonly durationMs: number;
   readonly records: RecordCounts;
   readonly traceParent: string | undefined;
+  readonly businessKey?: string;
   /** Present if the run failed. */
   readonly error: string | undefined;
 }
@@ -37,6 +38,7 @@ export interface PastError extends RejectionExcerpt {
   readonly sequence: number;
   readonly time: string;
   readonly runId: string;
+  readonly businessKey?: string;
   readonly file?: string;
   readonly line?: number;
   readonly fate: 'error-pipeline' | 'set-aside' | 'caller';
@@ -62,17 +64,18 @@ export class RunHistory {
   readonly errors = new Ring<PastError>();
   private errorCount = 0;
 
-  addErrors(runId: string, rejections: readonly RejectedRecord[], fate: PastError['fate']): void {
+  addErrors(runId: string, rejections: readonly RejectedRecord[], fate: PastError['fate'], businessKeys: readonly (string | undefined)[] = []): void {
     const time = new Date().toISOString();
     const kept = rejections.slice(-MOST_ENTRIES);
     this.errorCount += rejections.length - kept.length;
-    for (const rejection of kept) {
+    for (const [position, rejection] of kept.entries()) {
       const { file, line } = rejection;
       const sequence = ++this.errorCount;
       this.errors.add({
         sequence,
         time,
         runId,
+        businessKey: businessKeys[rejections.length - kept.length + position],
         ...excerptOf(rejection),
         file: secrets.mask(file),
         line,

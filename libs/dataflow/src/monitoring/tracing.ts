@@ -16,7 +16,7 @@ export interface RunSpan {
   readonly traceParent: string;
   /** Absent if the trace is not sampled. */
   readonly observer?: (visit: NodeVisit) => void;
-  end(run: Run, failure: unknown): void;
+  end(run: Run, failure: unknown, businessKey: string | undefined): void;
 }
 
 /** Without `beginSpan`, runs pass on the trace context that they were given and do no more. */

@@ -26,6 +26,7 @@ export function rejectionOfRun(input: Json, failure: unknown): RejectedRecord {
 export function errorRecords(
   pipeline: PipelineDefinition,
   rejections: readonly RejectedRecord[],
+  businessKeys: readonly (string | undefined)[],
   runKey: string,
   first: number,
 ): JsonObject[] {
@@ -42,6 +43,7 @@ export function errorRecords(
       message: secrets.mask(message),
       pipeline: pipeline.name,
       pipelineRtId,
+      businessKey: businessKeys[position],
       node: node?.type ?? null,
       description: node?.description ?? null,
       time,

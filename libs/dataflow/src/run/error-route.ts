@@ -10,6 +10,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
+import type { ErrorBatch } from './replay-input';
 import type { RunOutside } from './run-outside';
 
 const BATCH_SIZE = 1000;
@@ -35,24 +36,38 @@ export class ErrorRoute {
   /**
    * If a record is too large for any message, throws `MessageTooLargeError` once all others are sent.
    * @param from The run that the records come from.
+   * @param inputOf Gives what a replay of some of the records is to run.
    */
-  async send(records: readonly Json[], from: RunOutside): Promise<void> {
-    const batches: (readonly Json[])[] = [];
-    for (let start = 0; start < records.length; start += BATCH_SIZE)
-      batches.push(records.slice(start, start + BATCH_SIZE));
-
+  async send(
+    records: readonly Json[],
+    from: RunOutside,
+    inputOf?: (start: number, end: number) => Json | undefined,
+  ): Promise<void> {
     let refusal: MessageTooLargeError | undefined;
-    for (let batch = batches.shift(); batch; batch = batches.shift()) {
+    const sendPart = async (start: number, end: number, hasInput = !this.hasPipeline): Promise<void> => {
+      const input = hasInput ? inputOf?.(start, end) : undefined;
       try {
-        await this.sendBatch(batch, from);
+        await this.sendBatch({ records: records.slice(start, end), input }, from);
       } catch (error) {
         if (!(error instanceof MessageTooLargeError)) throw error;
-        const half = batch.length >> 1;
-        if (half > 0) batches.unshift(batch.slice(0, half), batch.slice(half));
+        const middle = (start + end) >> 1;
+        if (middle > start) await sendPart(start, middle).then(() => sendPart(middle, end));
+        else if (input !== undefined) await sendPart(start, end, false);
         else refusal = error;
       }
-    }
+    };
+    for (let start = 0; start < records.length; start += BATCH_SIZE)
+      await sendPart(start, Math.min(start + BATCH_SIZE, records.length));
     if (refusal) throw refusal;
+  }
+
+  /** For replayed records that cannot run again, since they were not part of their run's input. */
+  async passOn(records: readonly Json[], from: RunOutside): Promise<void> {
+    if (this.hasPipeline) return this.send(records, from);
+    throw new Error(
+      "These records cannot run again as they are: they could not be read, or their run made them. Replay them with a mended input, or give the pipeline an errorPipeline. " +
+        summaryOf(records),
+    );
   }
 
   /** Keeps the input of a failed run, so that a replay can run it again. */
@@ -61,9 +76,9 @@ export class ErrorRoute {
     return this.store(from, () => this.hub.setAside.add(this.pipeline.address, run, from.signal));
   }
 
-  private async sendBatch(records: readonly Json[], from: RunOutside): Promise<void> {
+  private async sendBatch({ records, input }: ErrorBatch, from: RunOutside): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
-    const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records) }));
+    const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records), input }));
     if (errorPipelineRtId) return this.store(from, () => from.send(errorPipelineRtId, value));
     const reason = summaryOf(records);
     await this.store(from, () =>

@@ -1,4 +1,4 @@
-import { type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import { type Json, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
 import type { RunRequest } from '../trigger';
 import type { RunMonitor } from './run-monitor';
 import type { RunOutside } from './run-outside';
@@ -19,6 +19,7 @@ export class HostedRun {
 
   constructor(
     readonly request: RunRequest,
+    readonly input: Json,
     readonly run: Run,
     readonly outside: RunOutside,
     readonly monitor: RunMonitor,

@@ -1,4 +1,5 @@
 import type { Run } from '@dataflow-host/pipeline';
+import { describeKeys } from './business-key';
 import { RunOutside } from './run-outside';
 import { traceIdsOf } from '../monitoring/tracing';
 
@@ -10,7 +11,8 @@ export function logFieldsOf(run: Run): object {
     pipeline: hosted?.sender.pipeline.name,
     pipelineRtId: hosted?.sender.rtId,
     runId: run.id,
-    ...traceIdsOf(hosted?.traceParent),
+    ...traceIdsOf(hosted?.ids.traceParent),
+    businessKey: describeKeys(hosted?.ids.businessKeys),
     dryRun: run.isDryRun || undefined,
   };
 }

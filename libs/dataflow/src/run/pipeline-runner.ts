@@ -4,16 +4,14 @@ import {
   type CompiledPipeline,
   DataPipelineException,
   type Json,
-  type JsonArray,
-  type JsonObject,
   parseDocument,
-  parseJson,
   Run,
   RunInterruptedError,
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { HostSettings } from '../host-settings';
+import type { RunIndex } from '../monitoring/run-index';
 import type { SecretTracker } from '../monitoring/secret-tracker';
 import type { RunRequest } from '../trigger';
 import { ActiveRuns } from './active-runs';
@@ -24,6 +22,7 @@ import { ErrorRoute } from './error-route';
 import { HostedRun } from './hosted-run';
 import type { PipelineCounters } from './pipeline-counters';
 import { PipelineSender } from './pipeline-sender';
+import { parseErrorBatch } from './replay-input';
 import { RunFailures } from './run-failures';
 import { countRefusal, type RunListener, RunMonitor } from './run-monitor';
 import { RunOutside } from './run-outside';
@@ -37,6 +36,7 @@ export interface HostServices {
   readonly hub: EventHub;
   readonly settings: HostSettings;
   readonly runListeners: readonly RunListener[];
+  readonly runIndex: RunIndex;
 }
 
 /** What stays when a reload gives a pipeline new nodes. */
@@ -94,16 +94,13 @@ export class PipelineRunner {
   }
 
   async replay({ kind, value, messageId }: ReplayedDocument): Promise<void> {
-    if (kind === 'run') {
-      await this.run({ input: { text: value }, onFailure: 'error-route', key: messageId, isReplay: true });
-      return;
+    const batch = kind === 'records' ? parseErrorBatch(value) : undefined;
+    if (batch && batch.input === undefined) {
+      const from = new RunOutside(this.sender, this.runs, { input: null, onFailure: 'source' });
+      return this.errorRoute.passOn(batch.records, from);
     }
-    const batch = parseJson(value, Infinity) as JsonObject;
-    const records = (batch.get('records') as JsonArray).items;
-    await this.errorRoute.send(
-      records,
-      new RunOutside(this.sender, this.runs, { input: batch, onFailure: 'source' }),
-    );
+    const input = batch ? batch.input! : { text: value };
+    await this.run({ input, onFailure: 'error-route', key: messageId, isReplay: true });
   }
 
   /**
@@ -133,7 +130,7 @@ export class PipelineRunner {
     }
 
     const tracker = request.onAnswer && this.newTracker?.(input);
-    const hosted = this.begin(request, slots, earlier, tracker);
+    const hosted = this.begin(request, input, slots, earlier, tracker);
     const { run, monitor } = hosted;
     const onAbort = request.signal && (() => this.abort(hosted));
     if (onAbort) request.signal.addEventListener('abort', onAbort);
@@ -161,6 +158,7 @@ export class PipelineRunner {
     try {
       if (!failure) {
         try {
+          monitor.noteOutput(output);
           const routing = this.failures.routeRejected(hosted);
           if (routing) await hosted.await(routing);
           request.onAnswer?.(answerOf(run, output ?? null, tracker));
@@ -220,15 +218,16 @@ export class PipelineRunner {
 
   private begin(
     request: RunRequest,
+    input: Json,
     slots: Slots | undefined,
     earlier: Run | undefined,
     tracker?: SecretTracker,
   ): HostedRun {
     const { services } = this;
-    const monitor = new RunMonitor(services, this.dataflow, this.definition, request);
+    const monitor = new RunMonitor(services, this.dataflow, this.definition, request, input);
     // Not assigned to a property: V8 puts such a function in the old generation, and the run's data would follow.
     const sendRejected = () => this.failures.routeRejected(hosted);
-    const outside = new RunOutside(this.sender, this.runs, request, monitor.traceParent, slots, sendRejected);
+    const outside = new RunOutside(this.sender, this.runs, request, monitor, slots, sendRejected);
     const run = new Run({
       outside,
       observer: tracker?.observer(monitor.observer) ?? monitor.observer,
@@ -243,7 +242,7 @@ export class PipelineRunner {
     monitor.begin(run);
     if (request.recordCount !== undefined) run.records.admit(request, request.recordCount);
     request.rejected?.forEach((rejection) => run.records.reject(rejection));
-    const hosted: HostedRun = new HostedRun(request, run, outside, monitor);
+    const hosted: HostedRun = new HostedRun(request, input, run, outside, monitor);
     this.runs.started.add(hosted);
     return hosted;
   }

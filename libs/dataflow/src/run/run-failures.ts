@@ -7,6 +7,7 @@ import { logFieldsOf } from './log-fields';
 import type { HostedRun } from './hosted-run';
 import { errorRecords, rejectionOfRun } from './error-record';
 import type { ErrorRoute } from './error-route';
+import { inputWithOnly } from './replay-input';
 import type { PipelineCounters } from './pipeline-counters';
 
 /** Decides what becomes of a failed run and of the records that a run rejected. */
@@ -62,16 +63,25 @@ export class RunFailures {
     return rejected.length > first ? this.route(hosted, rejected.slice(first), first) : undefined;
   }
 
-  private async route(
-    { request, run, outside, monitor }: HostedRun,
-    rejections: readonly RejectedRecord[],
-    first: number,
-  ): Promise<void> {
+  private async route(hosted: HostedRun, rejections: readonly RejectedRecord[], first: number): Promise<void> {
+    const { request, run, outside, monitor, input } = hosted;
     if (run.isDryRun) return;
     const runKey = request.key ?? request.message?.messageId ?? run.id;
-    const records = errorRecords(this.definition, rejections, runKey, first);
-    await this.errorRoute.send(records, outside);
-    monitor.noteErrors(run, rejections, this.errorRoute.hasPipeline ? 'error-pipeline' : 'set-aside');
+    const keys = rejections.map((rejection) => monitor.businessKeyOf(rejection, input));
+    const records = errorRecords(this.definition, rejections, keys, runKey, first);
+    // Records that can run again are set aside apart from those that cannot, such as lines that were unreadable.
+    const { hasPipeline } = this.errorRoute;
+    let start = 0;
+    for (let end = 1; end <= rejections.length; end++) {
+      const isAlike = hasPipeline || rejections[end]?.arrival?.array === rejections[start]!.arrival?.array;
+      if (isAlike && end < rejections.length) continue;
+      const alike = rejections.slice(start, end);
+      await this.errorRoute.send(records.slice(start, end), outside, (from, to) =>
+        inputWithOnly(alike.slice(from, to), input),
+      );
+      start = end;
+    }
+    monitor.noteErrors(run, rejections, hasPipeline ? 'error-pipeline' : 'set-aside', keys);
   }
 }
 

@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import type { NodeVisit, RejectedRecord, Run } from '@dataflow-host/pipeline';
+import { pipelineKey } from '@dataflow-host/event-hub';
+import { type Json, JsonArray, JsonObject, type NodeVisit, type RejectedRecord, type Run } from '@dataflow-host/pipeline';
+import type { RunIndex } from '../monitoring/run-index';
+import { businessKeysIn, describeKeys } from './business-key';
+import { inputWithOnly } from './replay-input';
 import type { PipelineCounters } from './pipeline-counters';
 import { describeFailure, type PastError } from '../monitoring/run-history';
 import { type RunSpan, type TracedRun, tracing, validTraceParent } from '../monitoring/tracing';
@@ -23,6 +27,8 @@ export type RunListener = (started: StartedRun) => ((failure: unknown) => void) 
 export class RunMonitor {
   readonly traceParent: string | undefined;
   readonly observer: ((visit: NodeVisit) => void) | undefined;
+  /** From the input; or else from the message that caused the run; or else from the final document. */
+  businessKeys: readonly string[] | undefined;
   private readonly span: RunSpan | undefined;
   private readonly isSampled: boolean;
   private readonly counters: PipelineCounters;
@@ -31,13 +37,16 @@ export class RunMonitor {
   constructor(
     private readonly services: {
       readonly counters: PipelineCounters;
+      readonly runIndex: RunIndex;
       readonly runListeners: readonly RunListener[];
     },
     private readonly dataflow: TracedRun['dataflow'],
     private readonly pipeline: TracedRun['pipeline'],
     private readonly request: TracedRun['request'],
+    input: Json,
   ) {
     const counters = (this.counters = services.counters);
+    this.businessKeys = this.keysIn(input);
     const traceParent = validTraceParent(request.message?.traceParent ?? request.traceParent);
     this.span = tracing.beginSpan?.({ dataflow, pipeline, request, traceParent });
     this.traceParent = this.span?.traceParent ?? traceParent;
@@ -53,6 +62,18 @@ export class RunMonitor {
     this.onEnd = runListeners.map((listener) => guarded(() => listener(started)));
   }
 
+  noteOutput(output: Json | undefined): void {
+    this.businessKeys ??= this.keysIn(output ?? null);
+  }
+
+  /** A record of a batch has a key of its own. */
+  businessKeyOf(rejection: RejectedRecord, input: Json): string | undefined {
+    const { businessKeys } = this;
+    if (!businessKeys || rejection.record === input) return describeKeys(businessKeys);
+    const alone = inputWithOnly([rejection], input) ?? JsonObject.of({ records: JsonArray.of([rejection.record]) });
+    return describeKeys(this.keysIn(alone) ?? (this.pipeline.businessKey ? undefined : businessKeys));
+  }
+
   /** For a run that has reached its outcome; an interrupted one is counted when it runs again. */
   count(run: Run, failure?: unknown): void {
     if (run.isDryRun) return;
@@ -61,24 +82,34 @@ export class RunMonitor {
     const durationMs = performance.now() - run.startedAt;
     this.counters.add(outcome, records);
     this.counters.latency.add(durationMs);
-    this.counters.history.runs.add({
+    const { businessKeys, traceParent } = this;
+    const past = {
       id: run.knownId,
       startedAt: run.startedAt,
       durationMs,
       records,
-      traceParent: this.traceParent,
+      traceParent,
+      businessKey: describeKeys(businessKeys),
       error: failure ? describeFailure(failure) : undefined,
-    });
+    };
+    this.counters.history.runs.add(past);
+    if (businessKeys ?? traceParent) this.services.runIndex.add(pipelineKey(this.pipeline.address), past, businessKeys);
   }
 
-  noteErrors(run: Run, rejections: readonly RejectedRecord[], fate: PastError['fate']): void {
-    if (!run.isDryRun) this.counters.history.addErrors(run.id, rejections, fate);
+  noteErrors(run: Run, rejections: readonly RejectedRecord[], fate: PastError['fate'], businessKeys = [describeKeys(this.businessKeys)]): void {
+    if (!run.isDryRun) this.counters.history.addErrors(run.id, rejections, fate, businessKeys);
   }
 
   end(run: Run, failure: unknown): void {
     if (this.isSampled) this.counters.sampler.rest();
-    this.span?.end(run, failure);
+    this.span?.end(run, failure, describeKeys(this.businessKeys));
     this.onEnd?.forEach((end) => end && guarded(() => end(failure)));
+  }
+
+  private keysIn(document: Json): string[] | undefined {
+    const { businessKey } = this.pipeline;
+    const keys = businessKey && businessKeysIn(document, businessKey);
+    return keys?.length ? keys : undefined;
   }
 }
 

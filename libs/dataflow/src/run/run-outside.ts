@@ -25,7 +25,7 @@ export class RunOutside implements Outside {
     /** Its signal ends the sends of all runs of the pipeline. */
     private readonly shared: { readonly signal: AbortSignal },
     readonly request: RunRequest,
-    readonly traceParent?: string,
+    readonly ids: { readonly traceParent?: string; readonly businessKeys?: readonly string[] } = {},
     /** The limit of which the run holds a slot. */
     private readonly slots?: Slots,
     readonly sendRejected?: Outside['sendRejected'],
@@ -88,9 +88,9 @@ export class RunOutside implements Outside {
   }
 
   fetch(url: URL, init: RequestInit): Promise<Response> {
-    if (!this.traceParent) return webFetch(url, init);
+    if (!this.ids.traceParent) return webFetch(url, init);
     const headers = new Headers(init.headers);
-    if (!headers.has('traceparent')) headers.set('traceparent', this.traceParent);
+    if (!headers.has('traceparent')) headers.set('traceparent', this.ids.traceParent);
     return webFetch(url, { ...init, headers });
   }
 
@@ -104,7 +104,7 @@ export class RunOutside implements Outside {
       externalReceived: cause?.externalReceived ?? null,
       hops: (cause?.hops ?? 0) + 1,
       awaitedBy,
-      traceParent: this.traceParent,
+      traceParent: this.ids.traceParent,
     };
   }
 

@@ -7,6 +7,7 @@ import {
 } from '@nestjs/common';
 import { type DataflowDefinition, type DataflowId, dataflowKey } from '../definition/dataflow-definition';
 import { DEFAULT_OUTAGE_TIMEOUT_SECONDS, HOST_SETTINGS, type HostSettings } from '../host-settings';
+import { RunIndex } from '../monitoring/run-index';
 import type { RunListener } from '../run/run-monitor';
 import { DataflowSupervisor, type PipelineResult } from './dataflow-supervisor';
 import { drain } from './drain';
@@ -16,6 +17,7 @@ import { type DataflowSnapshot, dataflowSnapshot } from './snapshot';
 /** Runs the DataFlows that are deployed to it, each under a supervisor of its own. */
 @Injectable()
 export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  readonly runIndex = new RunIndex();
   private readonly supervisors = new Map<string, DataflowSupervisor>();
   private readonly runListeners: RunListener[] = [];
   private phase: 'starting' | 'running' | 'stopping' = 'starting';
@@ -60,10 +62,10 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
    */
   async deploy(dataflow: DataflowDefinition): Promise<PipelineResult[]> {
     if (this.phase === 'stopping') throw new Error('The host is shutting down');
-    const { hub, settings, runListeners } = this;
+    const { hub, settings, runListeners, runIndex } = this;
     const key = dataflowKey(dataflow);
     if (!this.supervisors.has(key))
-      this.supervisors.set(key, new DataflowSupervisor(dataflow, { hub, settings, runListeners }));
+      this.supervisors.set(key, new DataflowSupervisor(dataflow, { hub, settings, runListeners, runIndex }));
     return this.supervisors.get(key)!.deploy(dataflow);
   }
 

@@ -5,6 +5,7 @@ import {
   type Json,
   JsonArray,
   JsonObject,
+  type Lineage,
   type NodeInfo,
   Path,
   type Run,
@@ -84,6 +85,8 @@ class Batch implements RecordBatch {
   private readonly isWithinRecord: boolean;
   private isArray = false;
   private origin?: Origin;
+  /** Of an array of the run's own records. */
+  private lineage?: Lineage;
   private replaced?: Json[];
   private failures?: Map<number, RecordFailure>;
 
@@ -110,6 +113,7 @@ class Batch implements RecordBatch {
     if (value instanceof JsonArray && !isTheRecord) {
       this.isArray = true;
       this.records = value.items;
+      if (!this.isWithinRecord) this.lineage = this.run.records.lineageOf(value);
       this.origin = Origin.read(this.holderObject()?.get(ORIGIN_KEY), this.records.length);
     } else if (value instanceof JsonObject || isTheRecord) {
       this.records = [value ?? null];
@@ -145,12 +149,12 @@ class Batch implements RecordBatch {
     counts.input += this.records.length;
     counts.output += this.records.length - (failures?.size ?? 0);
     if (!failures) {
-      if (replaced) context.set(this.path, this.isArray ? JsonArray.of(replaced) : replaced[0]!);
+      if (replaced) context.set(this.path, this.isArray ? this.arrayOf(replaced) : replaced[0]!);
       return;
     }
     this.report(failures);
     const stays = (_: Json, index: number): boolean => !failures.has(index);
-    context.set(this.path, JsonArray.of((replaced ?? this.records).filter(stays)));
+    context.set(this.path, this.arrayOf(replaced ?? this.records, stays));
     if (origin)
       context.update(this.holder, (held) => (held as JsonObject).with(ORIGIN_KEY, origin.filter(stays)));
   }
@@ -163,6 +167,13 @@ class Batch implements RecordBatch {
       this.node.counts.error += count;
     }
     throw error;
+  }
+
+  private arrayOf(records: readonly Json[], stays?: (record: Json, index: number) => boolean): JsonArray {
+    const { lineage } = this;
+    const kept = (all: readonly Json[]) => (stays ? all.filter(stays) : all);
+    const array = JsonArray.of(kept(records));
+    return lineage ? this.run.records.derive(array, { ...lineage, records: kept(lineage.records) }) : array;
   }
 
   private report(failures: Map<number, RecordFailure>): void {
@@ -179,6 +190,7 @@ class Batch implements RecordBatch {
         ...failure,
         ...rejectionPlace(this.sourceOf(index)),
         record: this.records[index]!,
+        arrival: this.lineage && { array: this.lineage.array, record: this.lineage.records[index]! },
         node: failure.node ?? node,
       });
     }

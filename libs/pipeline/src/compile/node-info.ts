@@ -22,6 +22,8 @@ export class NodeInfo {
   readonly logger: Logger;
   /** What releases the node's files and connections. */
   readonly closers: (() => Promise<void> | void)[] = [];
+  /** By subject, such as a file's name: what needs a person, although the node goes on working. */
+  readonly problems = new Map<string, string>();
   /** Why the node's source or destination cannot be reached, while that is so. */
   outage?: string;
 

@@ -1,10 +1,13 @@
 import type { NodeInfo } from '../compile/node-info';
 import type { Json } from '../document/json';
+import type { JsonArray } from '../document/json-array';
 
 /** One record that failed while its run went on. */
 export interface RejectedRecord {
   /** The record as it entered. */
   readonly record: Json;
+  /** The record before the record nodes of the run changed it, and the array that held it then. */
+  readonly arrival?: { readonly record: Json; readonly array: JsonArray };
   readonly code: string;
   readonly message: string;
   readonly node?: NodeInfo;
@@ -15,6 +18,13 @@ export interface RejectedRecord {
    * error's id rests on the message that started the run.
    */
   readonly identity?: string;
+}
+
+/** Where the records of an array come from, when record nodes have changed or dropped some. */
+export interface Lineage {
+  readonly array: JsonArray;
+  /** One of `array` for each record that is left. */
+  readonly records: readonly Json[];
 }
 
 /** Input always equals the sum of the other three, once nothing is under way. */
@@ -33,6 +43,17 @@ export class RecordLedger {
   private discarded = 0;
   private admitted = 0;
   private gate?: object;
+  private latest?: { readonly result: JsonArray; readonly lineage: Lineage };
+
+  lineageOf(array: JsonArray): Lineage {
+    return this.latest?.result === array ? this.latest.lineage : { array, records: array.items };
+  }
+
+  /** Notes the array that a record node leaves to the next one. */
+  derive(result: JsonArray, lineage: Lineage): JsonArray {
+    this.latest = { result, lineage };
+    return result;
+  }
 
   /** Says that `by` takes in records. Later nodes see the same ones again, so only the first caller counts. */
   admit(by: object, count: number): void {
