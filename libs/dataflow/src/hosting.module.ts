@@ -1,5 +1,6 @@
 import { createEventHub, EventHub } from '@dataflow-host/event-hub';
 import { ConfigurableModuleBuilder, Module } from '@nestjs/common';
+import { Fleet } from './fleet/fleet';
 import { DEFAULT_SETTINGS, HOST_SETTINGS, type HostSettings } from './host-settings';
 import { FileDeployer } from './sources/file-deployer';
 import { DataflowHost } from './supervision/dataflow-host';
@@ -25,7 +26,8 @@ function withDefaults(options: HostOptions): HostSettings {
     { provide: EventHub, inject: [HOST_SETTINGS], useFactory: createEventHub },
     DataflowHost,
     FileDeployer,
+    Fleet,
   ],
-  exports: [DataflowHost, FileDeployer, EventHub, HOST_SETTINGS, LoaderModule],
+  exports: [DataflowHost, FileDeployer, Fleet, EventHub, HOST_SETTINGS, LoaderModule],
 })
 export class HostingModule extends ConfigurableModuleClass {}

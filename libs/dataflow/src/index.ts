@@ -14,7 +14,12 @@ export * from './supervision/dataflow-host';
 export * from './run/replay-input';
 export type { PipelineResult } from './supervision/dataflow-supervisor';
 export * from './supervision/pipeline-supervisor';
-export type { DataflowSnapshot, PipelineSnapshot } from './supervision/snapshot';
+export {
+  type Activity,
+  activityOf,
+  type DataflowSnapshot,
+  type PipelineSnapshot,
+} from './supervision/snapshot';
 export * from './sources/file-deployer';
 export type { RunListener, StartedRun } from './run/run-monitor';
 export * from './run/pipeline-counters';
@@ -25,4 +30,4 @@ export * from './loader.module';
 export * from './monitoring';
 export * from './usage.error';
 export * from './run/log-fields';
-export * from './supervision/figures-cache';
+export * from './fleet';

@@ -14,7 +14,11 @@ import type { Json, NodeOptions, NodeProvider, RejectedRecord } from '@dataflow-
 export type Trigger<Options extends NodeOptions> = NodeProvider<Options, Source>;
 
 /** Starts a trigger. It must not wait for whatever it reads from, which may be down. */
-export type Source = (host: TriggerHost) => RunningSource | Promise<RunningSource>;
+export interface Source {
+  (host: TriggerHost): RunningSource | Promise<RunningSource>;
+  /** Called while the pipeline may not start, for a trigger that can tell its callers to come back later. */
+  readonly turnAway?: () => void;
+}
 
 export interface RunningSource {
   /** The host is ready when no source is `starting`. A source that is down reports a node outage instead. */

@@ -1,5 +1,6 @@
 import type { Coordination } from './contract/coordination';
 import type { OutboxStatistics } from './contract/outbox';
+import type { PauseStore } from './contract/pauses';
 import type { SetAsideStore } from './contract/set-aside';
 import type { Transport } from './contract/transport';
 import type { Replicas } from './replicas/replicas';
@@ -13,6 +14,7 @@ export class EventHub {
     readonly coordination: Coordination,
     readonly setAside: SetAsideStore,
     readonly replicas: Replicas,
+    readonly pauses: PauseStore,
     /** Present if the transport confirms sends from the state folder, and so works without the broker. */
     readonly outbox?: { readonly statistics: OutboxStatistics },
   ) {}

@@ -1,11 +1,11 @@
 import {
   type DataflowDefinition,
   DataflowHost,
-  FiguresCache,
-  type PipelineSupervisor,
   type PipelineDefinition,
+  type PipelineSupervisor,
+  StatisticsCache,
 } from '@dataflow-host/dataflow';
-import { EventHub, type QueueFigures } from '@dataflow-host/event-hub';
+import { EventHub, pipelineKey, type QueueStatistics } from '@dataflow-host/event-hub';
 import { didYouMean } from '@dataflow-host/pipeline';
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
 
@@ -14,24 +14,23 @@ export interface ListedPipeline {
   readonly definition: PipelineDefinition;
   /** Present if it runs here. */
   readonly hosted?: PipelineSupervisor;
-  readonly figures?: QueueFigures;
+  readonly figures?: QueueStatistics;
 }
 
-/** Unique in the host, and safe in a URL. */
 export function idOf({ address }: PipelineDefinition): string {
-  return `${address.tenantId}.${address.pipelineRtId}`;
+  return pipelineKey(address);
 }
 
 /** The host's pipelines, as the endpoints see them. */
 @Injectable()
 export class PipelineDirectory {
-  readonly figures: FiguresCache;
+  readonly statistics: StatisticsCache;
 
   constructor(
     private readonly host: DataflowHost,
     hub: EventHub,
   ) {
-    this.figures = new FiguresCache(host, hub);
+    this.statistics = new StatisticsCache(hub.transport);
   }
 
   /** All pipelines of all DataFlows, wherever they run. */
@@ -46,19 +45,24 @@ export class PipelineDirectory {
     );
   }
 
-  async withFigures(): Promise<ListedPipeline[]> {
-    const figures = await this.figures.read();
-    return this.pipelines.map((pipeline) => ({ ...pipeline, figures: figures.get(pipeline.definition) }));
+  /** @param firstWaitMs See `StatisticsCache.read`. */
+  async withFigures(firstWaitMs?: number): Promise<ListedPipeline[]> {
+    const definitions = this.host.dataflows.flatMap(({ pipelines }) => pipelines);
+    const statistics = await this.statistics.read(definitions, firstWaitMs);
+    return this.pipelines.map((pipeline) => ({
+      ...pipeline,
+      figures: statistics.get(idOf(pipeline.definition)),
+    }));
   }
 
-  /** By id, rtId or name. */
+  /** By id, rtId or name. A tenant and a dot may come before the rtId. */
   find(id: string, pipelines = this.pipelines): ListedPipeline {
     const wanted = id.toLowerCase();
-    const [found, rival] = pipelines.filter(({ definition }) =>
-      [idOf(definition), definition.address.pipelineRtId, definition.name].some(
-        (name) => name.toLowerCase() === wanted,
-      ),
-    );
+    const [found, rival] = pipelines.filter(({ definition }) => {
+      const { tenantId, pipelineRtId } = definition.address;
+      const names = [idOf(definition), pipelineRtId, `${tenantId}.${pipelineRtId}`, definition.name];
+      return names.some((name) => name.toLowerCase() === wanted);
+    });
     if (rival) throw new ConflictException(`Several pipelines go by '${id}'. Use the id from the overview.`);
     if (found) return found;
     const names = pipelines.map(({ definition }) => definition.name);

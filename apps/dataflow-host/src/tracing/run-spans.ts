@@ -70,7 +70,8 @@ function beginSpan(tracer: Tracer, { dataflow, pipeline, request, traceParent }:
     traceParent: `00-${traceId}-${spanId}-0${traceFlags & 1}`,
     observer: span.isRecording() ? observer : undefined,
     end(run, failure, businessKey) {
-      if (span.isRecording()) span.setAttributes({ 'dataflow.run.id': run.id, 'dataflow.business_key': businessKey });
+      if (span.isRecording())
+        span.setAttributes({ 'dataflow.run.id': run.id, 'dataflow.business_key': businessKey });
       end(span, failure, now());
     },
   };

@@ -43,7 +43,10 @@ class PipelineEntry {
   @Max(10_000)
   concurrency?: number;
 
-  @Option(types.path, 'Where the input names what a run is about, such as `$.order.id`. It shows in logs, spans, runs and errors, and can be searched for.')
+  @Option(
+    types.path,
+    'Where the input names what a run is about, such as `$.order.id`. It shows in logs, spans, runs and errors, and can be searched for.',
+  )
   businessKey?: Path;
 
   @Option(

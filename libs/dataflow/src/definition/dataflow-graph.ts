@@ -15,6 +15,16 @@ export function edgesOf(dataflow: DataflowDefinition): Edge[] {
   return dataflow.pipelines.flatMap((from) => edgesFrom(dataflow, from));
 }
 
+/** The pipelines that callers wait for, over HTTP or by command. A pause makes those callers' work fail. */
+export function pipelinesThatAnswer(dataflow: DataflowDefinition): Set<PipelineDefinition> {
+  return new Set([
+    ...edgesOf(dataflow).flatMap(({ kind, to }) => (kind === 'command' ? to : [])),
+    ...dataflow.pipelines.filter(({ triggerTypes }) =>
+      triggerTypes?.some((type) => type.startsWith('FromHttpRequest@')),
+    ),
+  ]);
+}
+
 export function edgesFrom(dataflow: DataflowDefinition, from: PipelineDefinition): Edge[] {
   const sends = from.links.flatMap((link) => edgesOfLink(dataflow, from, link));
   const to = from.errorPipelineRtId && findPipeline(dataflow, from.errorPipelineRtId);

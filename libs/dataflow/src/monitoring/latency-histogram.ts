@@ -3,6 +3,13 @@ export const LATENCY_BOUNDS_MS: readonly number[] = [
   0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 10_000, 30_000, 120_000,
 ];
 
+export interface Latency {
+  readonly samples: number;
+  readonly meanMs: number;
+  readonly p50Ms: number;
+  readonly p99Ms: number;
+}
+
 export class LatencyHistogram {
   /** One count per bound, and a last one for all that took longer. */
   readonly buckets = new Float64Array(LATENCY_BOUNDS_MS.length + 1);
@@ -19,6 +26,12 @@ export class LatencyHistogram {
     this.sumMs += milliseconds;
     if (milliseconds < this.leastMs) this.leastMs = milliseconds;
     if (milliseconds > this.mostMs) this.mostMs = milliseconds;
+  }
+
+  summary(): Latency | undefined {
+    const { count: samples, sumMs } = this;
+    if (samples === 0) return undefined;
+    return { samples, meanMs: sumMs / samples, p50Ms: this.percentile(0.5), p99Ms: this.percentile(0.99) };
   }
 
   /** An estimate that takes the values of a bucket as evenly spread. Needs at least one value. */

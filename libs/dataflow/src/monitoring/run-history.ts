@@ -53,6 +53,10 @@ class Ring<Entry> {
     if (++this.next === MOST_ENTRIES) this.next = 0;
   }
 
+  get newest(): Entry | undefined {
+    return this.entries.at(this.next - 1);
+  }
+
   newestFirst(): Entry[] {
     return [...this.entries.slice(this.next), ...this.entries.slice(0, this.next)].reverse();
   }
@@ -64,7 +68,12 @@ export class RunHistory {
   readonly errors = new Ring<PastError>();
   private errorCount = 0;
 
-  addErrors(runId: string, rejections: readonly RejectedRecord[], fate: PastError['fate'], businessKeys: readonly (string | undefined)[] = []): void {
+  addErrors(
+    runId: string,
+    rejections: readonly RejectedRecord[],
+    fate: PastError['fate'],
+    businessKeys: readonly (string | undefined)[] = [],
+  ): void {
     const time = new Date().toISOString();
     const kept = rejections.slice(-MOST_ENTRIES);
     this.errorCount += rejections.length - kept.length;

@@ -25,7 +25,10 @@ export class RunIndex {
   add(pipelineKey: string, run: PastRun, businessKeys: readonly string[] = []): void {
     const keys = ['', ...businessKeys, ''].join(SEPARATOR);
     this.characters += keys.length;
-    while (this.next - this.oldest === MOST_RUNS || (this.characters > MOST_CHARACTERS && this.oldest < this.next))
+    while (
+      this.next - this.oldest === MOST_RUNS ||
+      (this.characters > MOST_CHARACTERS && this.oldest < this.next)
+    )
       this.dropOldest();
     this.entries[this.next++ % MOST_RUNS] = { pipelineKey, run, keys };
   }

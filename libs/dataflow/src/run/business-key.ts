@@ -20,6 +20,11 @@ export function businessKeysIn(document: Json, path: Path): string[] {
   return keys.length > 1 ? [...new Set(keys)] : keys;
 }
 
+/** The key that came with a message, which anyone on the broker may have written. */
+export function inheritedKey(key: string | undefined): string[] | undefined {
+  return key ? [key.slice(0, LONGEST_KEY)] : undefined;
+}
+
 /** How logs, spans and lists show a run's keys. */
 export function describeKeys(keys: readonly string[] | undefined): string | undefined {
   if (!keys?.length) return undefined;

@@ -65,7 +65,7 @@ export class ErrorRoute {
   async passOn(records: readonly Json[], from: RunOutside): Promise<void> {
     if (this.hasPipeline) return this.send(records, from);
     throw new Error(
-      "These records cannot run again as they are: they could not be read, or their run made them. Replay them with a mended input, or give the pipeline an errorPipeline. " +
+      'These records cannot run again as they are: they could not be read, or their run made them. Replay them with a mended input, or give the pipeline an errorPipeline. ' +
         summaryOf(records),
     );
   }

@@ -12,6 +12,8 @@ export class HostedRun {
   routed = 0;
   /** False once only its sends and error records are outstanding. */
   isInNodes = true;
+  /** Its nodes have succeeded. */
+  isThrough = false;
   /** What becomes of the run's input, once it has been interrupted. */
   fate?: 'hand-back' | 'restart';
   private abandonment?: Error;

@@ -1,4 +1,4 @@
-import { noRecords, type RecordCounts } from '@dataflow-host/pipeline';
+import { addCounts, noRecords, type RecordCounts } from '@dataflow-host/pipeline';
 import { LatencyHistogram } from '../monitoring/latency-histogram';
 import { NodeSampler } from '../monitoring/node-sampler';
 import { RunHistory } from '../monitoring/run-history';
@@ -15,9 +15,6 @@ export class PipelineCounters {
 
   add(outcome: 'succeeded' | 'failed', counts: RecordCounts): void {
     this.runs[outcome]++;
-    this.records.input += counts.input;
-    this.records.output += counts.output;
-    this.records.error += counts.error;
-    this.records.discarded += counts.discarded;
+    addCounts(this.records, counts);
   }
 }

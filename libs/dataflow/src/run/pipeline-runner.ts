@@ -142,6 +142,7 @@ export class PipelineRunner {
         if (!earlier) request.onStart?.(run.id);
         const result = request.skipNodes ? input : this.compiled.transform(input, run);
         output = result instanceof Promise ? await hosted.await(result) : result;
+        hosted.isThrough = true;
       } finally {
         hosted.isInNodes = false;
         // Waiting for confirms needs no slot, and in one process those may depend on the next run.

@@ -63,7 +63,11 @@ export class RunFailures {
     return rejected.length > first ? this.route(hosted, rejected.slice(first), first) : undefined;
   }
 
-  private async route(hosted: HostedRun, rejections: readonly RejectedRecord[], first: number): Promise<void> {
+  private async route(
+    hosted: HostedRun,
+    rejections: readonly RejectedRecord[],
+    first: number,
+  ): Promise<void> {
     const { request, run, outside, monitor, input } = hosted;
     if (run.isDryRun) return;
     const runKey = request.key ?? request.message?.messageId ?? run.id;

@@ -2,7 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import { pipelineKey } from '@dataflow-host/event-hub';
-import { type Json, JsonArray, JsonObject, type NodeVisit, type RejectedRecord, type Run } from '@dataflow-host/pipeline';
+import {
+  type Json,
+  JsonArray,
+  JsonObject,
+  type NodeVisit,
+  type RejectedRecord,
+  type Run,
+} from '@dataflow-host/pipeline';
 import type { RunIndex } from '../monitoring/run-index';
 import { businessKeysIn, describeKeys } from './business-key';
 import { inputWithOnly } from './replay-input';
@@ -70,7 +77,8 @@ export class RunMonitor {
   businessKeyOf(rejection: RejectedRecord, input: Json): string | undefined {
     const { businessKeys } = this;
     if (!businessKeys || rejection.record === input) return describeKeys(businessKeys);
-    const alone = inputWithOnly([rejection], input) ?? JsonObject.of({ records: JsonArray.of([rejection.record]) });
+    const alone =
+      inputWithOnly([rejection], input) ?? JsonObject.of({ records: JsonArray.of([rejection.record]) });
     return describeKeys(this.keysIn(alone) ?? (this.pipeline.businessKey ? undefined : businessKeys));
   }
 
@@ -93,10 +101,16 @@ export class RunMonitor {
       error: failure ? describeFailure(failure) : undefined,
     };
     this.counters.history.runs.add(past);
-    if (businessKeys ?? traceParent) this.services.runIndex.add(pipelineKey(this.pipeline.address), past, businessKeys);
+    if (businessKeys ?? traceParent)
+      this.services.runIndex.add(pipelineKey(this.pipeline.address), past, businessKeys);
   }
 
-  noteErrors(run: Run, rejections: readonly RejectedRecord[], fate: PastError['fate'], businessKeys = [describeKeys(this.businessKeys)]): void {
+  noteErrors(
+    run: Run,
+    rejections: readonly RejectedRecord[],
+    fate: PastError['fate'],
+    businessKeys = [describeKeys(this.businessKeys)],
+  ): void {
     if (!run.isDryRun) this.counters.history.addErrors(run.id, rejections, fate, businessKeys);
   }
 

@@ -11,6 +11,7 @@ import { RunIndex } from '../monitoring/run-index';
 import type { RunListener } from '../run/run-monitor';
 import { DataflowSupervisor, type PipelineResult } from './dataflow-supervisor';
 import { drain } from './drain';
+import { Pauses } from './pauses';
 import type { PipelineSupervisor } from './pipeline-supervisor';
 import { type DataflowSnapshot, dataflowSnapshot } from './snapshot';
 
@@ -18,6 +19,10 @@ import { type DataflowSnapshot, dataflowSnapshot } from './snapshot';
 @Injectable()
 export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationShutdown {
   readonly runIndex = new RunIndex();
+  readonly pauses: Pauses;
+  /** For the replica's part in its fleet, which begins with a deployment and ends before the hub closes. */
+  onDeployed?: (dataflow: DataflowDefinition) => void;
+  onStopped?: () => Promise<void>;
   private readonly supervisors = new Map<string, DataflowSupervisor>();
   private readonly runListeners: RunListener[] = [];
   private phase: 'starting' | 'running' | 'stopping' = 'starting';
@@ -25,7 +30,9 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   constructor(
     private readonly hub: EventHub,
     @Inject(HOST_SETTINGS) private readonly settings: HostSettings,
-  ) {}
+  ) {
+    this.pauses = new Pauses(hub.pauses, () => this.pipelines);
+  }
 
   get dataflows(): readonly DataflowDefinition[] {
     return [...this.supervisors.values()]
@@ -65,8 +72,12 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     const { hub, settings, runListeners, runIndex } = this;
     const key = dataflowKey(dataflow);
     if (!this.supervisors.has(key))
-      this.supervisors.set(key, new DataflowSupervisor(dataflow, { hub, settings, runListeners, runIndex }));
-    return this.supervisors.get(key)!.deploy(dataflow);
+      this.supervisors.set(
+        key,
+        new DataflowSupervisor(dataflow, { hub, settings, runListeners, runIndex }, this.pauses),
+      );
+    const results = this.supervisors.get(key)!.deploy(dataflow);
+    return results.finally(() => this.isRunning && this.onDeployed?.(dataflow));
   }
 
   /** Stops the pipelines of a DataFlow. Its queues, state and set-aside messages stay. */
@@ -100,9 +111,11 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
 
   async beforeApplicationShutdown(): Promise<void> {
     this.phase = 'stopping';
+    this.pauses.close();
     const deadline = performance.now() + this.settings.shutdownTimeoutSeconds * 1000;
     const stop = { kind: 'final', reason: 'The host is shutting down', deadline } as const;
     await Promise.all([...this.supervisors.values()].map((supervisor) => supervisor.stop(stop)));
+    await this.onStopped?.();
     await this.hub.close();
   }
 }

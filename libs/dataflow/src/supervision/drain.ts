@@ -54,7 +54,9 @@ async function quiet(host: Drainable, transport: Transport): Promise<void> {
 async function isIdle({ pipelines, whyNotReady }: Drainable, transport: Transport): Promise<boolean> {
   if (whyNotReady || pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
   const statistics = await Promise.all(
-    pipelines.map(({ definition }) => transport.statistics(definition.address)),
+    pipelines
+      .filter(({ status }) => status.state !== 'paused')
+      .map(({ definition }) => transport.statistics(definition.address)),
   ).catch((error: unknown) => {
     // A broker comes back, but nothing mends a wrong --state-dir.
     if (error instanceof HandBackError) return undefined;

@@ -4,8 +4,10 @@ import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import type { Stop } from '../run/active-runs';
 import { Admission } from '../run/admission';
+import type { HostedRun } from '../run/hosted-run';
 import { PipelineCounters } from '../run/pipeline-counters';
 import { type HostServices, PipelineRunner, type RunnerServices } from '../run/pipeline-runner';
+import type { Source } from '../trigger';
 import { hurryUntil } from './hurry-until';
 import { Intake, type StartedTrigger } from './intake';
 
@@ -30,6 +32,8 @@ export interface SupervisorServices extends HostServices {
 export class PipelineSupervisor {
   readonly counters = new PipelineCounters();
   private state: PipelineState = 'starting';
+  /** Nothing starts before the store has said whether the pipeline is paused. */
+  isPauseKnown = false;
   private failure?: string;
   private services: RunnerServices;
   /** The newest version. */
@@ -72,6 +76,11 @@ export class PipelineSupervisor {
     return [...this.runners].reduce((sum, { runs }) => sum + runs.count, 0);
   }
 
+  /** Those that have begun, oldest first. */
+  get activeRuns(): HostedRun[] {
+    return [...this.runners].flatMap(({ runs }) => [...runs.started]);
+  }
+
   get status(): PipelineStatus {
     const { state } = this;
     if (state !== 'running') return { state, reason: state === 'failed' ? this.failure : undefined };
@@ -86,12 +95,14 @@ export class PipelineSupervisor {
     return standby ? { state: 'standing-by', reason: standby.reason } : { state };
   }
 
-  /** Starts the triggers, unless they run or the pipeline is paused. If one cannot start, the pipeline has failed. */
+  /** Starts the triggers, unless they run or may not. If one cannot start, the pipeline has failed. */
   async start(): Promise<void> {
     if (this.state === 'failed') this.state = 'starting';
     if (this.state === 'starting' && this.runners.size > 1)
       await within(HANDOVER_MS, this.earlierTriggersClosed);
-    if (this.state !== 'starting' || this.intake) return;
+    if (this.state === 'paused' || !this.isPauseKnown)
+      for (const { source } of this.compiled.triggers) (source as Source).turnAway?.();
+    if (this.state !== 'starting' || this.intake || !this.isPauseKnown) return;
     const intake = (this.intake = new Intake(this.runner, this.services));
     try {
       await intake.start();
@@ -105,15 +116,14 @@ export class PipelineSupervisor {
     }
   }
 
-  /** Ends the intake and returns. Messages wait at their sources, and runs that are under way go on. */
-  pause(): void {
-    if (this.state === 'paused' || this.state === 'stopping') return;
-    this.state = 'paused';
-    this.replace(this.dataflow, this.definition, this.compiled, this.stopOf('pause', 'is paused'));
-  }
-
-  async resume(): Promise<void> {
-    if (this.state === 'paused') this.state = 'starting';
+  /** A pause ends the intake and returns. Messages wait at their sources, and runs that are under way go on. */
+  async setPaused(isPaused: boolean): Promise<void> {
+    this.isPauseKnown = true;
+    if (isPaused === (this.state === 'paused') || this.state === 'stopping') return;
+    new Logger(this.definition.name).log(isPaused ? 'Paused' : 'Resumed');
+    this.state = isPaused ? 'paused' : 'starting';
+    if (isPaused)
+      return this.replace(this.dataflow, this.definition, this.compiled, this.stopOf('pause', 'is paused'));
     // The old trigger may hold the port until its last run has ended.
     await this.start().catch(() => this.earlierTriggersClosed.then(() => this.start()));
   }

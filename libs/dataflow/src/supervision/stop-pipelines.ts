@@ -52,9 +52,8 @@ async function closeCallersFirst(pipelines: readonly PipelineSupervisor[]): Prom
   await Promise.all(pipelines.map(close));
 }
 
-function describeInterruption({ runners, unfinishedRuns }: PipelineSupervisor, { reason }: Stop): string {
-  const runs = [...runners].flatMap(({ runs }) => [...runs.started]);
-  const turns = runs.filter(({ request }) => request.hasNoSource).length;
+function describeInterruption({ activeRuns, unfinishedRuns }: PipelineSupervisor, { reason }: Stop): string {
+  const turns = activeRuns.filter(({ request }) => request.hasNoSource).length;
   const fates = [
     turns < unfinishedRuns && `${unfinishedRuns - turns} left their data at its source`,
     turns > 0 && `${turns} were started by a timer, so what they had fetched is not kept`,

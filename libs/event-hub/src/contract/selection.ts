@@ -21,6 +21,15 @@ export async function* selectedMessages(entries: AsyncIterable<Entry>, selection
   for await (const { message } of selected(entries, selection)) yield message;
 }
 
+/** Applies `act` to the first entry with this id, and tells whether there was one. */
+export async function forOne<E extends Entry>(
+  entries: AsyncIterable<E>,
+  id: string,
+  act: (entry: E) => unknown,
+): Promise<boolean> {
+  return (await forSelected(entries, { matches: (message) => message.id === id, limit: 1 }, act)) > 0;
+}
+
 /** Applies `act` to the selected entries, in order, and counts them. */
 export async function forSelected<E extends Entry>(
   entries: AsyncIterable<E>,

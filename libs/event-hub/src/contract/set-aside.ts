@@ -38,5 +38,11 @@ export interface SetAsideStore {
   /** Hands messages back to the pipeline and counts them. An interruption may double one, never lose one. */
   replay(pipeline: PipelineAddress, selection?: SetAsideSelection): Promise<number>;
 
+  /**
+   * Replays one message with `input`, which is JSON text, in place of its content. The old message goes only
+   * once the new one is durable. Tells whether there was a message with that id.
+   */
+  replayMended(pipeline: PipelineAddress, id: string, input: string): Promise<boolean>;
+
   purge(pipeline: PipelineAddress, selection?: SetAsideSelection): Promise<number>;
 }

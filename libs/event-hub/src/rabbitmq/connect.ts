@@ -7,6 +7,7 @@ import { BrokerCoordination } from './coordination/broker.coordination';
 import { OutboxSetAsideStore } from './edge/outbox-set-aside.store';
 import { OutboxTransport } from './edge/outbox.transport';
 import { BrokerGroupLink } from './replicas/broker-group-link';
+import { BrokerPauseStore } from './replicas/broker-pause.store';
 import { BrokerSetAsideStore } from './set-aside/broker-set-aside.store';
 import { RabbitMqTransport } from './transport/rabbitmq.transport';
 import { routesOf } from './wire/routes';
@@ -46,5 +47,6 @@ export function connectToBroker(
     coordination,
     setAside,
     replicas,
+    pauses: new BrokerPauseStore(bus, routes),
   };
 }

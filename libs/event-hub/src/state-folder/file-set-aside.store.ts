@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { messageOf } from '@dataflow-host/common';
+import { ignore, messageOf } from '@dataflow-host/common';
 import type { ExecuteRequest, IncomingMessage, PipelineAddress } from '../contract/messages';
 import { addressOfKey, pipelineKey } from '../contract/pipeline-key';
-import { forSelected, selectedMessages } from '../contract/selection';
+import { forOne, forSelected, selectedMessages } from '../contract/selection';
 import type { SetAsideMessage, SetAsideSelection, SetAsideStore } from '../contract/set-aside';
 import { moveRecord, namesIn, readRecord, writeRecord } from './durable-file';
 
@@ -69,6 +69,21 @@ export class FileSetAsideStore implements SetAsideStore {
     );
     this.onReplayed?.();
     return count;
+  }
+
+  async replayMended(pipeline: PipelineAddress, id: string, input: string): Promise<boolean> {
+    const isFound = await forOne(this.entries(pipeline), id, async ({ message: { place, reason } }) => {
+      const stored = await readRecord<StoredMessage>(place).catch(ignore);
+      const content: StoredContent =
+        stored?.kind === 'event'
+          ? { kind: 'event', message: { ...stored.message, value: input } }
+          : { kind: 'run', value: input };
+      const mended = { ...content, id: stored?.id ?? randomUUID(), reason, time: new Date().toISOString() };
+      await writeRecord(join(this.replayRoot, pipelineKey(pipeline), basename(place)), mended);
+      await rm(place, { force: true });
+    });
+    this.onReplayed?.();
+    return isFound;
   }
 
   purge(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {

@@ -41,16 +41,23 @@ export function serveRoute(
   // A paused pipeline keeps its route, so that callers are told to come back and not that it is gone.
   scope.onClose(() => route && routes?.remove(route));
 
-  return (host) => {
+  const routeOn = (routes: WebRoutes): WebRoute => ({
+    ...endpoint,
+    ...rulesFor(routes),
+    pipelineName: scope.pipelineName,
+  });
+  const turnAway = (): void => {
+    if (routes && !route) routes.add((route = routeOn(routes)));
+  };
+
+  const start: Source = (host) => {
     if (!routes) {
       if (host.isOnce) return sourceOf([]);
       throw new Error(`${scope.node.type} needs an HTTP server: create the app with NestFactory.create`);
     }
     const inHand = new Set<Promise<unknown>>();
     const opened: WebRoute = {
-      ...endpoint,
-      ...rulesFor(routes),
-      pipelineName: scope.pipelineName,
+      ...routeOn(routes),
       async run(input, traceParent) {
         let answer!: CallerAnswer;
         const onAnswer = (given: CallerAnswer): void => void (answer = given);
@@ -75,4 +82,5 @@ export function serveRoute(
       },
     };
   };
+  return Object.assign(start, { turnAway });
 }

@@ -37,6 +37,13 @@ export interface RecordCounts {
 
 export const noRecords = (): RecordCounts => ({ input: 0, output: 0, error: 0, discarded: 0 });
 
+export function addCounts(total: RecordCounts, counts: RecordCounts): void {
+  total.input += counts.input;
+  total.output += counts.output;
+  total.error += counts.error;
+  total.discarded += counts.discarded;
+}
+
 /** What became of a run's records. A run that no node or trigger splits into records counts as one. */
 export class RecordLedger {
   readonly rejected: RejectedRecord[] = [];

@@ -1,4 +1,10 @@
-import { describeFailure, replayInputOf, secrets } from '@dataflow-host/dataflow';
+import {
+  describeFailure,
+  HOST_SETTINGS,
+  type HostSettings,
+  replayInputOf,
+  secrets,
+} from '@dataflow-host/dataflow';
 import {
   EventHub,
   type PipelineAddress,
@@ -10,6 +16,7 @@ import {
   Controller,
   Get,
   HttpCode,
+  Inject,
   Logger,
   NotFoundException,
   Param,
@@ -22,6 +29,7 @@ import { matcherOf } from '../../set-aside-filter';
 import { count } from '../../text/wording';
 import { PipelineDirectory } from '../pipeline-directory';
 import type * as Api from './api-types';
+import { parseInput } from './parse-input';
 import { SchemaPipe } from './schema.pipe';
 
 const LONGEST_LISTED_VALUE = 16 * 1024;
@@ -32,6 +40,7 @@ export class SetAsideController {
   constructor(
     private readonly hub: EventHub,
     private readonly directory: PipelineDirectory,
+    @Inject(HOST_SETTINGS) private readonly settings: HostSettings,
   ) {}
 
   @Get()
@@ -80,6 +89,21 @@ export class SetAsideController {
     };
   }
 
+  @Post(':message/replay')
+  @HttpCode(200)
+  async replayMended(
+    @Param('id') id: string,
+    @Param('message') messageId: string,
+    @Body(new SchemaPipe('MendedMessage')) { input }: Api.MendedMessage,
+  ): Promise<Api.ReplayResult> {
+    parseInput(input, this.settings);
+    const replayed = await this.change(id, 'Mended and replayed', async (store, address) =>
+      Number(await store.replayMended(address, messageId, input)),
+    );
+    if (replayed === 0) throw new NotFoundException('That message is no longer set aside');
+    return { replayed };
+  }
+
   @Post('purge')
   @HttpCode(200)
   async purge(
@@ -95,9 +119,10 @@ export class SetAsideController {
     done: string,
     act: (store: SetAsideStore, address: PipelineAddress) => Promise<number>,
   ): Promise<number> {
-    const { address, name } = this.directory.find(id).definition;
+    const { definition } = this.directory.find(id);
+    const { address, name } = definition;
     const amount = await this.withStore((store) => act(store, address));
-    this.directory.figures.expire();
+    this.directory.statistics.expire(definition);
     new Logger(name).log(`${done} ${count(amount, 'message')}, as the API asked`);
     return amount;
   }

@@ -9,12 +9,14 @@ import {
   queueDestination,
   readEnvelope,
   readSetAsideHeaders,
+  textOrUndefined,
+  TRACE_HEADER,
   TypeMap,
   writeEnvelope,
 } from '@dataflow-host/masstransit';
 import type { GetMessage } from 'amqplib';
 import type { PipelineAddress } from '../../contract/messages';
-import { forSelected, selectedMessages } from '../../contract/selection';
+import { forOne, forSelected, selectedMessages } from '../../contract/selection';
 import type {
   SetAsideKind,
   SetAsideMessage,
@@ -30,6 +32,7 @@ import {
   REPLAY_HEADER,
   withoutAccessToken,
   writeDocument,
+  writeEvent,
 } from '../wire/contracts';
 import type { Names } from '../wire/names';
 import { browse, type Browsed } from './queue-browser';
@@ -92,6 +95,32 @@ export class BrokerSetAsideStore implements SetAsideStore {
         freshCopyOf(raw, { [REPLAY_HEADER]: true }),
         channel,
       );
+      channel.raw.ack(raw);
+    });
+  }
+
+  /** An event stays an event, since a .NET adapter may be the one that takes it. All else becomes a run's input. */
+  replayMended(pipeline: PipelineAddress, id: string, input: string): Promise<boolean> {
+    const { events, replay } = this.routesOf(pipeline).names;
+    return forOne(this.entries(pipeline), id, async ({ raw, channel, source }) => {
+      const isEvent = source.replayTo === events;
+      const mended = isEvent
+        ? writeEvent(pipeline, {
+            value: input,
+            senderRtId: pipeline.pipelineRtId,
+            transactionStarted: new Date().toISOString(),
+            externalReceived: null,
+            hops: 0,
+            traceParent: textOrUndefined(envelopeOrNothing(raw.content)?.headers?.[TRACE_HEADER]),
+          })
+        : writeDocument('run', input);
+      const { content, properties } = writeEnvelope(mended);
+      this.bus.checkSize(content);
+      const frame = {
+        content,
+        properties: { ...properties, headers: { ...properties.headers, [REPLAY_HEADER]: true } },
+      };
+      await this.bus.publisher.send(queueDestination(isEvent ? events : replay), frame, channel);
       channel.raw.ack(raw);
     });
   }

@@ -5,6 +5,8 @@ import { type Names, partitionsOf } from '../wire/names';
 
 const MISSING = { messageCount: 0, consumerCount: 0 };
 const MISSING_FOR_MS = 10_000;
+/** With hundreds of pipelines there are thousands of such queues, so each is asked for more rarely. */
+const MISSING_FOR_MS_PER_QUEUE = 100;
 
 export class QueueStatisticsReader {
   /** Many queues never exist, and the broker logs an error each time that one is asked for. */
@@ -48,7 +50,10 @@ export class QueueStatisticsReader {
     const isInUse = this.consumedHere.has(queue) || this.bus.publisher.hasRecentlySentTo(queue);
     if (!isInUse && performance.now() < (this.missingUntil.get(queue) ?? 0)) return MISSING;
     const found = await inspectQueue(this.bus.receiving, queue);
-    this.missingUntil.set(queue, found ? 0 : performance.now() + MISSING_FOR_MS);
+    // At random, so that they do not all fall due together.
+    const spreadMs = this.missingUntil.size * MISSING_FOR_MS_PER_QUEUE * (0.5 + Math.random());
+    if (found) this.missingUntil.delete(queue);
+    else this.missingUntil.set(queue, performance.now() + Math.max(MISSING_FOR_MS, spreadMs));
     return found ?? MISSING;
   }
 }

@@ -25,6 +25,10 @@ export function namesOf(instancePrefix: string, pipeline: PipelineAddress) {
     boundMarker: `${own}::bound`,
     /** An exchange that exists while the pipeline has, or may have, events in the queues of `orderBy`. */
     orderedMarker: `${own}::ordered`,
+    /** An exchange that exists while the pipeline is paused. */
+    pausedMarker: `${own}::paused`,
+    /** An exchange that exists once any pipeline of the tenant has been paused. */
+    anyPausedMarker: `${prefix}-dataflow-host::${tenant}::pauses`,
   };
 }
 

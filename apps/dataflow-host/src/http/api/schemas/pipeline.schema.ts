@@ -9,6 +9,7 @@ import {
   optional,
   RecordCounts,
   text,
+  time,
   whole,
 } from './common.schema';
 
@@ -50,6 +51,10 @@ export const Activity = object(
       failed: whole(),
       unfinished: whole('In hand: under way, or waiting in the process for their turn'),
     }),
+    heldRecords: optional(
+      whole('The records of the unfinished runs. A run that has not begun counts as one'),
+    ),
+    lastRunAt: optional(time('When a run last began')),
     oldestRunSeconds: optional(amount('The age of the oldest unfinished run')),
     latency: optional(Latency),
   },

@@ -1,0 +1,71 @@
+import { forEachAtMost, within } from '@dataflow-host/common';
+import { pipelineKey, type QueueStatistics, type Transport } from '@dataflow-host/event-hub';
+import type { PipelineDefinition } from '../definition/dataflow-definition';
+
+const FRESH_FOR_MS = 1000;
+/** Bounds the cost for a host with hundreds of pipelines, whose figures are then older. */
+const PIPELINES_PER_SECOND = 20;
+const ASKED_AT_ONCE = 8;
+/** To go on showing figures after this would hide that the broker has stopped answering. */
+const LONGEST_SILENCE_MS = 10_000;
+
+/** The latest counts of the pipelines' queues. Readers share one inquiry, and a silent broker holds none up for long. */
+export class StatisticsCache {
+  private known = new Map<string, { readonly statistics: QueueStatistics; readonly at: number }>();
+  private readonly expired = new Set<string>();
+  private inquiry?: Promise<void>;
+  private askedAt = -Infinity;
+  private answeredAt = 0;
+
+  constructor(private readonly transport: Transport) {}
+
+  /**
+   * By pipeline key. Leaves out the pipelines whose counts cannot be had.
+   * @param firstWaitMs How long to wait for pipelines that have no counts yet.
+   */
+  async read(
+    pipelines: readonly PipelineDefinition[],
+    firstWaitMs = FRESH_FOR_MS,
+  ): Promise<Map<string, QueueStatistics>> {
+    const { state } = this.transport.status;
+    if (state !== 'connected' && state !== 'blocked') return new Map();
+    if (this.expired.size > 0 || performance.now() - this.askedAt >= FRESH_FOR_MS)
+      this.inquiry ??= this.ask(pipelines).finally(() => (this.inquiry = undefined));
+    if (this.inquiry) {
+      const isComplete = pipelines.every(({ address }) => this.known.has(pipelineKey(address)));
+      const waitMs = this.askedAt + (isComplete ? FRESH_FOR_MS : firstWaitMs) - performance.now();
+      await within(Math.max(waitMs, 0), this.inquiry);
+    }
+    if (this.inquiry && performance.now() - this.answeredAt > LONGEST_SILENCE_MS) return new Map();
+    return new Map([...this.known].map(([key, { statistics }]) => [key, statistics]));
+  }
+
+  /** After a change that the next reader should see. */
+  expire({ address }: PipelineDefinition): void {
+    this.expired.add(pipelineKey(address));
+  }
+
+  /** Asks for all that have no counts yet, and for the oldest of the others. */
+  private async ask(pipelines: readonly PipelineDefinition[]): Promise<void> {
+    const now = performance.now();
+    const allowance = ((now - this.askedAt) / 1000) * PIPELINES_PER_SECOND;
+    this.askedAt = this.answeredAt = now;
+    const keys = new Set(pipelines.map(({ address }) => pipelineKey(address)));
+    this.known = new Map([...this.known].filter(([key]) => keys.has(key)));
+    const due = pipelines
+      .map((pipeline) => {
+        const key = pipelineKey(pipeline.address);
+        return { pipeline, key, at: this.expired.has(key) ? 0 : (this.known.get(key)?.at ?? 0) };
+      })
+      .sort((a, b) => a.at - b.at)
+      .filter(({ at }, position) => at === 0 || position < allowance);
+    this.expired.clear();
+    await forEachAtMost(ASKED_AT_ONCE, due, async ({ pipeline, key }) => {
+      await this.transport.statistics(pipeline.address).then(
+        (statistics) => this.known.set(key, { statistics, at: performance.now() }),
+        () => this.known.delete(key),
+      );
+      this.answeredAt = performance.now();
+    });
+  }
+}

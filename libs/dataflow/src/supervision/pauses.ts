@@ -1,0 +1,109 @@
+import { ignore, messageOf, pause as sleep, within } from '@dataflow-host/common';
+import { type PauseStore, type PipelineAddress, pipelineKey } from '@dataflow-host/event-hub';
+import { Logger } from '@nestjs/common';
+import type { PipelineSupervisor } from './pipeline-supervisor';
+
+const POLL_MS = 500;
+const RETRY_MS = 25;
+const LONGEST_RETRY_MS = 1000;
+
+/** Keeps the pipelines of this process paused or running, as the store says. */
+export class Pauses {
+  /** By pipeline key: what was asked for here and is not stored yet. It wins over the store. */
+  readonly unsaved = new Map<string, { readonly address: PipelineAddress; readonly isPaused: boolean }>();
+  /** Why the last attempt to store them failed. */
+  problem?: string;
+  /** Called when the store has changed. */
+  onSaved?: (address: PipelineAddress, isPaused: boolean) => void;
+  private readonly closed = new AbortController();
+  private readonly due = new Set<string>();
+  private next?: Promise<void>;
+  private current: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly store: PauseStore,
+    private readonly pipelines: () => readonly PipelineSupervisor[],
+  ) {
+    if (store.needsPolling) void this.poll();
+  }
+
+  /**
+   * Takes effect here at once, and is stored as soon as that is possible.
+   * Tells whether that was within `waitMs`.
+   */
+  async set(address: PipelineAddress, isPaused: boolean, waitMs: number): Promise<boolean> {
+    const key = pipelineKey(address);
+    this.unsaved.set(key, { address, isPaused });
+    for (const pipeline of this.pipelines()) if (keyOf(pipeline) === key) apply(pipeline, isPaused);
+    await within(waitMs, this.sync(address));
+    return !this.unsaved.has(key);
+  }
+
+  /**
+   * Stores what is unsaved, and reads the state of these pipelines, or of all. It resolves only when that has
+   * worked, however long the store is away. Calls that come meanwhile share the next attempt.
+   */
+  sync(...addresses: PipelineAddress[]): Promise<void> {
+    for (const key of addresses.length > 0 ? addresses.map(pipelineKey) : this.pipelines().map(keyOf))
+      this.due.add(key);
+    return (this.next ??= this.current.then(() => {
+      this.next = undefined;
+      const keys = new Set(this.due);
+      this.due.clear();
+      return (this.current = this.keepTrying(keys));
+    }));
+  }
+
+  close(): void {
+    this.closed.abort();
+  }
+
+  private async keepTrying(keys: ReadonlySet<string>): Promise<void> {
+    for (let failures = 1; !this.closed.signal.aborted; failures++) {
+      const isSaved = await this.save();
+      const isRead = await this.read(keys).then(() => true, ignore);
+      // Polling tries again by itself.
+      if (isRead && (isSaved || this.store.needsPolling)) return;
+      await sleep(Math.min(failures * RETRY_MS, LONGEST_RETRY_MS), this.closed.signal);
+    }
+  }
+
+  private async save(): Promise<boolean> {
+    this.problem = undefined;
+    for (const [key, wish] of [...this.unsaved]) {
+      try {
+        await this.store.write(wish.address, wish.isPaused);
+        if (this.unsaved.get(key) === wish) this.unsaved.delete(key);
+        this.onSaved?.(wish.address, wish.isPaused);
+      } catch (error) {
+        this.problem = messageOf(error);
+      }
+    }
+    return this.problem === undefined;
+  }
+
+  private async read(keys: ReadonlySet<string>): Promise<void> {
+    const pipelines = this.pipelines().flatMap((pipeline) =>
+      keys.has(keyOf(pipeline)) ? { pipeline, address: pipeline.definition.address } : [],
+    );
+    const paused = await this.store.read(pipelines.map(({ address }) => address));
+    for (const { pipeline, address } of pipelines)
+      apply(pipeline, this.unsaved.get(keyOf(pipeline))?.isPaused ?? paused.has(address));
+  }
+
+  private async poll(): Promise<void> {
+    const { signal } = this.closed;
+    while (!signal.aborted) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS).unref());
+      await this.sync();
+    }
+  }
+}
+
+function apply(pipeline: PipelineSupervisor, isPaused: boolean): void {
+  pipeline.setPaused(isPaused).catch((error) => new Logger(pipeline.definition.name).error(messageOf(error)));
+}
+
+function keyOf({ definition }: PipelineSupervisor): string {
+  return pipelineKey(definition.address);
+}

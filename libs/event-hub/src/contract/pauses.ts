@@ -1,0 +1,10 @@
+import type { PipelineAddress } from './messages';
+
+/** Remembers which pipelines are paused, for all replicas and through restarts. */
+export interface PauseStore {
+  /** No message tells a host of a change, so it has to look again now and then. */
+  readonly needsPolling: boolean;
+  /** Gives those of the pipelines that are paused. Rejects while the store cannot be reached. */
+  read(pipelines: readonly PipelineAddress[]): Promise<Set<PipelineAddress>>;
+  write(pipeline: PipelineAddress, isPaused: boolean): Promise<void>;
+}
