@@ -17,6 +17,12 @@ groups:
         annotations:
           summary: 'The broker connection of {{ $labels.instance }} is {{ $labels.state }}.'
 
+      - alert: DataflowOutboxFilling
+        expr: dataflow_outbox_bytes / dataflow_outbox_limit_bytes > 0.8
+        labels: { severity: critical }
+        annotations:
+          summary: 'The outbox of {{ $labels.instance }} is {{ $value | humanizePercentage }} full.'
+
       - alert: DataflowPipelineDown
         expr: dataflow_pipeline_state{state=~"outage|failed"} == 1
         for: 5m

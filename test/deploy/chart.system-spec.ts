@@ -34,6 +34,18 @@ describe('the Helm chart', () => {
     );
   });
 
+  it('keeps an outbox on a volume that one pod uses', async () => {
+    const edge = await render({ ...WITH_BROKER, outbox: { enabled: true } });
+    expect(edge.Deployment.spec.strategy).toEqual({ type: 'Recreate' });
+    expect(volumeOf(edge, 'state').persistentVolumeClaim.claimName).toBe(
+      edge.PersistentVolumeClaim.metadata.name,
+    );
+    expect(envOf(edge)).toMatchObject({ DATAFLOW_OUTBOX: 'true', DATAFLOW_OUTBOX_MEGABYTES: '400' });
+    await expect(render({ ...WITH_BROKER, outbox: { enabled: true }, replicas: 2 })).rejects.toThrow(
+      'one replica',
+    );
+  });
+
   it('rolls several replicas one by one, within a disruption budget', async () => {
     const { Deployment, PodDisruptionBudget, PersistentVolumeClaim } = await render({
       ...WITH_BROKER,

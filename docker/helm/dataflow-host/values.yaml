@@ -65,7 +65,13 @@ envFrom: []
 extraVolumes: []
 extraVolumeMounts: []
 
-# Used only without a broker. The claim outlives the release, since it holds set-aside messages.
+# For an edge site: sends wait on the volume while the broker is away. Needs a broker, and exactly one replica.
+outbox:
+  enabled: false
+  # The outbox's file can be twice as large as its messages, so keep this under half of persistence.size.
+  megabytes: 400
+
+# Used without a broker, and with an outbox. The claim outlives the release, since it holds messages.
 persistence:
   existingClaim: ''
   storageClass: ''

@@ -3,7 +3,7 @@ import type { HubOptions } from './contract/hub-options';
 import { EventHub } from './event-hub';
 import { InProcessTransport } from './in-process/in-process.transport';
 import { Outbox } from './outbox/outbox';
-import { outboxFolder } from './outbox/outbox-file';
+import { outboxFolder } from './outbox/outbox-paths';
 import { Replicas } from './replicas/replicas';
 import { FilePauseStore } from './state-folder/file-pause.store';
 import { FileSetAsideStore } from './state-folder/file-set-aside.store';

@@ -11,7 +11,7 @@ export * from './contract/transport';
 export type { QueueStatistics as QueueFigures } from './contract/transport';
 export * from './create-event-hub';
 export * from './event-hub';
-export { hasOutbox } from './outbox/outbox-file';
+export { hasOutbox } from './outbox/outbox-paths';
 export type { Replica } from './replicas/group-messages';
 export type { GroupOptions, Poll, ReplicaGroup } from './replicas/replica-group';
 export type { Replicas } from './replicas/replicas';

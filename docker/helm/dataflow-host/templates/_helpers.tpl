@@ -31,6 +31,11 @@ labels:
 {{- if or .Values.broker.urlSecret.name .Values.clusterDependencies.rabbitMqHost }}true{{ end }}
 {{- end }}
 
+{{/* Not empty if the state folder holds what must outlive the pod. */}}
+{{- define "dataflow-host.keepsState" -}}
+{{- if or .Values.outbox.enabled (not (include "dataflow-host.hasBroker" .)) }}true{{ end }}
+{{- end }}
+
 {{- define "dataflow-host.instancePrefix" -}}
 {{- .Values.instancePrefix | default .Values.broker.instancePrefix }}
 {{- end }}
@@ -47,6 +52,9 @@ labels:
 {{- define "dataflow-host.check" -}}
 {{- if and (include "dataflow-host.isReplicated" .) (not (include "dataflow-host.hasBroker" .)) }}
   {{- fail "Several replicas need a broker, or each would read the same sources. Set broker.urlSecret.name." }}
+{{- end }}
+{{- if and .Values.outbox.enabled (or (include "dataflow-host.isReplicated" .) (not (include "dataflow-host.hasBroker" .))) }}
+  {{- fail "An outbox needs a broker to send to, and belongs to one replica." }}
 {{- end }}
 {{- if include "dataflow-host.isAdapter" . }}
   {{- if not (and .Values.tenantId .Values.adapterRtId) }}
@@ -67,7 +75,7 @@ labels:
 {{- if gt (int .Values.keda.minReplicas) (int .Values.keda.maxReplicas) }}
   {{- fail "keda.minReplicas is above keda.maxReplicas." }}
 {{- end }}
-{{- $ownValues := dict "DATAFLOW_SHUTDOWN_TIMEOUT" "shutdownTimeoutSeconds" "DATAFLOW_INSTANCE_PREFIX" "broker.instancePrefix" "DATAFLOW_BROKER_URL" "broker.urlSecret" "DATAFLOW_PORT" "service.port" }}
+{{- $ownValues := dict "DATAFLOW_SHUTDOWN_TIMEOUT" "shutdownTimeoutSeconds" "DATAFLOW_INSTANCE_PREFIX" "broker.instancePrefix" "DATAFLOW_BROKER_URL" "broker.urlSecret" "DATAFLOW_PORT" "service.port" "DATAFLOW_OUTBOX" "outbox.enabled" }}
 {{- range .Values.env }}
   {{- if hasKey $ownValues .name }}
     {{- fail (printf "Set %s instead of %s in env: the rest of the chart depends on it." (get $ownValues .name) .name) }}

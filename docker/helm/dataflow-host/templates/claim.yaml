@@ -1,4 +1,4 @@
-{{- if not (or (include "dataflow-host.hasBroker" .) .Values.persistence.existingClaim) }}
+{{- if and (include "dataflow-host.keepsState" .) (not .Values.persistence.existingClaim) }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -1,6 +1,6 @@
 {{- include "dataflow-host.check" . }}
 {{- $name := include "dataflow-host.name" . }}
-{{- $hasBroker := include "dataflow-host.hasBroker" . }}
+{{- $keepsState := include "dataflow-host.keepsState" . }}
 {{- $isAdapter := include "dataflow-host.isAdapter" . }}
 {{- $secrets := dict "BROKER_URL" .Values.broker.urlSecret "BROKER_CA" .Values.broker.caSecret "TOKEN" .Values.tokenSecret }}
 {{- $unlistSeconds := 5 -}}
@@ -13,7 +13,7 @@ spec:
   replicas: {{ include "dataflow-host.replicas" . }}
   {{- end }}
   strategy:
-    {{- if $hasBroker }}
+    {{- if not $keepsState }}
     type: RollingUpdate
     rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
     {{- else }}
@@ -53,6 +53,10 @@ spec:
             - { name: DATAFLOW_SHUTDOWN_TIMEOUT, value: {{ int .Values.shutdownTimeoutSeconds | quote }} }
             - { name: DATAFLOW_INSTANCE_PREFIX, value: {{ include "dataflow-host.instancePrefix" . | quote }} }
             {{- include "dataflow-host.adapterEnv" . | trim | nindent 12 }}
+            {{- if .Values.outbox.enabled }}
+            - { name: DATAFLOW_OUTBOX, value: "true" }
+            - { name: DATAFLOW_OUTBOX_MEGABYTES, value: {{ int .Values.outbox.megabytes | quote }} }
+            {{- end }}
             {{- if .Values.dataflows.existingConfigMap }}
             - { name: DATAFLOW_WATCH, value: "true" }
             {{- end }}
@@ -128,7 +132,7 @@ spec:
                   items: [{ key: {{ $source.key | quote }}, path: root_ca }]
               {{- end }}
         - name: state
-          {{- if $hasBroker }}
+          {{- if not $keepsState }}
           emptyDir: {}
           {{- else }}
           persistentVolumeClaim: { claimName: {{ .Values.persistence.existingClaim | default $name | quote }} }

@@ -102,7 +102,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
 
   /** With `once`. See `drain`. */
   drained(outageTimeoutSeconds = DEFAULT_OUTAGE_TIMEOUT_SECONDS): Promise<void> {
-    return drain(this, this.hub.transport, outageTimeoutSeconds);
+    return drain(this, this.hub, outageTimeoutSeconds);
   }
 
   onApplicationBootstrap(): void {

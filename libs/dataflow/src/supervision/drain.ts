@@ -1,8 +1,10 @@
 import { messageOf, pause } from '@dataflow-host/common';
-import { HandBackError, type Transport } from '@dataflow-host/event-hub';
+import { HandBackError, type EventHub } from '@dataflow-host/event-hub';
 import type { PipelineSupervisor } from './pipeline-supervisor';
 
 const POLL_MS = 50;
+/** A host with an outbox gives the broker this long to appear, and then leaves its messages for the next start. */
+const CONNECT_SECONDS = 3;
 
 export interface Drainable {
   readonly pipelines: readonly PipelineSupervisor[];
@@ -14,35 +16,31 @@ export interface Drainable {
  * Resolves when the sources are read and all that this caused here is done. Gives up, and interrupts the
  * runs, when something has been down for `outageTimeoutSeconds` and no run has ended meanwhile.
  */
-export async function drain(
-  host: Drainable,
-  transport: Transport,
-  outageTimeoutSeconds: number,
-): Promise<void> {
+export async function drain(host: Drainable, hub: EventHub, outageTimeoutSeconds: number): Promise<void> {
   const ended = new AbortController();
   try {
-    await Promise.race([workOff(host, transport), giveUpWhenStuck(host, outageTimeoutSeconds, ended.signal)]);
+    await Promise.race([workOff(host, hub), giveUpWhenStuck(host, hub, outageTimeoutSeconds, ended.signal)]);
   } finally {
     ended.abort();
   }
 }
 
-async function workOff(host: Drainable, transport: Transport): Promise<void> {
+async function workOff(host: Drainable, hub: EventHub): Promise<void> {
   const sources = host.pipelines.flatMap(({ triggers }) =>
     triggers.map(async ({ source }) => source.drained),
   );
   const outcomes = await Promise.allSettled(sources);
-  await quiet(host, transport);
+  await quiet(host, hub);
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
-async function quiet(host: Drainable, transport: Transport): Promise<void> {
+async function quiet(host: Drainable, hub: EventHub): Promise<void> {
   // A message on its way from the broker shows in no figure, so one quiet look is not enough.
-  const looksNeeded = transport.statisticsCanLag ? 4 : 1;
+  const looksNeeded = hub.transport.statisticsCanLag ? 4 : 1;
   let quietLooks = 0;
   let runsBefore = endedRuns(host);
   while (host.isRunning) {
-    const wasIdle = await isIdle(host, transport);
+    const wasIdle = await isIdle(host, hub);
     const runs = endedRuns(host);
     quietLooks = wasIdle && runs === runsBefore ? quietLooks + 1 : 0;
     if (quietLooks === looksNeeded) return;
@@ -51,12 +49,14 @@ async function quiet(host: Drainable, transport: Transport): Promise<void> {
   }
 }
 
-async function isIdle({ pipelines, whyNotReady }: Drainable, transport: Transport): Promise<boolean> {
+async function isIdle({ pipelines, whyNotReady }: Drainable, hub: EventHub): Promise<boolean> {
   if (whyNotReady || pipelines.some(({ unfinishedRuns }) => unfinishedRuns > 0)) return false;
+  if (hub.outbox && hub.transport.status.state !== 'connected') return process.uptime() > CONNECT_SECONDS;
+  if (hub.outbox?.statistics.messages) return false;
   const statistics = await Promise.all(
     pipelines
       .filter(({ status }) => status.state !== 'paused')
-      .map(({ definition }) => transport.statistics(definition.address)),
+      .map(({ definition }) => hub.transport.statistics(definition.address)),
   ).catch((error: unknown) => {
     // A broker comes back, but nothing mends a wrong --state-dir.
     if (error instanceof HandBackError) return undefined;
@@ -65,19 +65,25 @@ async function isIdle({ pipelines, whyNotReady }: Drainable, transport: Transpor
   return statistics?.every(({ backlog }) => backlog === 0) ?? false;
 }
 
-async function giveUpWhenStuck(host: Drainable, seconds: number, ended: AbortSignal): Promise<void> {
+async function giveUpWhenStuck(
+  host: Drainable,
+  hub: EventHub,
+  seconds: number,
+  ended: AbortSignal,
+): Promise<void> {
+  const progressSoFar = (): string => `${endedRuns(host)} ${hub.outbox?.statistics.messages}`;
   let stuckSince = performance.now();
-  let runsBefore = endedRuns(host);
+  let before = progressSoFar();
   while (!ended.aborted) {
-    const obstacle = obstacleOf(host);
-    const runs = endedRuns(host);
-    if (!obstacle || runs !== runsBefore) stuckSince = performance.now();
+    const obstacle = obstacleOf(host) ?? obstacleInOutbox(hub);
+    const progress = progressSoFar();
+    if (!obstacle || progress !== before) stuckSince = performance.now();
     else if (performance.now() - stuckSince >= seconds * 1000) {
       const reason = `Gave up after ${seconds} s (--outage-timeout); unfinished work stays at its source. ${obstacle}`;
       for (const pipeline of host.pipelines) pipeline.hurry({ kind: 'final', reason, deadline: 0 });
       throw new Error(reason);
     }
-    runsBefore = runs;
+    before = progress;
     await pause(POLL_MS, ended);
   }
 }
@@ -91,6 +97,11 @@ function obstacleOf({ pipelines, whyNotReady }: Drainable): string | undefined {
     if (unread) return `${definition.name}: ${unread.node.label}: ${unread.source.reason}`;
   }
   return undefined;
+}
+
+function obstacleInOutbox({ outbox, transport }: EventHub): string | undefined {
+  const { messages, problem = transport.status.reason } = outbox?.statistics ?? {};
+  return messages ? `${messages} message(s) stay in the outbox${problem ? `: ${problem}` : ''}` : undefined;
 }
 
 function endedRuns({ pipelines }: Drainable): number {

@@ -1,12 +1,9 @@
-import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { ignore } from '@dataflow-host/common';
 import type { open, RootDatabase } from 'lmdb';
 import { flushFolder } from '../state-folder/durable-file';
+import { messagesFile } from './outbox-paths';
 
-/** A format that older releases cannot read gets another name. */
-const FILE_NAME = 'messages.v1.mdb';
 /** LMDB maps its file, and each page that was touched counts as resident memory until the file is closed. */
 const REOPEN_AFTER_BYTES = 16 * 2 ** 20;
 
@@ -17,11 +14,6 @@ export interface StoredEntry {
   readonly key: Key;
   readonly value: string;
 }
-
-export const outboxFolder = (stateDir: string): string => join(stateDir, 'outbox');
-
-/** Whether a host has left an outbox in this state folder that may hold messages. */
-export const hasOutbox = (stateDir: string): boolean => existsSync(join(outboxFolder(stateDir), FILE_NAME));
 
 /** The outbox's entries on disk. One operation runs at a time. */
 export class OutboxFile {
@@ -34,7 +26,7 @@ export class OutboxFile {
     private readonly folder: string,
     private readonly openDatabase: typeof open,
   ) {
-    this.path = join(folder, FILE_NAME);
+    this.path = messagesFile(folder);
   }
 
   /** The first and the last key of each lane. */

@@ -6,6 +6,8 @@ import { idOf, type ListedPipeline, PipelineDirectory } from '../pipeline-direct
 
 type Indicator = HealthIndicatorResult[string];
 
+const OWN_KEYS = ['host', 'broker', 'outbox'];
+
 /** Each method is a health indicator, for `HealthCheckService.check` of Terminus. */
 @Injectable()
 export class DataflowHealthIndicator {
@@ -26,13 +28,20 @@ export class DataflowHealthIndicator {
     return { [key]: { ...status, ...indicator(status.state === 'connected', status.reason) } };
   }
 
+  /** Absent without an outbox. It is down when it holds sources back, or the broker refuses its messages. */
+  outbox(key = 'outbox'): HealthIndicatorResult {
+    if (!this.hub.outbox) return {};
+    const { problem, ...statistics } = this.hub.outbox.statistics;
+    return { [key]: { ...indicator(!problem, problem), ...statistics } };
+  }
+
   /** An entry for each pipeline, by name. It is down while the pipeline's work is held up. */
   async pipelines(): Promise<HealthIndicatorResult> {
     const entries = new Map<string, Indicator>();
     for (const pipeline of await this.directory.withFigures()) {
       const { name, placement } = pipeline.definition;
       if (placement === 'disabled') continue;
-      const isTaken = entries.has(name) || name === 'host' || name === 'broker';
+      const isTaken = entries.has(name) || OWN_KEYS.includes(name);
       entries.set(isTaken ? `${name} (${idOf(pipeline.definition)})` : name, pipelineIndicator(pipeline));
     }
     return Object.fromEntries(entries);

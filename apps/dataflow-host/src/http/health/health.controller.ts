@@ -35,6 +35,7 @@ export class HealthController {
     return this.check(headers, [
       () => dataflows.isReady(),
       () => dataflows.broker(),
+      () => dataflows.outbox(),
       () => dataflows.pipelines(),
     ]);
   }

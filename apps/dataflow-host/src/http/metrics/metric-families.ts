@@ -4,7 +4,7 @@ import {
   LATENCY_BOUNDS_MS,
   type LatencyHistogram,
 } from '@dataflow-host/dataflow';
-import type { EventHub, QueueFigures } from '@dataflow-host/event-hub';
+import type { EventHub, OutboxStatistics, QueueFigures } from '@dataflow-host/event-hub';
 import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
 import { version } from '../../../../../package.json';
 import type { ListedPipeline } from '../pipeline-directory';
@@ -47,6 +47,9 @@ export function metricFamilies(
     pipelines.flatMap((pipeline) =>
       pipeline.figures ? [{ labels: labelsOf(pipeline), value: pipeline.figures[figure] }] : [],
     );
+  const outbox = hub.outbox?.statistics;
+  const ofOutbox = (figure: Exclude<keyof OutboxStatistics, 'problem'>): Sample[] =>
+    outbox ? [{ value: outbox[figure] }] : [];
 
   return [
     family('build_info', 'gauge', 'The version of the host.', [{ labels: { version }, value: 1 }]),
@@ -57,6 +60,10 @@ export function metricFamilies(
       '1 for the state that the broker connection is in.',
       stateSamples(BROKER_STATES, hub.status.state),
     ),
+    family('outbox_messages', 'gauge', 'Messages that wait in the outbox.', ofOutbox('messages')),
+    family('outbox_bytes', 'gauge', 'Their size.', ofOutbox('bytes')),
+    family('outbox_limit_bytes', 'gauge', 'The size at which sources are held back.', ofOutbox('maxBytes')),
+    family('outbox_oldest_seconds', 'gauge', 'The age of the oldest of them.', ofOutbox('oldestSeconds')),
     family(
       'pipeline_state',
       'gauge',
