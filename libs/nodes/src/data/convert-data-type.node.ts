@@ -55,7 +55,10 @@ const CONVERSIONS: Record<TargetType, (value: string | boolean | JsonNumber) => 
   },
   Int: toNumber(codecs.Int),
   Int64: toNumber(codecs.Int64),
-  Double: (value) => (typeof value === 'string' && JsonNumber.doubleOfDecimal(value)) || toDouble(value),
+  Double(value) {
+    const text = value instanceof JsonNumber ? value.text : value;
+    return (typeof text === 'string' && JsonNumber.doubleOfDecimal(text)) || toDouble(value);
+  },
   DateTime: (value) => (typeof value === 'string' ? parseLenientDate(value)?.toString() : undefined),
 };
 

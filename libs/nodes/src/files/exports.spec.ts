@@ -44,6 +44,7 @@ it.each([
     [],
     [{ message: expect.stringMatching(message) }],
   ]);
+  expect([...refusal.node.problems.values()]).toEqual([refusal.rejected[0]!.message]);
   expect(readdirSync(directory)).toHaveLength(1);
   expect((await read(options)).records).toEqual(expected);
 });

@@ -14,6 +14,7 @@ import {
   TargetPath,
 } from '@dataflow-host/pipeline';
 import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from './origin';
+import { realigned } from './reordering';
 import { DEFAULT_RECORDS_PATH, type RecordOptions, type RecordPathOptions } from './record.options';
 
 type BatchOptions = RecordPathOptions & Partial<RecordOptions>;
@@ -114,7 +115,7 @@ class Batch implements RecordBatch {
       this.isArray = true;
       this.records = value.items;
       if (!this.isWithinRecord) this.lineage = this.run.records.lineageOf(value);
-      this.origin = Origin.read(this.holderObject()?.get(ORIGIN_KEY), this.records.length);
+      this.origin = Origin.read(this.originOf(value), this.records.length);
     } else if (value instanceof JsonObject || isTheRecord) {
       this.records = [value ?? null];
     } else {
@@ -148,15 +149,13 @@ class Batch implements RecordBatch {
     const { counts } = this.node;
     counts.input += this.records.length;
     counts.output += this.records.length - (failures?.size ?? 0);
-    if (!failures) {
-      if (replaced) context.set(this.path, this.isArray ? this.arrayOf(replaced) : replaced[0]!);
-      return;
-    }
-    this.report(failures);
-    const stays = (_: Json, index: number): boolean => !failures.has(index);
-    context.set(this.path, this.arrayOf(replaced ?? this.records, stays));
-    if (origin)
-      context.update(this.holder, (held) => (held as JsonObject).with(ORIGIN_KEY, origin.filter(stays)));
+    if (!failures && !replaced) return;
+    if (!this.isArray) return context.set(this.path, replaced![0]!);
+    if (failures) this.report(failures);
+    const stays = (_: Json, index: number): boolean => !failures!.has(index);
+    const records = JsonArray.of(failures ? (replaced ?? this.records).filter(stays) : replaced!);
+    context.set(this.path, records);
+    if (origin) this.align(records, failures ? origin.filter(stays) : origin.json);
   }
 
   /** The node fails, and all its records with it. An interrupted node runs again and is counted then. */
@@ -203,8 +202,17 @@ class Batch implements RecordBatch {
     return `${source ? `${source.file}, line ${source.line}` : `${this.path.text}[${index}]`}: ${cause}`;
   }
 
-  private holderObject(): JsonObject | undefined {
+  private originOf(records: JsonArray): Json | undefined {
     const held = this.path.isRoot ? undefined : this.context.read(this.holder);
-    return held instanceof JsonObject ? held : undefined;
+    const written = held instanceof JsonObject ? held.get(ORIGIN_KEY) : undefined;
+    if (written === undefined) return undefined;
+    const origin = realigned(this.context, this.holder, records, written);
+    if (origin !== written) this.align(records, origin);
+    return origin;
+  }
+
+  private align(records: JsonArray, origin: Json): void {
+    this.context.update(this.holder, (held) => (held as JsonObject).with(ORIGIN_KEY, origin));
+    this.context.alignment = { records, origin };
   }
 }

@@ -49,6 +49,7 @@ export class FileReader {
       await this.compare();
       if (!this.progress.isDone) await this.deliver();
       if (this.file.size >= SMALLEST_FOLLOWED) this.sighting.cursor = this.cursor;
+      this.shift.node.problems.delete(this.file.name);
       if (!this.progress.isDone) return 'waiting';
       return this.shift.options.afterReading === 'Remember' ? 'done' : await this.putAway();
     } catch (error) {
@@ -189,8 +190,9 @@ export class FileReader {
   private async refuse(error: DataError): Promise<Outcome> {
     const { line, problem: reported } = this.progress;
     const problem = `${this.file.name} cannot be read${line ? ` past line ${line}` : ''}. ${error.message}`;
-    if (problem !== this.sighting.loggedProblem) this.shift.node.logger.warn(problem);
-    this.sighting.loggedProblem = problem;
+    const { problems, logger } = this.shift.node;
+    if (problem !== problems.get(this.file.name)) logger.warn(problem);
+    problems.set(this.file.name, problem);
     if (problem !== reported) {
       await this.sender(() => undefined).reportUnreadable(error, problem);
       this.remember({ problem });

@@ -55,6 +55,7 @@ async function watch(shift: Shift): Promise<void> {
     }
   } finally {
     scanner.close();
+    if (stopped.aborted) node.problems.clear();
   }
   if (host.isOnce) throw new Error(`${node.label} was stopped before it had read all files`);
 }

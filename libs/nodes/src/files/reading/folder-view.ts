@@ -83,7 +83,7 @@ export class FolderView {
   }
 
   private async list(isFull: boolean): Promise<void> {
-    const { folder, memory, host } = this.shift;
+    const { folder, memory, host, node } = this.shift;
     const { sightings } = this;
     const isFirst = this.fullListingAt === 0;
     // With `--once`, only the files that the first look found.
@@ -92,6 +92,7 @@ export class FolderView {
     const listing = await folder.list((name) => (sightings.has(name) ? isFull : isNew(name)));
     const names = new Set(listing.names);
     if (isFull) this.fullListingAt = Date.now() + names.size * FULL_LISTING_MS_PER_FILE;
+    for (const name of node.problems.keys()) if (!names.has(name)) node.problems.delete(name);
     for (const name of sightings.keys()) if (!names.has(name)) this.drop(name);
     this.see(listing.files.filter(({ name }) => sightings.has(name) || isNew(name)));
     if (isFull) memory.notePresent(folder.key, names);

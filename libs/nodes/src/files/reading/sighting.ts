@@ -18,7 +18,6 @@ export class Sighting {
   cursor?: FileCursor;
   /** The last attempt ended in an outage. */
   hasFailed = false;
-  loggedProblem?: string;
   /** When the first change that is not yet read was seen. */
   unreadSince?: number;
   private settlesAt!: number;
