@@ -20,12 +20,14 @@ const TITLES = {
   Number: 'Numbers',
   Collection: 'Collections',
   Diagnostic: 'Logging',
-  Http: 'HTTP, configurations and simulation',
-  WebTrigger: 'HTTP, configurations and simulation',
+  Http: 'HTTP and configurations',
+  WebTrigger: 'HTTP and configurations',
   Record: 'Records',
   File: 'Files and SFTP',
   State: 'Once and Remember',
   Sink: 'Sinks',
+  Repository: "OctoMesh's asset repository",
+  Simulation: 'Simulation',
   SdcRpc: 'SDC RPC',
 };
 const HEADER = ['Option', 'Type', 'Default', 'Meaning'];

@@ -2,6 +2,18 @@ import type { EventStyle, HubOptions } from '@dataflow-host/event-hub';
 import { DEFAULT_MAX_DEPTH } from '@dataflow-host/pipeline';
 import type { LoadSettings } from './definition/dataflow-draft';
 
+/** How the repository nodes reach OctoMesh's asset service, unless a configuration says otherwise. */
+export interface RepositorySettings {
+  readonly url?: string;
+  /** The host's client at OctoMesh's identity service. Without it, requests carry no token. */
+  readonly identity?: {
+    readonly issuerUri: string;
+    readonly clientId: string;
+    readonly clientSecret: string;
+    readonly additionalIssuers?: readonly string[];
+  };
+}
+
 export interface HostSettings extends LoadSettings, HubOptions {
   /** DataFlow files, ImportRt files, and folders that hold them. Without any, the host waits for `deploy`. */
   readonly paths: readonly string[];
@@ -15,6 +27,7 @@ export interface HostSettings extends LoadSettings, HubOptions {
   readonly events: EventStyle;
   /** The identity service whose tokens `FromHttpRequest@2` takes. */
   readonly authorityUrl?: string;
+  readonly repository?: RepositorySettings;
   readonly concurrency: number;
   readonly maxDepth: number;
   readonly maxHops: number;

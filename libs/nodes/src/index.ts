@@ -2,3 +2,4 @@ export * from './nodes.module';
 export { secretMatcher } from './shared/secret-matcher';
 export { dueTimes, FromScheduleOptions } from './timers/from-schedule.node';
 export * from './web-trigger';
+export * from './repository';

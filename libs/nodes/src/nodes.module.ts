@@ -10,6 +10,8 @@ import { MqttNodesModule } from './mqtt/mqtt.module';
 import { NumberNodesModule } from './numbers/numbers.module';
 import { PostgresNodesModule } from './postgres/postgres.module';
 import { RecordNodesModule } from './records/records.module';
+import { RepositoryNodesModule } from './repository/repository.module';
+import { SimulationNodesModule } from './simulation/simulation.module';
 import { SdcRpcNodesModule } from './sdc-rpc/sdc-rpc.module';
 import { SinkNodesModule } from './sinks/sinks.module';
 import { WebTriggerNodesModule } from './web-trigger/web-trigger.module';
@@ -35,6 +37,8 @@ import { TimerNodesModule } from './timers/timers.module';
     PostgresNodesModule,
     MqttNodesModule,
     SdcRpcNodesModule,
+    RepositoryNodesModule,
+    SimulationNodesModule,
   ],
 })
 export class NodesModule {}

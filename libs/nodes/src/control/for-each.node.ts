@@ -13,7 +13,7 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { notSet, valuePath, writerFor, wrongType } from '../values';
+import { notSet, valuePath, replaceProvisionalIds, writerFor, wrongType } from '../values';
 import { after, collected, LoopOptions, parallelismOf } from './loop.options';
 import { RoundFailures } from './round-failures';
 
@@ -70,6 +70,7 @@ export class ForEachNode implements Transformation<ForEachOptions> {
 
       return after(runRounds(context.run, length, parallelism, failures?.catching(round) ?? round), () => {
         write(context, collected(results));
+        replaceProvisionalIds(context);
         if (failures && errorsPath) context.set(errorsPath, failures.toJson());
         else failures?.failRunLater(length);
       });

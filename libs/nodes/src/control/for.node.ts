@@ -19,6 +19,7 @@ import {
   requireAs,
   unlessBlank,
   valuePath,
+  replaceProvisionalIds,
   writerFor,
   wrongType,
 } from '../values';
@@ -67,7 +68,10 @@ export class ForNode implements Transformation<ForOptions> {
           results[index] = child.root;
         });
       });
-      return after(rounds, () => write(context, collected(results)));
+      return after(rounds, () => {
+        write(context, collected(results));
+        replaceProvisionalIds(context);
+      });
     };
   }
 }

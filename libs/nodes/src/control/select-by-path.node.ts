@@ -17,7 +17,7 @@ import {
   WRITE_MODES,
   type WriteSettings,
 } from '@dataflow-host/pipeline';
-import { valuePath, writerFor } from '../values';
+import { valuePath, replaceProvisionalIds, writerFor } from '../values';
 import { after } from './loop.options';
 
 class Selection {
@@ -81,7 +81,10 @@ export class SelectByPathNode implements Transformation<SelectByPathOptions> {
         });
       });
       // An entry that was skipped or stopped leaves a hole, which `forEach` passes over.
-      return after(rounds, () => results.forEach((result, index) => writers[index]!(context, result)));
+      return after(rounds, () => {
+        results.forEach((result, index) => writers[index]!(context, result));
+        replaceProvisionalIds(context);
+      });
     };
   }
 }

@@ -108,6 +108,15 @@ describe('DateTime@1', () => {
   );
   refuses('without an amount', 'operation: AddDays', 'AddDays needs a value or a valuePath');
 
+  it('takes the Z of a combined date and time for no zone', async () => {
+    const nodes = `transformations:
+      - { type: DateTime@1, operation: CombineDateTime, path: $.day, valuePath: $.time, targetPath: $.local }
+      - { type: DateTime@1, operation: ConvertFromTimeZone, path: local, ${VIENNA} }`;
+    expect(await runPipeline(nodes, '{"day":"2026-07-01","time":"2000-01-01T12:00"}')).toBe(
+      '"2026-07-01T10:00:00Z"',
+    );
+  });
+
   it('gives the current time', async () => {
     const before = Date.now();
     const now = JSON.parse(await runPipeline(yaml('operation: Now')));

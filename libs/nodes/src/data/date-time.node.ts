@@ -69,7 +69,7 @@ class DateTimeOptions extends TargetOptions {
     '`DaysBetween` counts calendar days from the date to the one at `valuePath`. ' +
       '`CombineDateTime` gives the date the time of day of the one at `valuePath`. ' +
       '`ConvertToTimeZone` gives the local time of an instant, and `ConvertFromTimeZone` the instant of a local time; ' +
-      'a time that ends in `Z` or an offset is an instant already, and stays that instant. ' +
+      'a time that ends in `Z` or an offset is an instant already, and stays that instant, unless `CombineDateTime` wrote it. ' +
       '`Floor` gives the start of the interval that holds the date, such as its quarter of an hour.',
   )
   operation: (typeof OPERATIONS)[number] = 'Now';
@@ -103,6 +103,20 @@ class DateTimeOptions extends TargetOptions {
   timeZone?: TimeZone;
 }
 
+/** Where `CombineDateTime` has written. As in OctoMesh its result ends in `Z`, even if it is a local time. */
+class CombinedDates {
+  private readonly paths = new Set<string>();
+
+  note({ operation, path, targetPath }: DateTimeOptions): void {
+    const isCombined = operation === 'CombineDateTime' || (operation.startsWith('Add') && this.has(path));
+    this.paths[isCombined ? 'add' : 'delete'](JSON.stringify(targetPath.steps));
+  }
+
+  has(path: Path): boolean {
+    return this.paths.has(JSON.stringify(path.steps));
+  }
+}
+
 type Scope = NodeScope<DateTimeOptions>;
 type Reader<T> = (context: DataContext) => T;
 
@@ -119,6 +133,7 @@ export class DateTimeNode implements Transformation<DateTimeOptions> {
       scope.error('Only Floor takes timeZone. The conversions take their zone in value', 'timeZone');
     const compute = compileOperation(options, scope);
     const write = writerFor(options, scope);
+    scope.ofPipeline(CombinedDates).note(options);
 
     return needingDocument((context) => {
       const result = compute(context);
@@ -191,10 +206,15 @@ function compileOperation(options: DateTimeOptions, scope: Scope): Reader<DateTi
         'A .NET adapter takes the earlier instant of a repeated time, and ignores a Z or an offset in the date',
         'operation',
       );
+      const isClock = scope.ofPipeline(CombinedDates).has(path);
       return (context) => {
         const date = source(context);
-        if (date.kind !== '') return DateTime.at(date.seconds, date.ticks, 'Z');
-        return zone(context).instantOf(date, options.onAmbiguous, AMBIGUITY_REMEDY);
+        if (date.kind !== '' && !isClock) return DateTime.at(date.seconds, date.ticks, 'Z');
+        return zone(context).instantOf(
+          DateTime.at(date.seconds, date.ticks, '')!,
+          options.onAmbiguous,
+          AMBIGUITY_REMEDY,
+        );
       };
     }
     case 'Floor': {

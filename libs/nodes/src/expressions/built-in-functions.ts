@@ -1,7 +1,8 @@
 import { DataError, describeJson } from '@dataflow-host/pipeline';
 import type jsonata from 'jsonata';
+import { fitsDouble } from '../values';
 import { mapLeaves } from './expression-values';
-import { fitsDouble, KeptNumber, wouldLoseDigits } from './kept-number';
+import { KeptNumber, wouldLoseDigits } from './kept-number';
 import {
   asText,
   deepIdentity,

@@ -1,8 +1,8 @@
 import { describeJson, JsonNumber, stringifyJson } from '@dataflow-host/pipeline';
 import type { ExprNode } from 'jsonata';
-import { displayText } from '../values';
+import { displayText, fitsDouble, isInExactRange, normalizedDecimal } from '../values';
 import { ExpressionValues, isFunction, mapLeaves } from './expression-values';
-import { fitsDouble, isInExactRange, KeptNumber, normalized, wouldLoseDigits } from './kept-number';
+import { KeptNumber, wouldLoseDigits } from './kept-number';
 
 export type Reading = (value: unknown) => unknown;
 
@@ -11,8 +11,8 @@ function numbersBy(read: (number: JsonNumber) => unknown): Reading {
   const reading: Reading = (value) => {
     if (value instanceof KeptNumber) return read(value.json);
     if (!Array.isArray(value)) return value;
-    const items = value.map(reading);
-    return items.every((item, index) => item === value[index]) ? value : items;
+    const items = (value as unknown[]).map(reading);
+    return items.every((item, index) => item === value[index]) ? (value as unknown) : items;
   };
   return reading;
 }
@@ -27,7 +27,9 @@ export const exactly = numbersBy((number) => {
 export const roughly = numbersBy(({ value }) => (isInExactRange(value) ? value : Number.MAX_SAFE_INTEGER));
 
 /** To test for equality. A long number becomes a text that no document holds. */
-const identity = numbersBy(({ text, value }) => (fitsDouble(text) ? value : `\0\uffff${normalized(text)}`));
+const identity = numbersBy(({ text, value }) =>
+  fitsDouble(text) ? value : `\0\uffff${normalizedDecimal(text)}`,
+);
 
 export const deepIdentity: Reading = (value) => mapLeaves(value, identity, true);
 

@@ -10,6 +10,7 @@ export * from './node-options';
 export * from './number-text';
 export * from './parse-date';
 export * from './per-match';
+export * from './real-ids';
 export * from './regex/guarded-regex';
 export * from './time-span';
 export * from './time-zone';

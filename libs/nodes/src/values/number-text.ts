@@ -6,6 +6,8 @@ const NOT_FINITE = /^\s*(?:[+-]?nan|([+-]?)infinity)\s*$/i;
 const THOUSANDS = /^\s*[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:[.eE\s][^,]*)?$/;
 /** No 64-bit integer has more. */
 const MOST_DIGITS = 19;
+const ALWAYS_EXACT_DIGITS = 15;
+const DIGITS_OF_A_DOUBLE = 17;
 
 /** A `number` where that is exact and a `bigint` only beyond, so equal integers are `===`. */
 export type Integer = number | bigint;
@@ -52,4 +54,31 @@ export function parseGroupedDouble(text: string): number | undefined {
 export function roundHalfToEven(value: number): number {
   const rounded = Math.round(value);
   return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
+}
+
+export function isInExactRange(value: number): boolean {
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+}
+
+/** Whether a double has all the digits of a decimal number. */
+export function fitsDouble(text: string): boolean {
+  const value = Number(text);
+  if (!isInExactRange(value)) return false;
+  if (text.length <= ALWAYS_EXACT_DIGITS && value !== 0) return true;
+  const exact = normalizedDecimal(text);
+  return (
+    exact === normalizedDecimal(`${value}`) ||
+    exact === normalizedDecimal(value.toPrecision(DIGITS_OF_A_DOUBLE))
+  );
+}
+
+/** The same text for all spellings of one decimal number. */
+export function normalizedDecimal(text: string): string {
+  const [, sign, whole = '', fraction = '', exponent = 0] = DECIMAL.exec(text) ?? [];
+  const digits = (whole + fraction).replace(/^0+/, '');
+  let end = digits.length;
+  while (digits[end - 1] === '0') end--;
+  return end === 0
+    ? '0'
+    : `${sign}0.${digits.slice(0, end)}e${digits.length - fraction.length + Number(exponent)}`;
 }

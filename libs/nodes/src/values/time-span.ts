@@ -21,3 +21,14 @@ export function ticksIn(span: string): number {
   const whole = +days * SECONDS_PER_DAY + +hours * 3600 + +minutes * 60 + +seconds;
   return (sign ? -1 : 1) * (whole * TICKS_PER_SECOND + ticksOf(fraction));
 }
+
+/** The span of a number of ticks. */
+export function timeSpanOf(ticks: bigint): string | undefined {
+  const size = ticks < 0n ? -ticks : ticks;
+  const seconds = Number(size / BigInt(TICKS_PER_SECOND));
+  const fraction = `${size % BigInt(TICKS_PER_SECOND)}`.padStart(7, '0');
+  const days = Math.floor(seconds / SECONDS_PER_DAY);
+  return normalizeTimeSpan(
+    `${ticks < 0n ? '-' : ''}${days}.${clockText(seconds % SECONDS_PER_DAY)}.${fraction}`,
+  );
+}

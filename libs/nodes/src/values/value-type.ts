@@ -3,7 +3,7 @@ import { applyDecorators } from '@nestjs/common';
 import { IsIn } from 'class-validator';
 
 /** In the order of their numbers, from 1. */
-const VALUE_TYPES = [
+export const VALUE_TYPES = [
   'Int',
   'String',
   'Binary',

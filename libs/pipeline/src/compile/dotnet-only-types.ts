@@ -1,21 +1,30 @@
-/** Node types of OctoMesh that need its repository, its services or a .NET library. */
-const DOTNET_ONLY = new Set(
-  `AggregateStreamData AnthropicAiQuery ApplyChanges ApplyDataPointMappings BackfillFromRtEntity BufferData
-  BufferRetrievalNode BuildMappingTargets BuildSepaCreditTransfer CheckDuplicate ConvertToCsv
-  CreateAssociationUpdate CreateFileSystemUpdate CreateUpdateInfo CreateZipArchive DeployPipeline
-  DetectStreamDataGaps ExecuteCSharp ExportDataPointMappings FilterLatestUpdateInfo FromEmail
-  FromMicrosoftGraph FromMicrosoftGraphEmail FromSendNotification FromSignal FromTeamsBot FromWatchRtEntity
-  GenerateAndStoreReport GenerateDataPointMappings GetAssociationTargets GetFileSystemContent
-  GetNotificationTemplate GetNumberRangeGapReport GetOrCreateRtEntitiesByType GetPipelineConfigByCkTypeId
-  GetQueryById GetRtEntitiesById GetRtEntitiesByType GetRtEntitiesByWellKnownName GetStreamData
-  GrafanaDeprovisionTenant GrafanaProvisionTenant ImportDataPointMappings ImportFromCamt053 ImportFromExcel
-  LlmQuery MachineLearningAnomalyDetection McpToolCall MergePdf PdfOcrExtraction QueryResultToMarkdownTable
-  RenderDataSheetPdf RenderDelimitedText RenderHtmlPdf ReplyToTeamsChannel RevealSecret
-  SaveStreamDataInArchive SaveTimeRangeSeriesInArchive SaveTimeRangeStreamDataInArchive SendEMail
-  SendMicrosoftGraphEmail SignalSender SimulateEnergyMeasurements StatisticalAnomalyDetection TeamsBotReply
-  ToDiscord TransformPdf UpdateRtEntityIfNewer ValidateDataPointCoverage VerifyCaptcha WriteVerifiedCaller
-  FromHttpRequest@2 UpdateRecordArrayItem@2`.split(/\s+/),
-);
+const words = (text: string): string[] => text.split(/\s+/);
+
+/** Node types of OctoMesh that stay on .NET, each list with its reason. */
+const REASONS: [reason: string, types: string[]][] = [
+  [
+    "It works on time-series archives, which the repository's public API does not offer",
+    words(`AggregateStreamData BackfillFromRtEntity DetectStreamDataGaps GetStreamData SaveStreamDataInArchive
+    SaveTimeRangeSeriesInArchive SaveTimeRangeStreamDataInArchive SimulateEnergyMeasurements`),
+  ],
+  ["It follows the repository's change stream, which the public API does not offer", ['FromWatchRtEntity']],
+  [
+    "It buffers in a .NET adapter's own store; to bridge a lost link, this host has 'run --outbox'",
+    ['BufferData', 'BufferRetrievalNode'],
+  ],
+  [
+    "It needs a .NET library or one of OctoMesh's own services",
+    words(`AnthropicAiQuery ApplyDataPointMappings BuildMappingTargets BuildSepaCreditTransfer CheckDuplicate
+    ConvertToCsv CreateFileSystemUpdate CreateZipArchive DeployPipeline ExecuteCSharp ExportDataPointMappings FromEmail
+    FromMicrosoftGraph FromMicrosoftGraphEmail FromSendNotification FromSignal FromTeamsBot GenerateAndStoreReport
+    GenerateDataPointMappings GetFileSystemContent GetNotificationTemplate GetNumberRangeGapReport
+    GetPipelineConfigByCkTypeId GetQueryById GrafanaDeprovisionTenant GrafanaProvisionTenant ImportDataPointMappings
+    ImportFromCamt053 ImportFromExcel LlmQuery MachineLearningAnomalyDetection McpToolCall MergePdf PdfOcrExtraction
+    QueryResultToMarkdownTable RenderDataSheetPdf RenderDelimitedText RenderHtmlPdf ReplyToTeamsChannel RevealSecret
+    SendEMail SendMicrosoftGraphEmail SignalSender TeamsBotReply ToDiscord TransformPdf UpdateRtEntityIfNewer
+    ValidateDataPointCoverage VerifyCaptcha WriteVerifiedCaller UpdateRecordArrayItem@2`),
+  ],
+];
 /** Other .NET adapters name their nodes after the system that they talk to. */
 const OTHER_ADAPTER = /Modbus|Zenon|Sap(?![a-z])|Eda(?![a-z])|We[cC]lapp/;
 const RETIRED = new Set(['PublishToDistributionEventHub', 'RetrieveFromMessage', 'SaveInTimeSeries']);
@@ -25,6 +34,11 @@ export function whyNotHere(type: string): string | undefined {
   const name = type.split('@')[0]!;
   if (RETIRED.has(name))
     return `${type} is from an older OctoMesh release, and current ones no longer have it.`;
-  if (!DOTNET_ONLY.has(name) && !DOTNET_ONLY.has(type) && !OTHER_ADAPTER.test(name)) return undefined;
-  return `${type} exists only on .NET. Leave this pipeline on a .NET adapter and chain to it with ToPipelineDataEvent@1.`;
+  const reason = OTHER_ADAPTER.test(name)
+    ? "It belongs to the adapter for another vendor's system"
+    : REASONS.find(([, types]) => types.includes(name) || types.includes(type))?.[0];
+  return (
+    reason &&
+    `${type} exists only on .NET. ${reason}. Leave this pipeline on a .NET adapter and chain to it with ToPipelineDataEvent@1.`
+  );
 }

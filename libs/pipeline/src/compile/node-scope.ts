@@ -45,6 +45,9 @@ export interface Link {
   readonly place: Place;
 }
 
+/** By the list of links, which the nodes of one compilation share. */
+const instancesByPipeline = new WeakMap<Link[], Map<unknown, object>>();
+
 /** A node's view of its pipeline at load. */
 export class NodeScope<Options extends object = object> {
   constructor(
@@ -101,6 +104,23 @@ export class NodeScope<Options extends object = object> {
 
   resolvePath(path: string): string {
     return resolve(this.setting.baseDir, path);
+  }
+
+  /** The names of the configurations that have all of `keys`, in any letter case. */
+  configurationNames(...keys: string[]): string[] {
+    const has = (yaml: Yaml, key: string): boolean =>
+      yaml.kind === 'map' && [...yaml.entries.keys()].some((own) => own.toLowerCase() === key.toLowerCase());
+    return [...(this.setting.configurations ?? [])].flatMap(([name, yaml]) =>
+      keys.every((key) => has(yaml, key)) ? name : [],
+    );
+  }
+
+  /** The pipeline's one instance of a class, through which a node can tell the later ones something at load. */
+  ofPipeline<T extends object>(type: new () => T): T {
+    const instances = instancesByPipeline.get(this.links) ?? new Map<unknown, object>();
+    instancesByPipeline.set(this.links, instances);
+    if (!instances.has(type)) instances.set(type, new type());
+    return instances.get(type) as T;
   }
 
   /** A named configuration as written. Names match in any letter case. Throws `DataError` if there is none. */

@@ -45,7 +45,8 @@ class PathParser {
     while (this.at < this.text.length) {
       if (this.take('..')) {
         this.steps.push(DESCENDANTS, this.take('[') ? this.bracket() : this.name());
-      } else if (this.take('.')) this.steps.push(this.name());
+      } else if (this.take('.[')) this.steps.push(this.rich("'.' before '['", this.bracket()));
+      else if (this.take('.')) this.steps.push(this.name());
       else if (this.take('[')) this.steps.push(this.bracket());
       else this.fail(`unexpected '${this.text[this.at]}'`);
     }

@@ -116,6 +116,13 @@ describe('Path', () => {
     expect(new Path(`$[?(${filter})]`).all(parseJson(items)).map(stringifyJson).join()).toBe(matches);
   });
 
+  it('takes a dot before a bracket', () =>
+    expect(new Path('$.x[*].[*]').all(parseJson('{"x":[[1],[2,3]]}')).map(stringifyJson)).toEqual([
+      '1',
+      '2',
+      '3',
+    ]));
+
   it.each([
     '$.',
     '$..',

@@ -1,21 +1,6 @@
 import { randomInt } from 'node:crypto';
-import { type Json, JsonNumber, Option, types } from '@dataflow-host/pipeline';
-import { IsPositive, Max, Min } from 'class-validator';
-
-export class SimulatorSettings {
-  @Option(types.double, 'The least random number.') min = 1;
-  @Option(types.double, 'The greatest random number.') max = 100;
-  @Option(types.double, 'The height of a wave, or the constant.') amplitude = 1;
-
-  @Option(types.double, 'Waves per second for a sine; as in OctoMesh, seconds per wave for a triangle.')
-  @IsPositive()
-  frequency = 1;
-
-  @Option(types.integer, 'The number of words.')
-  @Min(0)
-  @Max(10_000)
-  count = 1;
-}
+import { JsonNumber } from '@dataflow-host/pipeline';
+import type { Simulator } from './simulator-settings';
 
 const WORDS = 'lorem ipsum dolor sit amet consectetur adipiscing elit sed tempor labore magna aliqua'.split(
   ' ',
@@ -23,8 +8,7 @@ const WORDS = 'lorem ipsum dolor sit amet consectetur adipiscing elit sed tempor
 
 const seconds = (): number => performance.now() / 1000;
 
-/** Each throws for settings that allow no value. */
-export const SIMULATORS = {
+export const MATH_SIMULATORS = {
   'Math.IntRandom': ({ min, max }) => {
     const [least, most] = [Math.ceil(min), Math.floor(max)];
     if (least > most) throw new Error(`there is no whole number from ${min} to ${max}`);
@@ -50,6 +34,4 @@ export const SIMULATORS = {
     ({ count }) =>
     () =>
       Array.from({ length: count }, () => WORDS[randomInt(WORDS.length)]).join(' '),
-} satisfies Record<string, (settings: SimulatorSettings) => () => Json>;
-
-export type SimulatorKey = keyof typeof SIMULATORS;
+} satisfies Record<string, Simulator>;
