@@ -9,7 +9,8 @@ export const ADAPTER_VARIABLES = {
   BROKERPASSWORD: 'The default is `guest`.',
   BROKERVIRTUALHOST: 'The default is `/`. A .NET adapter ignores this variable.',
   INSTANCEPREFIX: 'The default of `--instance-prefix`.',
-  TENANTID: 'The default of `--tenant`.',
+  DEDICATEDTENANTID: 'The default of `--tenant`.',
+  TENANTID: 'Its older name.',
   ADAPTERRTID: 'The default of `--adapter`.',
 };
 const HEADER = ['Flag', 'Variable', 'Default', 'Meaning'];
@@ -58,7 +59,8 @@ export function settingsReference(program: Command): string {
     '## Shared flags',
     ...[...groups].flatMap((group) => [`For ${group.split(',').map(code).join(', ')}:`, flagsOf(group)]),
     '## Variables of a .NET adapter',
-    'These are read in any letter case. Flags and `DATAFLOW_*` variables win over them.',
+    'These are read in any letter case. Flags and `DATAFLOW_*` variables win over them. ' +
+      '[Deploying from OctoMesh Studio](studio.md#with-the-variables-of-a-net-adapter) lists those for the controller.',
     table(
       ['Variable', 'Meaning'],
       Object.entries(ADAPTER_VARIABLES).map(([name, meaning]) => [code(`OCTO_ADAPTER__${name}`), meaning]),

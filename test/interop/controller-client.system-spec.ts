@@ -5,7 +5,6 @@ import {
   octoMeshCredentials,
   PIPELINE_TYPE,
   TriggerType,
-  UnknownMethodError,
 } from '@dataflow-host/octomesh';
 import { waitFor } from '../support';
 import { ADAPTER, CLIENT, type Controller, startController } from './controller';
@@ -95,6 +94,6 @@ describe('the client of the controller', () => {
       'refused',
     );
     await expect(controller.state()).rejects.toThrow('durationMs');
-    await expect(client.call('NewerAsync' as any)).rejects.toThrow(UnknownMethodError);
+    await expect(client.call('NewerAsync' as any)).rejects.toMatchObject({ isUnknownMethod: true });
   });
 });

@@ -4,7 +4,7 @@ export {
   type ControllerListener,
   type ControllerStatus,
 } from './controller/controller-client';
-export { type ControllerOptions, UnknownMethodError } from './controller/controller-connection';
+export { type ControllerOptions, RefusedCallError } from './controller/controller-connection';
 export { CallerTokens, type Principal } from './identity/caller-tokens';
 export { ClientCredentials, type ClientCredentialsOptions } from './identity/client-credentials';
 export { type IdentityOptions, octoMeshCredentials } from './identity/octomesh-credentials';

@@ -33,6 +33,16 @@ export function matching(pattern: RegExp, expected: string): (text: string) => s
   };
 }
 
+/** The address of a service: with no user, query or fragment. */
+export function isHttpUrl(text: string): boolean {
+  return /^https?:\/\/[^\s/?#@]+(?:\/[^\s?#]*)?$/i.test(text) && URL.canParse(text);
+}
+
+export function httpUrl(text: string): string {
+  if (isHttpUrl(text)) return text;
+  throw new InvalidArgumentError('Expected an http:// or https:// URL.');
+}
+
 /** Gathers repeats of an option, each of which may be a list with commas. */
 export function commaList(text: string, earlier: string[] = []): string[] {
   return [

@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS as DEFAULTS, type HostSettings, NAME_PART } from '@dataflow-host/dataflow';
 import type { Command } from 'commander';
 import { adapterVariable, type BrokerFlags, brokerOptions } from './broker-settings';
-import { flag, matching, wholeNumber } from './flag';
+import { flag, httpUrl, matching, wholeNumber } from './flag';
 
 export interface LoadFlags {
   tenant: string;
@@ -33,12 +33,15 @@ const LONGEST_TIMER_SECONDS = 2_000_000;
 export function withLoadFlags(command: Command): Command {
   return command
     .addOption(
-      flag('--tenant <id>', 'the tenant of files that name none')
+      flag('--tenant <id>', 'the tenant of an adapter, and of files that name none')
         .argParser(namePart)
-        .default(adapterVariable('TENANTID') ?? DEFAULTS.tenantId),
+        .default(adapterVariable('DEDICATEDTENANTID') ?? adapterVariable('TENANTID') ?? DEFAULTS.tenantId),
     )
     .addOption(
-      flag('--adapter <rtId>', "of an ImportRt file's pipelines, take those that this adapter executes")
+      flag(
+        '--adapter <rtId>',
+        "the adapter to be; of an ImportRt file's pipelines, take those that it executes",
+      )
         .argParser(matching(/^[\da-f]{24}$/i, '24 hex digits'))
         .default(adapterVariable('ADAPTERRTID')),
     );
@@ -116,7 +119,7 @@ export function withHostFlags(command: Command): Command {
     )
     .addOption(
       flag('--authority <url>', "OctoMesh's identity service, whose tokens FromHttpRequest@2 takes")
-        .argParser(matching(/^https?:\/\/[^\s/?#]+[^\s?#]*$/i, 'an http:// or https:// URL'))
+        .argParser(httpUrl)
         .default(adapterVariable('AUTHORITYURL')),
     )
     .addOption(

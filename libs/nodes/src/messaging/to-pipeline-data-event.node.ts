@@ -58,13 +58,14 @@ export class ToPipelineDataEventNode implements Transformation<ToPipelineDataEve
       return inOrder((context) => {
         const { run } = context;
         const payload = payloadOf(context);
-        if (!run.withholdsSends) return run.defer(run.outside.sendEvent(targetRtId, payload));
+        if (run.withholdsSends) return run.wouldHave({ sendTo: targetRtId ?? 'all pipelines', payload });
+        return run.defer(run.outside.sendEvent(targetRtId, payload));
       }, 'batches');
     }
     const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     return async (context) => {
       const payload = payloadOf(context);
-      if (context.run.withholdsSends) return;
+      if (context.run.withholdsSends) return context.run.wouldHave({ call: targetRtId, payload });
       const result = await context.run.outside.call(targetRtId, payload, timeoutMs);
       if (result !== undefined) context.set(resultTargetPath, result);
     };

@@ -24,8 +24,19 @@ interface Callbacks {
   tenantUpdateBegan(): void;
 }
 
-/** The controller is older than the method. */
-export class UnknownMethodError extends Error {}
+/** The controller has answered a call with an error. */
+export class RefusedCallError extends Error {
+  /** The controller is older than the method. */
+  readonly isUnknownMethod: boolean;
+
+  constructor(
+    readonly method: string,
+    answer: string,
+  ) {
+    super(`refused ${method}: ${serversWords(answer)}`);
+    this.isUnknownMethod = answer.endsWith('Method does not exist.');
+  }
+}
 
 /** One SignalR connection to the controller's adapter hub. Its errors complete "The controller …". */
 export class ControllerConnection {
@@ -78,8 +89,10 @@ export class ControllerConnection {
       await new Promise(setImmediate);
       this.closed.throwIfAborted();
       const message = messageOf(cause);
-      if (message.endsWith('Method does not exist.')) throw new UnknownMethodError(`has no ${method}`);
-      throw new Error(`refused ${method}: ${serversWords(message)}`, { cause });
+      if (/^(?:An unexpected error occurred|Failed to invoke) /.test(message))
+        throw new RefusedCallError(method, message);
+      this.close('closed the connection');
+      throw this.closed.reason;
     }
   }
 

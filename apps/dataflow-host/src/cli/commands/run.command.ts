@@ -10,6 +10,9 @@ import {
 import { EventHub } from '@dataflow-host/event-hub';
 import { type INestApplicationContext, Logger } from '@nestjs/common';
 import type { Command } from 'commander';
+import type { AdapterSettings } from '../../adapter/adapter-settings';
+import { adapterSettings, withAdapterFlags } from '../adapter-flags';
+import { withIdentityFlags } from '../identity-flags';
 import { withLogging } from '../log-flags';
 import { startTracing } from '../../tracing/start-tracing';
 import { createApplication, createHttpApplication } from '../application';
@@ -38,8 +41,8 @@ const DEFAULT_PORT = 8080;
 export function runCommand(program: Command): void {
   const command = program
     .command('run')
-    .description('host the DataFlows in these files or folders')
-    .argument('<path...>', 'DataFlow files, ImportRt files, or folders that hold them')
+    .description('host the DataFlows in these files or folders, or those that OctoMesh deploys')
+    .argument('[path...]', 'DataFlow files, ImportRt files, or folders that hold them')
     .addOption(
       flag('--port <port>', `the HTTP port; the default is ${DEFAULT_PORT}, and none with --once`).argParser(
         wholeNumber(0, 65_535),
@@ -68,13 +71,13 @@ export function runCommand(program: Command): void {
         .argParser(wholeNumber(1))
         .default(DEFAULT_OUTAGE_TIMEOUT_SECONDS),
     );
-  withLogging(withHostFlags(command)).action(run);
+  withLogging(withIdentityFlags(withAdapterFlags(withHostFlags(command)))).action(run);
 }
 
-async function run(paths: string[], flags: RunFlags): Promise<void> {
+async function run(paths: string[], flags: RunFlags, command: Command): Promise<void> {
   const stopTracing = await startTracing();
   try {
-    await hostUntilDone(paths, flags);
+    await hostUntilDone(paths, flags, command);
   } catch (error) {
     // The command line prints it past the logger.
     if (error instanceof Error) error.message = secrets.mask(error.message);
@@ -84,10 +87,11 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
   }
 }
 
-async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
+async function hostUntilDone(paths: string[], flags: RunFlags, command: Command): Promise<void> {
   const { only, watch = false, once = false } = flags;
   const stopRequested = nextStopSignal();
-  const starting = start({ ...hostSettings(paths, flags), only, watch, once }, flags);
+  const settings = { ...hostSettings(paths, flags), only, watch, once };
+  const starting = start(settings, flags, adapterSettings(command, settings));
   // Without a listener, a SIGHUP during the start would end the process.
   process.on('SIGHUP', () => void starting.then((started) => started.get(FileDeployer).reload(), ignore));
   const application = await starting;
@@ -112,14 +116,15 @@ async function hostUntilDone(paths: string[], flags: RunFlags): Promise<void> {
     throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
 }
 
-function start(settings: HostSettings, flags: RunFlags): Promise<INestApplicationContext> {
+function start(
+  settings: HostSettings,
+  flags: RunFlags,
+  adapter?: AdapterSettings,
+): Promise<INestApplicationContext> {
   for (const url of settings.broker?.urls ?? []) secrets.addFromUrl(url);
   if (settings.once && flags.port === undefined) return createApplication(settings);
-  return createHttpApplication(settings, {
-    host: flags.host,
-    port: flags.port ?? DEFAULT_PORT,
-    token: tokenOf(flags),
-  });
+  const http = { host: flags.host, port: flags.port ?? DEFAULT_PORT, token: tokenOf(flags) };
+  return createHttpApplication(settings, http, adapter);
 }
 
 function tokenOf({ token: written, tokenFile }: RunFlags): string | undefined {
