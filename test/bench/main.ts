@@ -6,6 +6,7 @@ import { engineSuite } from './engine';
 import { httpSuite } from './http';
 import { monitoringSuite } from './http-monitoring';
 import { nodesSuite } from './nodes';
+import { orderingSuite } from './ordering.suite';
 import { recordsSuite } from './records';
 import { startUpSuite } from './start-up.suite';
 import type { Row, Suite } from './suite';
@@ -15,6 +16,7 @@ const suites: Suite[] = [
   engineSuite,
   nodesSuite,
   brokerSuite,
+  orderingSuite,
   recordsSuite,
   httpSuite,
   monitoringSuite,

@@ -51,6 +51,9 @@ export interface PipelineSketch {
   errorPipeline?: string;
   concurrency?: number;
   events?: string;
+  redelivery?: string[];
+  orderBy?: string;
+  partitions?: number;
 }
 
 /** Writes a DataFlow file with inline pipelines, each named by one letter, and returns its path. */

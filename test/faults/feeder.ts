@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { ConfirmChannel } from 'amqplib';
 import { CONTENT_TYPE, envelope, openChannel } from '../interop/wire';
 import { eventQueueOf, FLOW } from './hosts';
@@ -15,6 +16,17 @@ export class Feeder {
     const content = Buffer.from(envelope('PipelineDataReceived', { ...FLOW, value }));
     for (let sent = 0; sent < count; sent++)
       this.channel.publish(eventQueueOf(pipeline), '', content, { contentType: CONTENT_TYPE });
+    await this.channel.waitForConfirms();
+  }
+
+  /** Persistent events with ids, in the order given, as a .NET adapter sends them. */
+  async feedEach(pipeline: string, values: readonly string[]): Promise<void> {
+    for (const value of values) {
+      const messageId = randomUUID();
+      const content = Buffer.from(envelope('PipelineDataReceived', { ...FLOW, value }, { messageId }));
+      const properties = { contentType: CONTENT_TYPE, messageId, persistent: true };
+      this.channel.publish(eventQueueOf(pipeline), '', content, properties);
+    }
     await this.channel.waitForConfirms();
   }
 

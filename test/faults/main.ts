@@ -7,11 +7,12 @@ import type { Findings } from './part';
 import { busyPart } from './parts/busy';
 import { limitsPart } from './parts/limits';
 import { memoryPart, outagePart } from './parts/memory';
+import { orderParts } from './parts/orders';
 import { scalingPart } from './parts/scaling';
 import { stormParts } from './parts/storms';
 
 const MOST_SHOWN = 20;
-const parts = [...stormParts, scalingPart, memoryPart, outagePart, limitsPart, busyPart];
+const parts = [...stormParts, ...orderParts, scalingPart, memoryPart, outagePart, limitsPart, busyPart];
 
 const command = new Command('npm run faults --')
   .addArgument(new Argument('[part...]', 'run only these').choices(parts.map(({ name }) => name)))
