@@ -4,8 +4,9 @@ import { CONTRACTS, DATA_FLOW, rtId, TENANT } from './names';
 
 /** A plain AMQP channel, to look at the broker and to send what no proper sender would. */
 export async function openChannel(url: string): Promise<ConfirmChannel> {
-  const connection = await connect(url, { noDelay: true });
-  onCleanUp(() => connection.close());
+  const connection = (await connect(url, { noDelay: true })).on('error', () => {});
+  // A test may have stopped the broker.
+  onCleanUp(() => connection.close().catch(() => {}));
   const channel = await connection.createConfirmChannel();
   // The call that closed the channel is rejected with the same error.
   return channel.on('error', () => {});

@@ -9,7 +9,7 @@ export interface EventHome {
   readonly waiting: WaitingQueue;
   /** The identities of the events that were handled last. */
   readonly handled: { has(id: string): boolean; add(id: string): void };
-  dispatch(message: ConsumeMessage, isRepeated: boolean): Promise<Outcome>;
+  dispatch(message: ConsumeMessage, key: string | undefined, isRepeated: boolean): Promise<Outcome>;
   /** For a message of the partition's own queue. */
   acknowledge(message: ConsumeMessage): void;
   /** Resolves when the acknowledgements so far have left the process. */
@@ -51,7 +51,7 @@ export class BrokerEvent implements QueuedEvent {
     const id = identityOf(message);
     if (id && home.handled.has(id)) return 'finished';
 
-    const outcome = await home.dispatch(message, this.isRepeated);
+    const outcome = await home.dispatch(message, this.key, this.isRepeated);
     if (outcome === 'handled' && id) home.handled.add(id);
     if (outcome === 'postponed') this.lastRun = message;
     this.isRepeated = outcome === 'handed-back';

@@ -42,6 +42,8 @@ export class PartitionSession implements EventHome {
   private readonly unsettled = new InFlight<{ queue: KeyQueue; arrivedAt: number }, ConsumeMessage>();
   /** Only while the waiting queue is being loaded. */
   private found? = new Map<number, BrokerEvent>();
+  /** Only the first event of a key can have been running when an earlier process died. */
+  private readonly resumedKeys = new Set<string>();
   private flush?: Promise<unknown>;
 
   constructor(
@@ -98,7 +100,7 @@ export class PartitionSession implements EventHome {
     return !this.found;
   }
 
-  dispatch(message: ConsumeMessage, isRepeated: boolean): Promise<Outcome> {
+  dispatch(message: ConsumeMessage, key: string | undefined, isRepeated: boolean): Promise<Outcome> {
     const { channel, queues } = this;
     const start = async (verdict?: Error) => {
       const begin = () => !queues.isStopped && !channel.aborted;
@@ -117,14 +119,16 @@ export class PartitionSession implements EventHome {
       this.runs.delete(run);
       return outcome;
     };
-    if (!isRepeated && !this.guard.busy) return start();
+    const isSuspect = isRepeated && (key === undefined || !this.resumedKeys.has(key));
+    if (isSuspect && key !== undefined) this.resumedKeys.add(key);
+    if (!isSuspect && !this.guard.busy) return start();
     return new Promise((resolve) => {
       // The guard must start it even after the channel's end, or this would never resolve. It then hands itself back.
       const always = { aborted: false };
       this.guard.admit({
         message,
         channel: always,
-        isRepeated,
+        isRepeated: isSuspect,
         start: (verdict) => start(verdict).then(resolve),
       });
     });

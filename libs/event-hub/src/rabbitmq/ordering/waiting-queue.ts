@@ -29,6 +29,8 @@ interface Entry {
   redeliveries: number;
   /** Resolves when the latest copy is confirmed. */
   written?: Promise<unknown>;
+  /** Resolves when that copy has also been delivered here. */
+  replaced?: Promise<boolean>;
   onDelivery?: (message: ConsumeMessage | undefined) => void;
 }
 
@@ -90,10 +92,10 @@ export class WaitingQueue {
       await this.channel.close(error);
       return false;
     });
-    const isCurrent = this.until(entry, (tag) => tag !== undefined && entry.redeliveries >= redeliveries);
-    return (entry.written = written).then(
-      async (isWritten) => isWritten && (await isCurrent, !this.channel.aborted),
-    );
+    const before = entry.tag;
+    const isCurrent = this.until(entry, (tag) => tag !== undefined && tag !== before && entry.redeliveries >= redeliveries);
+    entry.written = written;
+    return (entry.replaced = Promise.all([written, isCurrent]).then(([isWritten]) => isWritten && !this.channel.aborted));
   }
 
   /** Gives undefined if the channel has ended. */
@@ -106,6 +108,7 @@ export class WaitingQueue {
 
   async remove(position: number): Promise<void> {
     const entry = this.entries.get(position)!;
+    await entry.replaced;
     await this.until(entry, (tag) => tag !== undefined);
     this.entries.delete(position);
     this.settle('ack', entry.tag);
