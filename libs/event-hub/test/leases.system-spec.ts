@@ -16,9 +16,8 @@ async function holding() {
   return { ...stage, lease, turns, name: coordinationName(stage.names, 'lease', 'poll') };
 }
 
-it('takes over a lease within a few heartbeats from a frozen holder, which has stopped by then and cannot write', async () => {
-  const { url: plain, pipeline } = await stageOnNewVhost();
-  const url = `${plain}?heartbeat=2`;
+it('takes over a lease within 10 s from a frozen holder, which has stopped by then and cannot write', async () => {
+  const { url, pipeline } = await stageOnNewVhost();
   const proxy = await startProxy(url);
   const [holder, other] = [await hubs.connect(proxy.through(url)), await hubs.connect(url)];
   const order: string[] = [];
@@ -40,6 +39,16 @@ it('takes over a lease within a few heartbeats from a frozen holder, which has s
   await waitFor(() => first.state === 'standing-by');
   await expect(holder.coordination.state(pipeline, 'poll').write('stale')).rejects.toThrow(HandBackError);
   expect(await other.coordination.state(pipeline, 'poll').read()).toBe('first');
+});
+
+it('waits for the broker as long as the heartbeat in the URL allows', async () => {
+  const { url, pipeline } = await stageOnNewVhost();
+  const proxy = await startProxy(url);
+  const hub = await hubs.connect(`${proxy.through(url)}?heartbeat=1`);
+  const lease = hub.coordination.lease(pipeline, 'poll', async () => {});
+  await waitFor(() => lease.state === 'held');
+  proxy.freeze();
+  await waitFor(() => hubs.log.some((line) => line.includes('has not answered for 1.5 s')));
 });
 
 it('stops its work when another replica has signed for the lease, although its consumer lives on', async () => {

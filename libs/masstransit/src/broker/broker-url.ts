@@ -3,9 +3,9 @@ import { unescape } from 'node:querystring';
 /** Unless the URL has `?heartbeat=`. Either side gives up after two to three silent intervals. */
 export const HEARTBEAT_SECONDS = 5;
 
-/** The heartbeat that a URL asks for. The default stands in for 0, which turns heartbeats off. */
-export function heartbeatSecondsOf(url: string): number {
-  return Number(new URL(url).searchParams.get('heartbeat')) || HEARTBEAT_SECONDS;
+/** The heartbeat that a URL asks for, unless that is 0, which turns heartbeats off. */
+export function heartbeatSecondsOf(url: string): number | undefined {
+  return Number(new URL(url).searchParams.get('heartbeat')) || undefined;
 }
 
 export function logsInByCertificate(url: string): boolean {

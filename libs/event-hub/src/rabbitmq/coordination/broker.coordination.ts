@@ -21,6 +21,8 @@ import { LeaseTrust } from './lease-trust';
 import { translate } from '../wire/transport-errors';
 
 const STATE_VERSION = 1;
+/** Unless the URL names one. A longer one would not let a standby replace a silent holder within 10 s. */
+const HEARTBEAT_SECONDS = 2;
 /** The broker's own default, which it would impose on a longer one. */
 const LONGEST_HEARTBEAT_SECONDS = 60;
 const logger = new Logger('EventHub');
@@ -81,7 +83,8 @@ export class BrokerCoordination implements Coordination {
     if (this.link) return this.link;
     if (this.isClosed) throw new HandBackError('The event hub is closed');
     // The broker drops a silent connection, and with it the leases, after two to three heartbeats.
-    const heartbeat = Math.min(...this.options.urls.map(heartbeatSecondsOf), LONGEST_HEARTBEAT_SECONDS);
+    const asked = this.options.urls.map(heartbeatSecondsOf).find(Boolean);
+    const heartbeat = Math.min(asked ?? HEARTBEAT_SECONDS, LONGEST_HEARTBEAT_SECONDS);
     const urls = this.options.urls.map((text) => {
       const url = new URL(text);
       url.searchParams.set('heartbeat', String(heartbeat));
