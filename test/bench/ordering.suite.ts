@@ -30,10 +30,13 @@ async function backlogRate(node: RabbitMq, settings: PipelineSketch, count: numb
   await (await Feeder.open(broker)).feedEach('A', events(count, payload(1024)));
   const host = await startReplica(file, broker);
   const reach = (runs: number) =>
-    waitFor(async () => {
-      const now = await succeededRuns(host);
-      return now >= runs && { runs: now, at: performance.now() };
-    }, { ...PATIENCE, intervalMs: 100 });
+    waitFor(
+      async () => {
+        const now = await succeededRuns(host);
+        return now >= runs && { runs: now, at: performance.now() };
+      },
+      { ...PATIENCE, intervalMs: 100 },
+    );
   const [start, end] = [await reach(count / 5), await reach(count)];
   await host.stop();
   assert.equal(end.runs, count);
@@ -77,13 +80,23 @@ export const orderingSuite: Suite = {
       const unordered = await backlogRate(node, {}, count);
       add('1 KB, no orderBy', unordered, unordered, null);
       add('1 KB, orderBy', await backlogRate(node, BY_KEY, count), unordered, 0.5);
-      add('1 KB, orderBy, 12 partitions', await backlogRate(node, { ...BY_KEY, partitions: 12 }, count), unordered, null);
+      add(
+        '1 KB, orderBy, 12 partitions',
+        await backlogRate(node, { ...BY_KEY, partitions: 12 }, count),
+        unordered,
+        null,
+      );
     }
     if (wants('order-replicas')) {
       const perReplica = quick ? 800 : 3000;
       const one = await waitingRate(node, 1, perReplica);
       add(`Waits ${WAIT_MS} ms, 12 partitions, one replica`, one, one, null);
-      add(`Waits ${WAIT_MS} ms, 12 partitions, three replicas`, await waitingRate(node, 3, perReplica), one, 2.5);
+      add(
+        `Waits ${WAIT_MS} ms, 12 partitions, three replicas`,
+        await waitingRate(node, 3, perReplica),
+        one,
+        2.5,
+      );
     }
     return rows;
   },

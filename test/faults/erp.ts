@@ -62,7 +62,8 @@ export class Erp {
       void response.writeHead(status, { 'content-type': 'application/json', ...headers }).end('{}');
     if (this.isDown) return reply(503, { connection: 'close' });
     const roll = this.dice.below(1000);
-    const refusal = roll < 2 ? 429 : roll < 12 && !order ? 500 : undefined;
+    const failure = roll < 12 && !order ? 500 : undefined;
+    const refusal = roll < 2 ? 429 : failure;
     if (refusal) this.answers[refusal]++;
     if (refusal || !order) return reply(refusal ?? 200, refusal === 429 ? { 'retry-after': '1' } : {});
 

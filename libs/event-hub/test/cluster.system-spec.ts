@@ -27,8 +27,7 @@ const pipeline = newPipeline();
 let nodes: RabbitMq[];
 let url: string;
 
-const urlOf = (node: number) =>
-  Object.assign(new URL(url), { port: nodes[node]!.port }).href;
+const urlOf = (node: number) => Object.assign(new URL(url), { port: nodes[node]!.port }).href;
 const connectTo = (...order: number[]) => hubs.connect(...order.map(urlOf));
 const isAnswered = async (caller: EventHub, timeoutMs = 1000) =>
   expect(await caller.transport.sendCommand(pipeline, message(1), timeoutMs)).toEqual({

@@ -45,7 +45,7 @@ describe('replicas', () => {
             replica.runs++;
             done.push(text);
           },
-          { concurrency: 8, redelivery: [100], ordering: byLetter(partitions), ...more },
+          { concurrency: 8, redelivery: [20], ordering: byLetter(partitions), ...more },
         );
         return replica;
       },

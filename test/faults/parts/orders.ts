@@ -25,7 +25,11 @@ function writeOrderFlow(erp: Erp, databaseUrl: string): string {
     targetPath: '$.answer',
     ...more,
   });
-  const book = { type: 'Once@1', keyPath: '$.order.id', transformations: [request('POST', '/orders', { bodyPath: '$.order' })] };
+  const book = {
+    type: 'Once@1',
+    keyPath: '$.order.id',
+    transformations: [request('POST', '/orders', { bodyPath: '$.order' })],
+  };
   const settings = {
     orderBy: '$.order.customer',
     partitions: 12,
@@ -37,16 +41,29 @@ function writeOrderFlow(erp: Erp, databaseUrl: string): string {
   return file;
 }
 
-async function bookOrders(vhost: VhostOptions, { seed, scale }: { seed: number; scale: number }): Promise<Findings> {
+async function bookOrders(
+  vhost: VhostOptions,
+  { seed, scale }: { seed: number; scale: number },
+): Promise<Findings> {
   const dice = new Dice(seed);
-  const [node, database, erp] = await Promise.all([startRabbitMq(), startPostgres(), Erp.start(new Dice(seed + 1))]);
+  const [node, database, erp] = await Promise.all([
+    startRabbitMq(),
+    startPostgres(),
+    Erp.start(new Dice(seed + 1)),
+  ]);
   const broker = await node.newVhost(vhost);
   const file = writeOrderFlow(erp, database.url);
-  const replicas = await Promise.all(['1', '2', '3'].map((name) => Member.start(name, [node], broker, [file])));
+  const replicas = await Promise.all(
+    ['1', '2', '3'].map((name) => Member.start(name, [node], broker, [file])),
+  );
   await Promise.all(replicas.map(({ host }) => host.ready()));
 
   const orders = Array.from({ length: Math.ceil(ORDERS * scale) }, (_, index): Order => {
-    return { id: `order-${index}`, customer: `customer-${index % CUSTOMERS}`, n: Math.floor(index / CUSTOMERS) };
+    return {
+      id: `order-${index}`,
+      customer: `customer-${index % CUSTOMERS}`,
+      n: Math.floor(index / CUSTOMERS),
+    };
   });
   const replace = (signal: 'kill' | 'stop') => async () => {
     const victim = replicas[dice.below(replicas.length)]!;
@@ -61,7 +78,12 @@ async function bookOrders(vhost: VhostOptions, { seed, scale }: { seed: number; 
     await sleep((OUTAGE_MS * scale) / 2);
     await erp.comeUp();
   };
-  const faults = dice.shuffled([outage, () => node.restart(), replace('stop'), ...Array.from({ length: 4 }, () => replace('kill'))]);
+  const faults = dice.shuffled([
+    outage,
+    () => node.restart(),
+    replace('stop'),
+    ...Array.from({ length: 4 }, () => replace('kill')),
+  ]);
 
   // Each fault strikes in the middle of its share of the orders, so that none finds the hosts idle.
   const share = Math.ceil(orders.length / faults.length);
@@ -69,8 +91,14 @@ async function bookOrders(vhost: VhostOptions, { seed, scale }: { seed: number; 
     const batch = orders.slice(index * share, (index + 1) * share);
     const ids = new Set(batch.map(({ id }) => id));
     const feeder = await Feeder.open(broker);
-    const fed = feeder.feedEach('B', batch.map((order) => JSON.stringify({ order })));
-    await waitFor(() => erp.booked.filter(({ id }) => ids.has(id)).length > batch.length / 5, { ...PATIENCE, intervalMs: 10 });
+    const fed = feeder.feedEach(
+      'B',
+      batch.map((order) => JSON.stringify({ order })),
+    );
+    await waitFor(() => erp.booked.filter(({ id }) => ids.has(id)).length > batch.length / 5, {
+      ...PATIENCE,
+      intervalMs: 10,
+    });
     await fed;
     await strike();
   }
@@ -81,10 +109,16 @@ async function bookOrders(vhost: VhostOptions, { seed, scale }: { seed: number; 
     await sleep(2000);
     setAside = (await cli(broker, 'errors', 'list', file, '--json')).map((line) => JSON.parse(line));
     const ended = [...erp.booked, ...setAside.map(({ value }) => JSON.parse(value).order as Order)];
-    lost = audit(orders.map(({ id }) => id), ended.map(({ id }) => id)).lost;
+    lost = audit(
+      orders.map(({ id }) => id),
+      ended.map(({ id }) => id),
+    ).lost;
   } while (lost.length > 0 && performance.now() - erp.lastBookedAt < STALLED_AFTER_MS);
 
-  const { duplicates } = audit([], erp.booked.map(({ id }) => id));
+  const { duplicates } = audit(
+    [],
+    erp.booked.map(({ id }) => id),
+  );
   const last = new Map<string, number>();
   const disordered = erp.booked.filter(({ customer, n }) => {
     const isLate = n < (last.get(customer) ?? 0);

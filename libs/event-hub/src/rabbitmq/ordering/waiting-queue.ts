@@ -93,9 +93,14 @@ export class WaitingQueue {
       return false;
     });
     const before = entry.tag;
-    const isCurrent = this.until(entry, (tag) => tag !== undefined && tag !== before && entry.redeliveries >= redeliveries);
+    const isCurrent = this.until(
+      entry,
+      (tag) => tag !== undefined && tag !== before && entry.redeliveries >= redeliveries,
+    );
     entry.written = written;
-    return (entry.replaced = Promise.all([written, isCurrent]).then(([isWritten]) => isWritten && !this.channel.aborted));
+    return (entry.replaced = Promise.all([written, isCurrent]).then(
+      ([isWritten]) => isWritten && !this.channel.aborted,
+    ));
   }
 
   /** Gives undefined if the channel has ended. */
