@@ -1,6 +1,7 @@
 import { ignore } from '@dataflow-host/common';
 import type {
   CommandContext,
+  EventDelivery,
   Inbox,
   IncomingMessage,
   Lease,
@@ -73,6 +74,8 @@ export interface RunRequest {
   readonly traceParent?: string;
   /** The event or command that caused the run. */
   readonly message?: IncomingMessage;
+  /** Present for an event. If it may be redelivered, a failure that can pass rejects with `RedeliverError`. */
+  readonly delivery?: EventDelivery;
   /** Present if another pipeline waits for the result. */
   readonly command?: CommandContext;
   /** Called when the run begins, before its first node. */

@@ -85,6 +85,11 @@ function checkPipeline(dataflow: DataflowDefinition, pipeline: PipelineDefinitio
   else if (pipeline.schedules.length > 0 && !pipeline.triggerTypes?.includes(TICK_TRIGGER)) {
     problems.add('warning', place, `${name} has a cron trigger, which needs ${TICK_TRIGGER} to fire`);
   }
+  const eventSetting = pipeline.orderBy ? 'orderBy' : pipeline.redelivery?.length && 'redelivery';
+  if (eventSetting && (!listens(pipeline) || pipeline.events === 'none')) {
+    const message = `'${eventSetting}' has no effect, since it applies to the events of ${EVENT_TRIGGER} and ${name} takes none`;
+    problems.add('warning', place, message);
+  }
   const ids = dataflow.pipelines.map(({ address }) => address.pipelineRtId);
   for (const { targetRtId, place } of links) {
     if (!targetRtId || ids.includes(targetRtId)) continue;

@@ -35,7 +35,13 @@ export interface PipelineDefinition {
   /** The types of its triggers; unknown for a pipeline that is listed without a definition. */
   readonly triggerTypes?: readonly string[];
   readonly errorPipelineRtId?: string;
+  /** Known only as a target of a pipeline that a controller has deployed, so no broadcast goes to it. */
+  readonly isUnlisted?: boolean;
   readonly concurrency?: number;
+  /** Milliseconds after which a failed event comes back. */
+  readonly redelivery?: readonly number[];
+  readonly orderBy?: Path;
+  readonly partitions?: number;
   /** Where a run's document names the thing that it is about. */
   readonly businessKey?: Path;
   /** Absent: the host's default. */
@@ -57,6 +63,7 @@ export function broadcastTargets(
   return dataflow.pipelines.filter(
     (pipeline) =>
       pipeline !== sender &&
+      !pipeline.isUnlisted &&
       pipeline.placement !== 'disabled' &&
       pipeline.events !== 'none' &&
       listens(pipeline),

@@ -16,7 +16,17 @@ export interface DataflowDraft {
 
 export interface PipelineDraft extends Pick<
   PipelineDefinition,
-  'name' | 'place' | 'placement' | 'concurrency' | 'businessKey' | 'events' | 'schedules'
+  | 'name'
+  | 'place'
+  | 'placement'
+  | 'isUnlisted'
+  | 'concurrency'
+  | 'redelivery'
+  | 'orderBy'
+  | 'partitions'
+  | 'businessKey'
+  | 'events'
+  | 'schedules'
 > {
   readonly rtId: string;
   /** The pipeline's own YAML, if it is known and could be parsed. */

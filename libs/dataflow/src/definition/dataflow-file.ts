@@ -12,7 +12,7 @@ import {
   types,
   type Yaml,
 } from '@dataflow-host/pipeline';
-import { Matches, Max, Min, MinLength } from 'class-validator';
+import { ArrayMaxSize, Matches, Max, Min, MinLength } from 'class-validator';
 import type { PipelineDefinition } from './dataflow-definition';
 import type { DataflowDraft, DraftContext, PipelineDraft } from './dataflow-draft';
 import { expandEnvironment } from './environment';
@@ -20,6 +20,8 @@ import { besideFile, YamlFiles } from './yaml-files';
 
 /** What MassTransit allows in the name of a queue or an exchange. */
 export const NAME_PART = /^[A-Za-z\d_.:-]{1,64}$/;
+
+const DAY_MS = 86_400_000;
 
 class PipelineEntry {
   @Option(types.text, 'Names the pipeline in logs, counters and commands. The default is its rtId.')
@@ -42,6 +44,26 @@ class PipelineEntry {
   @Min(1)
   @Max(10_000)
   concurrency?: number;
+
+  @Option(
+    types.listOf(types.duration),
+    'The delays after which a failed event comes back. After the last it goes to the error pipeline or is set aside.',
+  )
+  @ArrayMaxSize(100, { message: 'There can be at most 100 delays' })
+  @Min(1, { each: true, message: 'Each delay must be at least a millisecond' })
+  @Max(24 * DAY_MS, { each: true, message: 'A delay can be at most 24 days' })
+  redelivery?: number[];
+
+  @Option(
+    types.path,
+    'The path of a key. Events with one key run one at a time, in order of arrival, across replicas.',
+  )
+  orderBy?: Path;
+
+  @Option(types.integer, 'Spreads the keys of `orderBy` over up to this many replicas. The default is 1.')
+  @Min(1)
+  @Max(64)
+  partitions?: number;
 
   @Option(
     types.path,
@@ -120,6 +142,9 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
       ? { nameOrRtId: entry.errorPipeline, place: placeOf(entry, 'errorPipeline') }
       : undefined,
     concurrency: entry.concurrency,
+    redelivery: entry.redelivery?.map(Math.round),
+    orderBy: entry.orderBy,
+    partitions: entry.partitions,
     businessKey: entry.businessKey,
     events: entry.events,
     schedules: [],
@@ -132,6 +157,8 @@ export function readDataflowFile(written: Yaml, files: YamlFiles, context: Draft
       placeOf(file, 'store'),
       `There is no configuration named '${file.store}'.${didYouMean(file.store, names)}`,
     );
+
+  for (const entry of file.pipelines ?? []) checkOrder(entry, problems);
 
   const rtId = file.rtId ?? '';
   return {
@@ -158,6 +185,20 @@ function expandedWherePossible(
       expandEnvironment(yaml, { environment, problems, readFile }),
     ]),
   );
+}
+
+function checkOrder(entry: PipelineEntry, problems: Problems): void {
+  const { orderBy, partitions } = entry;
+  if (partitions !== undefined && !orderBy)
+    problems.error(
+      placeOf(entry, 'partitions'),
+      "'partitions' needs 'orderBy', the key by which events are divided",
+    );
+  if (orderBy && !orderBy.isDefinite)
+    problems.error(
+      placeOf(entry, 'orderBy'),
+      `An event has one key, but ${orderBy.text} can match several values`,
+    );
 }
 
 function isFilePath(definition: Yaml): boolean {

@@ -44,6 +44,7 @@ export function fingerprintsOf(
         compiled.triggers.map(({ node }) => node),
       ),
       concurrency,
+      [pipeline.redelivery, pipeline.orderBy?.text, pipeline.partitions],
       schedules,
       servesDataflow,
     ]),

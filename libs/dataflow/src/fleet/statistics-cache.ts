@@ -1,6 +1,7 @@
 import { forEachAtMost, within } from '@dataflow-host/common';
 import { pipelineKey, type QueueStatistics, type Transport } from '@dataflow-host/event-hub';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
+import { eventPolicyOf } from '../definition/event-policy';
 
 const FRESH_FOR_MS = 1000;
 /** Bounds the cost for a host with hundreds of pipelines, whose figures are then older. */
@@ -61,7 +62,7 @@ export class StatisticsCache {
       .filter(({ at }, position) => at === 0 || position < allowance);
     this.expired.clear();
     await forEachAtMost(ASKED_AT_ONCE, due, async ({ pipeline, key }) => {
-      await this.transport.statistics(pipeline.address).then(
+      await this.transport.statistics(pipeline.address, eventPolicyOf(pipeline)).then(
         (statistics) => this.known.set(key, { statistics, at: performance.now() }),
         () => this.known.delete(key),
       );

@@ -41,7 +41,7 @@ export interface PastError extends RejectionExcerpt {
   readonly businessKey?: string;
   readonly file?: string;
   readonly line?: number;
-  readonly fate: 'error-pipeline' | 'set-aside' | 'caller';
+  readonly fate: 'error-pipeline' | 'set-aside' | 'redelivery' | 'caller';
 }
 
 class Ring<Entry> {

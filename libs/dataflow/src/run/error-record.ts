@@ -29,6 +29,7 @@ export function errorRecords(
   businessKeys: readonly (string | undefined)[],
   runKey: string,
   first: number,
+  attempt = 1,
 ): JsonObject[] {
   const time = new Date().toISOString();
   const { pipelineRtId } = pipeline.address;
@@ -47,6 +48,7 @@ export function errorRecords(
       node: node?.type ?? null,
       description: node?.description ?? null,
       time,
+      attempts: attempt > 1 ? JsonNumber.integer(attempt) : undefined,
       file,
       line: line === undefined ? undefined : JsonNumber.integer(line),
     });

@@ -9,6 +9,8 @@ export class PipelineCounters {
   readonly runs = { succeeded: 0, failed: 0 };
   /** Failed runs that neither an error pipeline nor a caller took. */
   runsSetAside = 0;
+  /** Failed runs whose event comes back later. */
+  redeliveries = 0;
   readonly latency = new LatencyHistogram();
   readonly sampler = new NodeSampler();
   readonly history = new RunHistory();

@@ -1,5 +1,10 @@
 import { messageOf } from '@dataflow-host/common';
-import { type EventHub, HandBackError, type ReplayedDocument } from '@dataflow-host/event-hub';
+import {
+  type EventHub,
+  HandBackError,
+  type PipelineAddress,
+  type ReplayedDocument,
+} from '@dataflow-host/event-hub';
 import {
   type CompiledPipeline,
   DataPipelineException,
@@ -10,6 +15,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
+import { orderKeyOf } from '../definition/event-policy';
 import type { HostSettings } from '../host-settings';
 import type { RunIndex } from '../monitoring/run-index';
 import type { SecretTracker } from '../monitoring/secret-tracker';
@@ -36,6 +42,8 @@ export interface HostServices {
   readonly hub: EventHub;
   readonly settings: HostSettings;
   readonly runListeners: readonly RunListener[];
+  /** Told before each send to a pipeline that does not run here. */
+  readonly onSendElsewhere?: (target: PipelineAddress) => void;
   readonly runIndex: RunIndex;
 }
 
@@ -64,7 +72,7 @@ export class PipelineRunner {
     private readonly services: RunnerServices,
   ) {
     const { hub, settings, counters } = services;
-    this.sender = new PipelineSender(dataflow, definition, hub.transport, settings);
+    this.sender = new PipelineSender(dataflow, definition, hub.transport, settings, services.onSendElsewhere);
     this.logger = new Logger(definition.name);
 
     const takesErrors = dataflow.pipelines.some(
@@ -93,14 +101,14 @@ export class PipelineRunner {
     return this.attempt(request, input, slots, slots?.acquire());
   }
 
-  async replay({ kind, value, messageId }: ReplayedDocument): Promise<void> {
+  async replay({ kind, value, messageId, isReplay }: ReplayedDocument): Promise<void> {
     const batch = kind === 'records' ? parseErrorBatch(value) : undefined;
     if (batch && batch.input === undefined) {
       const from = new RunOutside(this.sender, this.runs, { input: null, onFailure: 'source' });
       return this.errorRoute.passOn(batch.records, from);
     }
     const input = batch ? batch.input! : { text: value };
-    await this.run({ input, onFailure: 'error-route', key: messageId, isReplay: true });
+    await this.run({ input, onFailure: 'error-route', key: messageId, isReplay });
   }
 
   /**
@@ -140,6 +148,7 @@ export class PipelineRunner {
     try {
       try {
         if (!earlier) request.onStart?.(run.id);
+        if (request.delivery && this.definition.orderBy) orderKeyOf(input, this.definition.orderBy);
         const result = request.skipNodes ? input : this.compiled.transform(input, run);
         output = result instanceof Promise ? await hosted.await(result) : result;
         hosted.isThrough = true;
@@ -190,7 +199,8 @@ export class PipelineRunner {
     }
   }
 
-  private refusalOf({ command, signal }: RunRequest): string | undefined {
+  private refusalOf({ command, signal, delivery }: RunRequest): string | undefined {
+    if (delivery?.begin() === false) return 'The event has gone back to its queue';
     if (signal?.aborted) return messageOf(signal.reason);
     const { refusal } = this.runs;
     return refusal && (!command || refusal.includesCommands) ? refusal.reason : undefined;

@@ -3,6 +3,7 @@ import {
   type CommandReply,
   CommandTimeoutError,
   type EventStyle,
+  type PipelineAddress,
   type PipelineMessage,
   type Transport,
 } from '@dataflow-host/event-hub';
@@ -37,6 +38,7 @@ export class PipelineSender {
     readonly pipeline: PipelineDefinition,
     private readonly transport: Transport,
     private readonly settings: HostSettings,
+    private readonly onSendElsewhere?: (target: PipelineAddress) => void,
   ) {
     this.rtId = pipeline.address.pipelineRtId;
     this.targets = new Map(dataflow.pipelines.map((pipeline) => [pipeline.address.pipelineRtId, pipeline]));
@@ -81,6 +83,7 @@ export class PipelineSender {
 
   async call(targetRtId: string, message: PipelineMessage, timeoutMs: number): Promise<Json | undefined> {
     const target = this.target(targetRtId);
+    if (target.placement === 'elsewhere') this.onSendElsewhere?.(target.address);
     let reply: CommandReply;
     try {
       reply = await this.transport.sendCommand(target.address, message, timeoutMs);
@@ -89,9 +92,12 @@ export class PipelineSender {
       throw new DataError(
         error.code,
         `Timeout calling pipeline ${target.name} (${targetRtId}). ${error.message}`,
+        { isTransient: true },
       );
     }
-    if (!reply.success) throw new DataError('TARGET_FAILED', targetFailure(reply.errorMessage));
+    // A reply does not say whether waiting can mend the target's failure, so it gets the chance.
+    if (!reply.success)
+      throw new DataError('TARGET_FAILED', targetFailure(reply.errorMessage), { isTransient: true });
     try {
       return reply.result?.trim() ? parseJson(reply.result, this.settings.maxDepth) : undefined;
     } catch (error) {
@@ -103,6 +109,7 @@ export class PipelineSender {
   }
 
   private sendTo(target: PipelineDefinition, message: PipelineMessage, signal: AbortSignal): Promise<void> {
+    if (target.placement === 'elsewhere') this.onSendElsewhere?.(target.address);
     return this.transport.sendEvent(target.address, message, { style: this.styleOf(target), signal });
   }
 

@@ -1,5 +1,6 @@
 import { messageOf } from '@dataflow-host/common';
-import { type Json, type RejectedRecord } from '@dataflow-host/pipeline';
+import { RedeliverError } from '@dataflow-host/event-hub';
+import { isTransient, type Json, type RejectedRecord } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import { secrets } from '../monitoring/secrets';
@@ -28,6 +29,7 @@ export class RunFailures {
     const { onFailure } = request;
     secrets.maskError(failure);
     const whole = rejectionOfRun(input, failure);
+    if (request.delivery?.mayRedeliver && isTransient(failure)) this.postpone(hosted, whole, failure);
     const isSetAside = onFailure !== 'caller' && !this.errorRoute.hasPipeline && !run.isDryRun;
     if (isSetAside) this.counters.runsSetAside++;
 
@@ -63,6 +65,20 @@ export class RunFailures {
     return rejected.length > first ? this.route(hosted, rejected.slice(first), first) : undefined;
   }
 
+  private postpone({ request, run, monitor }: HostedRun, whole: RejectedRecord, failure: unknown): never {
+    const { redelivery = [] } = this.definition;
+    const attempt = request.message?.attempt ?? 1;
+    const seconds = (redelivery[attempt - 1] ?? 0) / 1000;
+    this.logger.warn({
+      message: `Attempt ${attempt} of ${redelivery.length + 1} failed, and the event comes back in ${seconds} s. ${messageOf(failure)}`,
+      ...logFieldsOf(run),
+    });
+    this.counters.redeliveries++;
+    monitor.noteErrors(run, [whole], 'redelivery');
+    monitor.count(run, failure);
+    throw new RedeliverError(messageOf(failure), { cause: failure });
+  }
+
   private async route(
     hosted: HostedRun,
     rejections: readonly RejectedRecord[],
@@ -72,7 +88,7 @@ export class RunFailures {
     if (run.isDryRun) return;
     const runKey = request.key ?? request.message?.messageId ?? run.id;
     const keys = rejections.map((rejection) => monitor.businessKeyOf(rejection, input));
-    const records = errorRecords(this.definition, rejections, keys, runKey, first);
+    const records = errorRecords(this.definition, rejections, keys, runKey, first, request.message?.attempt);
     // Records that can run again are set aside apart from those that cannot, such as lines that were unreadable.
     const { hasPipeline } = this.errorRoute;
     let start = 0;

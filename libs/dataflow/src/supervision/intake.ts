@@ -4,6 +4,7 @@ import { inboxOf, type Subscription } from '@dataflow-host/event-hub';
 import { LoadError, type NodeInfo } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { isSoleWithTrigger } from '../definition/dataflow-definition';
+import { eventPolicyOf } from '../definition/event-policy';
 import type { PipelineRunner, RunnerServices } from '../run/pipeline-runner';
 import type { RunningSource, Source, TriggerHost } from '../trigger';
 
@@ -98,7 +99,10 @@ export class Intake {
 
     return {
       address,
-      inbox: inboxOf(hub.transport, address),
+      inbox: inboxOf(hub.transport, address, {
+        ...eventPolicyOf(definition),
+        runTimeoutMs: settings.runTimeoutSeconds * 1000,
+      }),
       concurrency: admission.concurrency,
       schedules,
       isSoleOfItsType: isSoleWithTrigger(dataflow.pipelines, definition, node.type),

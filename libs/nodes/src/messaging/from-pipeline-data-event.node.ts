@@ -9,6 +9,7 @@ import {
 import {
   type CommandContext,
   type CommandReply,
+  type EventDelivery,
   HandBackError,
   type IncomingMessage,
 } from '@dataflow-host/event-hub';
@@ -25,7 +26,7 @@ export class FromPipelineDataEventNode implements Trigger<NodeOptions> {
   compile(): Source {
     return (host) => {
       const { inbox } = host;
-      const events = inbox.onEvent((message) => handleEvent(host, message), host);
+      const events = inbox.onEvent((message, delivery) => handleEvent(host, message, delivery), host);
       const commands = inbox.onCommand((message, command) => handleCommand(host, message, command), host);
       // A broker keeps events for later. Without one, their senders wait until they are handled.
       const windDown = async (): Promise<void> => (inbox.confirmsWhenHandled ? undefined : events.close());
@@ -34,8 +35,20 @@ export class FromPipelineDataEventNode implements Trigger<NodeOptions> {
   }
 }
 
-async function handleEvent(host: TriggerHost, message: IncomingMessage): Promise<void> {
-  await host.run({ input: { text: message.value }, onFailure: 'source', message });
+async function handleEvent(
+  host: TriggerHost,
+  message: IncomingMessage,
+  delivery: EventDelivery,
+): Promise<void> {
+  const { isReplay } = message;
+  await host.run({
+    input: { text: message.value },
+    onFailure: 'source',
+    message,
+    delivery,
+    isReplay,
+    signal: delivery.signal,
+  });
 }
 
 async function handleCommand(
@@ -45,7 +58,13 @@ async function handleCommand(
 ): Promise<CommandReply> {
   try {
     const result =
-      (await host.run({ input: { text: message.value }, onFailure: 'caller', message, command })) ?? null;
+      (await host.run({
+        input: { text: message.value },
+        onFailure: 'caller',
+        message,
+        command,
+        isReplay: message.isReplay,
+      })) ?? null;
     return { success: true, result: result === null ? null : stringifyJson(result) };
   } catch (error) {
     if (error instanceof HandBackError) throw error;

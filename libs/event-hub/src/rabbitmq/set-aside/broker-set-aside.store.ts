@@ -46,6 +46,8 @@ interface DeadLetterQueue {
   readonly replayTo: string;
 }
 
+const PAGE = { messages: 1000, characters: 2 ** 21 };
+
 type Entry = Browsed & { readonly message: SetAsideMessage; readonly source: DeadLetterQueue };
 
 /** Requests are replayed through a durable queue of our own, since theirs exist only while a host runs. */
@@ -84,8 +86,17 @@ export class BrokerSetAsideStore implements SetAsideStore {
       .catch(translate);
   }
 
-  list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): AsyncIterable<SetAsideMessage> {
-    return selectedMessages(this.entries(pipeline), selection);
+  /** Sorts a page at a time: a quorum queue puts what an earlier listing has looked at behind what it has not. */
+  async *list(pipeline: PipelineAddress, selection: SetAsideSelection = {}): AsyncIterable<SetAsideMessage> {
+    const page: SetAsideMessage[] = [];
+    let characters = 0;
+    for await (const message of selectedMessages(this.entries(pipeline), selection)) {
+      characters += message.value.length;
+      if (page.push(message) < PAGE.messages && characters < PAGE.characters) continue;
+      yield* page.splice(0).sort(byTime);
+      characters = 0;
+    }
+    yield* page.sort(byTime);
   }
 
   replay(pipeline: PipelineAddress, selection: SetAsideSelection = {}): Promise<number> {

@@ -47,6 +47,7 @@ import {
 } from '../wire/contracts';
 import { QueueStatisticsReader } from './queue-statistics';
 import { retire } from './retire';
+import { partitionsOf } from '../wire/names';
 import type { RoutesOf } from '../wire/routes';
 import { EventSubscriptions } from './event-subscriptions';
 import { Subscriber } from './subscriber';
@@ -65,6 +66,8 @@ export class RabbitMqTransport implements Transport {
   private readonly subscriber: Subscriber;
   private readonly events: EventSubscriptions;
   private readonly queueStatistics: QueueStatisticsReader;
+  /** Those of the latest subscriptions, by pipeline. */
+  private readonly policies = new Map<string, EventPolicy>();
   private readonly autoSenders = new Map<string, AutoSender>();
   private readonly closed = new AbortController();
 
@@ -154,7 +157,11 @@ export class RabbitMqTransport implements Transport {
   }
 
   onEvent(pipeline: PipelineAddress, handler: EventHandler, options: EventOptions): Subscription {
-    this.queueStatistics.noteConsumer(this.routesOf(pipeline).names.events);
+    const { names } = this.routesOf(pipeline);
+    this.queueStatistics.noteConsumer(names.events);
+    for (const { queue } of partitionsOf(names, options.ordering?.partitions ?? 0))
+      this.queueStatistics.noteConsumer(queue);
+    this.policies.set(pipelineKey(pipeline), options);
     return this.events.subscribe(pipeline, handler, options);
   }
 
@@ -174,7 +181,10 @@ export class RabbitMqTransport implements Transport {
     return this.subscriber.onReplay(pipeline, handler);
   }
 
-  async statistics(pipeline: PipelineAddress, policy: EventPolicy = {}): Promise<QueueStatistics> {
+  async statistics(
+    pipeline: PipelineAddress,
+    policy = this.policies.get(pipelineKey(pipeline)),
+  ): Promise<QueueStatistics> {
     const queued = await this.queueStatistics
       .read(this.routesOf(pipeline).names, policy)
       .catch((cause: unknown) => {

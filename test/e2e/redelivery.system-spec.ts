@@ -1,0 +1,95 @@
+import { onEvent, onPoll, send, toInt, writeDataflow } from './dataflow-files';
+import { onPost, post } from '../faults/hosts';
+import { startLedger } from '../faults/ledger';
+import { eventually, newVhost, runCli, startHost, tempFolder, waitFor } from '../support';
+import { serve } from '../support/web-server';
+
+describe.each(['with', 'without'])('%s a broker', (broker) => {
+  it('redelivers in order through a kill, skips what waiting cannot mend, and tells the attempts', async () => {
+    const ledger = await startLedger();
+    let isMended = false;
+    const api = await serve(({ body }) => [
+      body.includes('broken') || (body.includes('a1') && !isMended) ? 500 : 200,
+    ]);
+    const file = writeDataflow({
+      S: [onPost('/orders'), send('B', { path: '$.body' })],
+      B: {
+        orderBy: '$.customer',
+        partitions: 2,
+        redelivery: Array.from({ length: 100 }, () => '00:00:00.5'),
+        errorPipeline: 'E',
+        nodes: [onEvent, toInt('$.n'), { type: 'ToWebhook@1', uri: api.url }, ledger.node('done', 'any')],
+      },
+      T: [onPost('/broken'), send('F', { path: '$.body' })],
+      F: {
+        redelivery: ['00:00:00.01', '00:00:00.02'],
+        errorPipeline: 'E',
+        nodes: [onEvent, { type: 'ToWebhook@1', uri: api.url }],
+      },
+      E: [onEvent, ledger.node('errors', 'any')],
+    });
+    const args = [
+      'run',
+      file,
+      '--state-dir',
+      tempFolder(),
+      ...(broker === 'with' ? ['--broker', await newVhost()] : []),
+    ];
+    const done = () => [...new Set(ledger.entries('done').map(({ value }) => value.id))];
+    const errors = () => ledger.entries('errors').map(({ value }) => value.records[0].error);
+
+    const first = await startHost(args);
+    await post(first, '/broken', '{"id":"broken"}', 10_000);
+    const orders = [
+      { id: 'a1', customer: 'a' },
+      { id: 'a2', customer: 'a' },
+      { id: 'none' },
+      { id: 'b0', customer: 'b', n: 'x' },
+      { id: 'b1', customer: 'b' },
+    ];
+    for (const order of orders) await post(first, '/orders', JSON.stringify({ n: 1, ...order }), 10_000);
+    await waitFor(() => errors().length === 3 && done().length === 1);
+    expect(done()).toEqual(['b1']);
+    expect(
+      errors()
+        .map(({ code, attempts }) => `${code} ${attempts}`)
+        .sort(),
+    ).toEqual([
+      expect.stringMatching(/ 3$/),
+      'MISSING_ORDER_KEY undefined',
+      expect.stringMatching(/ undefined$/),
+    ]);
+    await eventually(async () => {
+      expect((await (await first.fetch('/health')).json()).details.B).toMatchObject({
+        status: 'up',
+        redelivering: 1,
+        heldBack: 1,
+      });
+      const metrics = await (await first.fetch('/metrics')).text();
+      expect(metrics).toMatch(/^dataflow_held_back_messages\{.*pipeline="B".* 1$/m);
+      expect(metrics).toMatch(/^dataflow_redeliveries_total\{.*pipeline="F".* 2$/m);
+    });
+
+    await first.kill();
+    isMended = true;
+    await startHost(args);
+    await eventually(() => expect(done()).toEqual(['b1', 'a1', 'a2']));
+  });
+});
+
+it('refuses settings that cannot work, and warns of those without effect', async () => {
+  const file = writeDataflow({
+    A: { partitions: 2, nodes: [onEvent] },
+    B: { orderBy: '$.lines[*].id', redelivery: ['00:00:00'], nodes: [onEvent] },
+    C: { redelivery: ['00:01:00'], nodes: [onPoll()] },
+  });
+  const { code, stdout, stderr } = await runCli(['validate', file]);
+  expect(code).not.toBe(0);
+  for (const text of [
+    "'partitions' needs 'orderBy'",
+    'can match several values',
+    'at least a millisecond',
+    "'redelivery' has no effect",
+  ])
+    expect(stdout + stderr).toContain(text);
+});
