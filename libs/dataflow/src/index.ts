@@ -32,3 +32,4 @@ export * from './monitoring';
 export * from './usage.error';
 export * from './run/log-fields';
 export * from './fleet';
+export * from './definition/event-policy';

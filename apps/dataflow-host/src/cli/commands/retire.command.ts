@@ -1,4 +1,4 @@
-import { UsageError } from '@dataflow-host/dataflow';
+import { eventPolicyOf, UsageError } from '@dataflow-host/dataflow';
 import type { Command } from 'commander';
 import { withLogging } from '../log-flags';
 import { count } from '../../text/wording';
@@ -21,7 +21,7 @@ async function retire(path: string, name: string, flags: HubFlags): Promise<void
   if (!settings.broker) throw new UsageError("retire works on a broker's queues: set --broker");
   const [selected] = await selectPipelines(path, name, settings);
   const { passedOn, deleted, kept } = await withHub(settings, (hub) =>
-    hub.transport.retire(selected!.pipeline.address),
+    hub.transport.retire(selected!.pipeline.address, eventPolicyOf(selected!.pipeline)),
   );
   print(`Passed on ${count(passedOn, 'event')}`);
   for (const queue of deleted) print(`Deleted ${queue}`);
