@@ -14,6 +14,7 @@ import type { AdapterSettings } from '../../adapter/adapter-settings';
 import { adapterSettings, withAdapterFlags } from '../adapter-flags';
 import { withIdentityFlags } from '../identity-flags';
 import { withLogging } from '../log-flags';
+import { type OutboxFlags, withOutbox, withOutboxFlags } from '../outbox-flags';
 import { startTracing } from '../../tracing/start-tracing';
 import { createApplication, createHttpApplication } from '../application';
 import { countersTable, showProgress } from '../counters-report';
@@ -24,7 +25,7 @@ import { readSettingFile } from '../../text/read-text';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
 import { untilConnected } from '../with-hub';
 
-interface RunFlags extends HostFlags {
+interface RunFlags extends HostFlags, OutboxFlags {
   port?: number;
   host: string;
   token?: string;
@@ -71,7 +72,7 @@ export function runCommand(program: Command): void {
         .argParser(wholeNumber(1))
         .default(DEFAULT_OUTAGE_TIMEOUT_SECONDS),
     );
-  withLogging(withIdentityFlags(withAdapterFlags(withHostFlags(command)))).action(run);
+  withLogging(withIdentityFlags(withAdapterFlags(withOutboxFlags(withHostFlags(command))))).action(run);
 }
 
 async function run(paths: string[], flags: RunFlags, command: Command): Promise<void> {
@@ -90,7 +91,7 @@ async function run(paths: string[], flags: RunFlags, command: Command): Promise<
 async function hostUntilDone(paths: string[], flags: RunFlags, command: Command): Promise<void> {
   const { only, watch = false, once = false } = flags;
   const stopRequested = nextStopSignal();
-  const settings = { ...hostSettings(paths, flags), only, watch, once };
+  const settings = { ...withOutbox(hostSettings(paths, flags), flags), only, watch, once };
   const starting = start(settings, flags, adapterSettings(command, settings));
   // Without a listener, a SIGHUP during the start would end the process.
   process.on('SIGHUP', () => void starting.then((started) => started.get(FileDeployer).reload(), ignore));
@@ -103,7 +104,11 @@ async function hostUntilDone(paths: string[], flags: RunFlags, command: Command)
 
   const endProgress = showProgress(host.pipelines);
   try {
-    const done = Promise.all([untilConnected(application.get(EventHub)), host.drained(flags.outageTimeout)]);
+    const hub = application.get(EventHub);
+    const done = Promise.all([
+      hub.outbox ? undefined : untilConnected(hub),
+      host.drained(flags.outageTimeout),
+    ]);
     const wasStopped = await Promise.race([done.then(() => false), stopRequested.then(() => true)]);
     if (wasStopped) process.exitCode = ExitCode.Failed;
   } finally {
