@@ -24,7 +24,7 @@ export {
 export * from './sources/file-deployer';
 export type { RunListener, StartedRun } from './run/run-monitor';
 export * from './run/pipeline-counters';
-export { answerOf, mayRevealSecrets } from './run/caller-answer';
+export { answerOf } from './run/caller-answer';
 export * from './run/slots';
 export * from './trigger';
 export * from './loader.module';

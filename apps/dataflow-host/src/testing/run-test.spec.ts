@@ -15,6 +15,7 @@ async function faultsOf(nodes, test, head = 'pipeline: p.yaml', triggers = '') {
   folder = tempFolder({
     'p.yaml': `{ triggers: [${triggers}], transformations: [${nodes}] }`,
     'd.yaml': `{ rtId: ${TARGET}, configurations: { c: { v: '\${V}' } }, pipelines: [{ name: P, rtId: ${TARGET}, definition: p.yaml }] }`,
+    'ordered.yaml': `{ rtId: ${TARGET}, pipelines: [{ name: P, rtId: ${TARGET}, orderBy: $.k, definition: p.yaml }] }`,
     'in.json': '\ufeff{"a":1.0}',
     't.yaml': `${head}\ntests: [{ name: t, ${test} }]`,
   });
@@ -164,6 +165,14 @@ describe('a pipeline test', () => {
     expect(await faultsOf('', test, undefined, trigger)).toEqual([
       'schedule, time 2: expected "2027-10-31T01:30:00Z", but got "2027-11-01T01:30:00Z"',
     ]);
+  });
+
+  it.each([
+    ['input: { k: 7 }, expect: { orderKey: 7 }', []],
+    ['input: { k: a }, expect: { orderKey: b }', ['orderKey: expected "b", but got "a"']],
+    ['expect: { error: MISSING_ORDER_KEY, errorKind: Final }', []],
+  ])('knows the order key for %s', async (test, faults) => {
+    expect(await faultsOf('', test, 'dataflow: ordered.yaml\npipeline: P')).toEqual(faults);
   });
 
   it('writes to no sink', async () => {

@@ -1,5 +1,5 @@
 import { messageOf } from '@dataflow-host/common';
-import { answerOf, type CallerAnswer, DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
+import { answerOf, type CallerAnswer, DEFAULT_SETTINGS, orderKeyOf } from '@dataflow-host/dataflow';
 import { refusalFor, withoutRequest } from '@dataflow-host/nodes';
 import {
   type CompiledPipeline,
@@ -28,13 +28,18 @@ import type { LoadedTest } from './test-loader';
 type Outcome = { readonly output: Json } | { readonly failure: unknown };
 
 /** Runs one test as a dry run among stand-ins, and returns what is wrong. */
-export async function runTest({ test, input, compile, dataflow }: LoadedTest): Promise<string[]> {
+export async function runTest({ test, input, compile, dataflow, orderBy }: LoadedTest): Promise<string[]> {
   const { expect } = test;
   // Its own copy, so that no cache carries over from another test.
   const pipeline = compile();
   const outside = new StandIns(test, pipeline, dataflow);
   const run = new Run({ outside, isDryRun: true, timeoutMs: DEFAULT_SETTINGS.runTimeoutSeconds * 1000 });
-  const outcome = await pipeline.execute(input, run).then(
+  let orderKey: string | undefined;
+  const execute = async (): Promise<Json> => {
+    orderKey = orderBy && orderKeyOf(input, orderBy);
+    return pipeline.execute(input, run);
+  };
+  const outcome = await execute().then(
     (output): Outcome => ({ output }),
     (failure: unknown): Outcome => ({ failure }),
   );
@@ -56,6 +61,7 @@ export async function runTest({ test, input, compile, dataflow }: LoadedTest): P
     ...compareRequests(expect.requests, outside.requests),
     ...compareNodes(expect.nodes ?? [], pipeline.allNodes, outside.visits),
     ...outside.keys.compare(expect.keys ?? []),
+    ...compareJson('orderKey', expect.orderKey, orderKey),
     ...compareSchedule(expect.schedule, pipeline),
     ...outside.unusedStubs,
   ];

@@ -165,6 +165,9 @@ export class Expectation {
   @Option(listOf(KeptKey), 'Some keys of `Once@1` and `Remember@1` after the run.')
   keys?: KeptKey[];
 
+  @Option(types.text, "The input's key under the pipeline's `orderBy`.")
+  orderKey?: string;
+
   @Option(types.nested(ExpectedSchedule), 'When `FromSchedule@1` fires.')
   schedule?: ExpectedSchedule;
 

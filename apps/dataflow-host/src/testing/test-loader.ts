@@ -15,6 +15,7 @@ import {
   type Json,
   JsonObject,
   type NodeCatalog,
+  type Path,
   PipelineCompiler,
   type Place,
   placeOf,
@@ -29,6 +30,7 @@ import { type TestCase, TestFile } from './test-file';
 interface Subject {
   readonly compile: () => CompiledPipeline;
   readonly dataflow?: DataflowDefinition;
+  readonly orderBy?: Path;
 }
 
 export interface LoadedTest extends Subject {
@@ -139,8 +141,8 @@ export class TestLoader {
       if (errors.length > 0) return undefined;
 
       const [subject, rival] = loaded.dataflows.flatMap((dataflow) => {
-        const compile = findPipeline(dataflow, name)?.compile;
-        return compile ? [{ compile, dataflow }] : [];
+        const { compile, orderBy } = findPipeline(dataflow, name) ?? {};
+        return compile ? [{ compile, dataflow, orderBy }] : [];
       });
       if (rival) return problems.error(place, `Several pipelines are named '${name}'. Use the rtId.`);
       return subject ?? problems.error(place, `${name} is disabled or has no definition in ${path}`);

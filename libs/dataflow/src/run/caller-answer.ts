@@ -19,7 +19,7 @@ export function answerOf({ response }: Run, output: Json, tracker?: SecretTracke
 }
 
 /** Whether the final document of a pipeline may hold a configuration, its own or from a pipeline that it awaits. */
-export function mayRevealSecrets({ pipelines }: DataflowDefinition, pipeline: PipelineDefinition): boolean {
+function mayRevealSecrets({ pipelines }: DataflowDefinition, pipeline: PipelineDefinition): boolean {
   const reached = new Set([pipeline]);
   for (const { links, revealsConfigurations } of reached) {
     if (revealsConfigurations) return true;
