@@ -14,6 +14,7 @@ import { RepositoryNodesModule } from './repository/repository.module';
 import { SimulationNodesModule } from './simulation/simulation.module';
 import { SdcRpcNodesModule } from './sdc-rpc/sdc-rpc.module';
 import { SinkNodesModule } from './sinks/sinks.module';
+import { StateNodesModule } from './state/state.module';
 import { WebTriggerNodesModule } from './web-trigger/web-trigger.module';
 import { TextNodesModule } from './text/text.module';
 import { TimerNodesModule } from './timers/timers.module';
@@ -33,6 +34,7 @@ import { TimerNodesModule } from './timers/timers.module';
     WebTriggerNodesModule,
     RecordNodesModule,
     FileNodesModule,
+    StateNodesModule,
     SinkNodesModule,
     PostgresNodesModule,
     MqttNodesModule,

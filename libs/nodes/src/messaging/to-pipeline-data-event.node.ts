@@ -63,6 +63,7 @@ export class ToPipelineDataEventNode implements Transformation<ToPipelineDataEve
       }, 'batches');
     }
     const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    if (options.timeoutSeconds) scope.checkFitsRun(timeoutMs, 'The wait for this result', 'timeoutSeconds');
     return async (context) => {
       const payload = payloadOf(context);
       if (context.run.withholdsSends) return context.run.wouldHave({ call: targetRtId, payload });
