@@ -73,7 +73,9 @@ it('reads the sample file', async () => {
 it('sums a growing file rightly through a kill, and alerts once for each silence', async () => {
   const yaml = readFileSync(join(example('meters'), 'dataflow.yaml'), 'utf8');
   const home = tempFolder({
-    'dataflow.yaml': yaml.replace("cron: '* * * * *'", "cron: '* * * * * *'"),
+    'dataflow.yaml': yaml
+      .replace("cron: '* * * * *'", "cron: '* * * * * *'")
+      .replace(/^( +)directory: inbox$/m, '$&\n$1settleSeconds: 0.1\n$1pollSeconds: 0.1'),
     'inbox/log.csv': 'Meter;Time;Counter\n',
   });
   const [out, broker] = [join(home, 'out'), await newVhost()];
@@ -82,17 +84,17 @@ it('sums a growing file rightly through a kill, and alerts once for each silence
   const stored = (count) => waitFor(async () => (await postgres.sql('TABLE readings')).length >= count);
   const summed = (taken) => eventually(async () => expect(await storedSums()).toEqual(plainSums(taken)));
 
-  const killed = await start();
   // The parts end within a quarter of an hour, and within the hour that comes twice.
   append(readings.slice(0, 100).map(lineOf).join(''));
+  const killed = await start();
   await stored(100);
   await killed.kill('SIGKILL');
   append('M9;25.10.2026 01:12;1,000\nM3;25.10.2026 02:09;\n');
   append(readings.slice(100, -3).map(lineOf).join(''));
   await start();
   await summed(readings.slice(0, -3));
-  const problems = await waitFor(() => readLines(out, 'problems').length === 2 && readLines(out, 'problems'));
-  expect(problems.map(({ error }) => error.line)).toEqual([102, 103]);
+  const problems = () => readLines(out, 'problems').map(({ error }) => `${error.line} ${error.code}`);
+  await eventually(() => expect(problems().sort()).toEqual(['102 REQUIRED_FIELD_MISSING', '103 WRONG_TYPE']));
 
   const alerts = () => readLines(out, 'alerts').map(({ name, lastReading }) => `${name} ${lastReading}`);
   const fallSilent = async (meter) => {

@@ -12,9 +12,15 @@ export function inOrder(step: Step, which: 'all' | 'batches' = 'all'): Step {
     return result;
   };
   return (context) => {
-    const { turn } = context.run;
+    const { run } = context;
+    const { turn } = run;
     if (!turn || (which === 'batches' && !turn.order.isOfBatches)) return step(context);
     const waiting = turn.reach(step);
-    return waiting ? waiting.then(() => begin(context, turn)) : begin(context, turn);
+    if (!waiting) return begin(context, turn);
+    // The run ahead has a time limit of its own, or shows an outage.
+    return waiting.then(run.beginWait('confirms')).then(() => {
+      run.throwIfStopped();
+      return begin(context, turn);
+    });
   };
 }

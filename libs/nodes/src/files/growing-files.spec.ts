@@ -54,3 +54,11 @@ it('notices new and changed files in a large folder without looking at all the o
   writeFileSync(join(directory, 'new.csv'), 'n\n3\n');
   await waitFor(() => trigger.records.length === 602);
 });
+
+it('gives rows the same origin after a crash in the first batch, though the file has grown', async () => {
+  const [directory, state, atCrash] = [tempFolder({ 'log.csv': numberedCsv(2) }), {}, {}];
+  const first = await readOnce({ type, directory }, { state, onBatch: () => Object.assign(atCrash, state) });
+  appendFileSync(join(directory, 'log.csv'), '3,more\n');
+  const again = await readOnce({ type, directory }, { state: atCrash });
+  expect(again.confirmed[0].origin).toEqual({ ...first.confirmed[0].origin, lines: [2, 3, 4] });
+});

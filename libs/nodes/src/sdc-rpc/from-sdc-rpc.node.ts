@@ -60,9 +60,11 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
     });
     const { node } = scope;
 
-    const take = async (host: TriggerHost, body: Buffer): Promise<void> => {
+    const take = async (host: TriggerHost, body: Buffer, onQueued: () => void): Promise<void> => {
       const { document, rejected, recordCount } = decodeBatch(body, options.attributesPath);
       if (recordCount === 0) return;
+      // The run below is queued before anything else can be read.
+      onQueued();
       await host.run({
         input: document,
         onFailure: 'error-route',
@@ -83,7 +85,7 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
           limitBytes: options.maxBatchMegabytes * 1e6,
           // One more than run at once, so that the next batch is ready when a run ends.
           mostAtOnce: Math.min(host.concurrency + 1, MOST_BATCHES_IN_HAND),
-          take: (body) => take(host, body),
+          take: (body, onQueued) => take(host, body, onQueued),
           warn: (message) => node.logger.warn(`${node.label}: ${message}`),
         });
         await receiver.listen(port, bind);

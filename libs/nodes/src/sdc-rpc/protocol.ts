@@ -7,6 +7,8 @@ export const ID_HEADER = 'X-SDC-APPLICATION-ID';
 export const COMPRESSION_HEADER = 'X-SDC-COMPRESSION';
 export const FRAGMENTABLE_HEADER = 'X-SDC-JSON1-FRAGMENTABLE';
 export const PING_HEADER = 'X-SDC-PING';
+/** Our own. It asks for "102 Processing" once the batch has its place among the runs. Data Collector ignores it. */
+export const IN_ORDER_HEADER = 'X-Dataflow-In-Order';
 
 /** Answered with 413, which makes our sender halve the batch. */
 export class BatchTooLargeError extends Error {

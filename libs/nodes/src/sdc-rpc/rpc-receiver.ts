@@ -13,6 +13,7 @@ import {
   COMPRESSION_HEADER,
   CONTENT_TYPE,
   ID_HEADER,
+  IN_ORDER_HEADER,
   PING_HEADER,
   PING_PATH,
   SNAPPY,
@@ -30,8 +31,8 @@ export interface ReceiverSettings {
   readonly limitBytes: number;
   /** Further batches wait unread, which holds their senders back and bounds memory. */
   readonly mostAtOnce: number;
-  /** Resolves when the batch is committed. */
-  readonly take: (body: Buffer) => Promise<void>;
+  /** Resolves when the batch is committed. It calls `onQueued` once no later batch can overtake it. */
+  readonly take: (body: Buffer, onQueued: () => void) => Promise<void>;
   readonly warn: (message: string) => void;
 }
 
@@ -77,7 +78,7 @@ export class RpcReceiver {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [status, text] = this.answerAtOnce(request) ?? (await this.receive(request));
+    const [status, text] = this.answerAtOnce(request) ?? (await this.receive(request, response));
     if (status === 200) response.setHeader(PING_HEADER, 'ping');
     else if (status !== STOPPING[0])
       this.warn(status, `Refused a request from ${request.socket.remoteAddress}: ${text}`);
@@ -107,7 +108,7 @@ export class RpcReceiver {
     return undefined;
   }
 
-  private async receive(request: IncomingMessage): Promise<Answer> {
+  private async receive(request: IncomingMessage, response: ServerResponse): Promise<Answer> {
     const { limitBytes, take } = this.settings;
     const { socket, headers } = request;
     socket.setTimeout(0);
@@ -117,7 +118,8 @@ export class RpcReceiver {
       if (this.isClosing) return STOPPING;
       const body = await readBody(request, limitBytes);
       socket.setTimeout(0);
-      await take(headers[COMPRESSION_HEADER.toLowerCase()] ? uncompressFramed(body, limitBytes) : body);
+      const plain = headers[COMPRESSION_HEADER.toLowerCase()] ? uncompressFramed(body, limitBytes) : body;
+      await take(plain, () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing());
       return [200];
     } catch (error) {
       if (error instanceof HandBackError) return STOPPING;

@@ -9,6 +9,7 @@ import {
   CONTENT_TYPE,
   FRAGMENTABLE_HEADER,
   ID_HEADER,
+  IN_ORDER_HEADER,
   PING_PATH,
   SNAPPY,
 } from './protocol';
@@ -55,11 +56,14 @@ export class RpcSender {
     this.agent = settings.tls ? new SecureAgent({ ...options, ...settings.tls }) : new Agent(options);
   }
 
-  /** Resolves when one receiver has committed the batch, and rejects when each has failed once. */
-  async send(body: Buffer, signal: AbortSignal): Promise<void> {
+  /**
+   * Resolves when one receiver has committed the batch, and rejects when each has failed once.
+   * @param onQueued Called before that, if the receiver says that no later batch can overtake this one.
+   */
+  async send(body: Buffer, signal: AbortSignal, onQueued?: () => void): Promise<void> {
     const failures: string[] = [];
     for (const receiver of this.inOrder()) {
-      const status = await this.post(receiver, body, signal).catch(messageOf);
+      const status = await this.post(receiver, body, signal, onQueued).catch(messageOf);
       if (status === 413) throw new RefusedAsTooLargeError(receiver);
       if (status === 200) {
         this.failedAt.delete(receiver);
@@ -89,13 +93,19 @@ export class RpcSender {
   }
 
   /** A slow pipeline is no failure, so the batch has no time limit while its receiver shows that it is alive. */
-  private async post(receiver: string, body: Buffer, signal: AbortSignal): Promise<number> {
+  private async post(
+    receiver: string,
+    body: Buffer,
+    signal: AbortSignal,
+    onQueued?: () => void,
+  ): Promise<number> {
     const { rpcId, compression } = this.settings;
     const headers = {
       [ID_HEADER]: rpcId,
       'Content-Type': CONTENT_TYPE,
       [FRAGMENTABLE_HEADER]: 'true',
       ...(compression && { [COMPRESSION_HEADER]: SNAPPY }),
+      ...(onQueued && { [IN_ORDER_HEADER]: 'true' }),
     };
     signal.throwIfAborted();
     const ended = new AbortController();
@@ -103,7 +113,12 @@ export class RpcSender {
     signal.addEventListener('abort', end);
     try {
       return await Promise.race([
-        this.exchange(receiver, { method: 'POST', path: BATCH_PATH, headers, signal: ended.signal }, body),
+        this.exchange(
+          receiver,
+          { method: 'POST', path: BATCH_PATH, headers, signal: ended.signal },
+          body,
+          onQueued,
+        ),
         this.untilSilent(receiver, ended.signal),
       ]);
     } finally {
@@ -124,7 +139,12 @@ export class RpcSender {
     }
   }
 
-  private exchange(receiver: string, options: RequestOptions, body?: Buffer): Promise<number> {
+  private exchange(
+    receiver: string,
+    options: RequestOptions,
+    body?: Buffer,
+    onQueued?: () => void,
+  ): Promise<number> {
     const url = `${this.settings.tls ? 'https' : 'http'}://${receiver}`;
     return new Promise((resolve, reject) => {
       const onResponse = (response: IncomingMessage): void => {
@@ -136,6 +156,7 @@ export class RpcSender {
           );
       };
       request(url, { ...options, agent: this.agent }, onResponse)
+        .on('information', () => onQueued?.())
         .on('error', reject)
         .end(body);
     });

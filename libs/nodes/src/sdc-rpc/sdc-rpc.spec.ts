@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HandBackError } from '@dataflow-host/event-hub';
-import { fromPlain, RunInterruptedError, toPlain } from '@dataflow-host/pipeline';
+import { fromPlain, RunInterruptedError, RunOrder, toPlain } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { createCertificates, freePort, onCleanUp, startProxy, waitFor } from '../../../../test/support';
@@ -106,6 +106,18 @@ describe('ToSdcRpc@1 and FromSdcRpc@1', () => {
     open();
     await sent;
     expect(receiver.records().sort()).toEqual([1, 2, 3, 4, 5]);
+  });
+
+  it('keep the order of a stream of batches, without waiting for each to be committed', async () => {
+    const { open, onRun } = gate();
+    const receiver = await startReceiver({ onRun });
+    const { send } = await loadSender([receiver.port], { options: 'compression: false' });
+    const order = new RunOrder(true);
+    const sent = [[1, 'x'.repeat(5_000_000)], [2]].map((records) => send(records, newRun({ order })));
+    await waitFor(() => receiver.runs.length === 2);
+    open();
+    await Promise.all(sent);
+    expect(receiver.runs.map(({ records }) => records[0])).toEqual([1, 2]);
   });
 
   it("take Data Collector's 500 for a record over its limit as that record's fault", async () => {

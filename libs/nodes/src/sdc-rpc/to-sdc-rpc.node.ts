@@ -13,6 +13,7 @@ import { inOrder } from '../connector';
 import { type RecordBatch, recordStep } from '../records/record-batch';
 import { RecordOptions } from '../records/record.options';
 import { encodeBatch } from './batch-codec';
+import { BatchLine, type Place } from './batch-line';
 import { readPem, SenderConfiguration } from './rpc.configuration';
 import { RefusedAsTooLargeError, RpcSender } from './rpc-sender';
 import { compressFramed } from './snappy-frames';
@@ -64,27 +65,35 @@ export class ToSdcRpcNode implements Transformation<ToSdcRpcOptions> {
         warn: (message) => node.logger.warn(`${node.label}: ${message}`),
       });
 
-    const send = async (batch: RecordBatch, start: number, end: number): Promise<void> => {
+    const send = async (batch: RecordBatch, start: number, end: number, place?: Place): Promise<void> => {
       const { run } = batch;
       const plain = encodeBatch(batch, scope.pipelineName, start, end);
       const body = options.compression ? compressFramed(plain) : plain;
-      const attempt = async (): Promise<void> => (sender ??= open(configuration())).send(body, run.signal);
+      const onQueued = end === batch.records.length ? place?.leave : undefined;
+      const attempt = async (): Promise<void> =>
+        (sender ??= open(configuration())).send(body, run.signal, onQueued);
+      await place?.turn;
       try {
         await outlastOutage(run, node, attempt, (error) => !(error instanceof DataError));
       } catch (error) {
         if (!(error instanceof RefusedAsTooLargeError)) throw error;
         if (end - start === 1) return batch.fail(start, { code: error.code, message: error.message });
         const middle = (start + end) >> 1;
-        await send(batch, start, middle);
-        await send(batch, middle, end);
+        await send(batch, start, middle, place);
+        await send(batch, middle, end, place);
       }
     };
 
+    const line = new BatchLine();
     const step = recordStep(options, node, async (batch) => {
       const count = batch.records.length;
       if (batch.run.isDryRun) return batch.run.wouldHave({ records: count });
-      for (let start = 0; start < count; start += MOST_RECORDS_PER_REQUEST) {
-        await send(batch, start, Math.min(start + MOST_RECORDS_PER_REQUEST, count));
+      const place = batch.run.turn?.order.isOfBatches ? line.join(batch.run) : undefined;
+      try {
+        for (let start = 0; start < count; start += MOST_RECORDS_PER_REQUEST)
+          await send(batch, start, Math.min(start + MOST_RECORDS_PER_REQUEST, count), place);
+      } finally {
+        place?.leave();
       }
     });
     return inOrder(step, 'batches');

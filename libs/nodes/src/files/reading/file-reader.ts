@@ -97,6 +97,9 @@ export class FileReader {
       this.cursor = undefined;
       const { problem } = progress;
       this.progress = { version, line: 0, problem: hasGrown && progress.line === 0 ? problem : undefined };
+      // After a crash in its first batches there is no content to compare, and its rows must keep their origin.
+      if (hasGrown && !progress.content && progress.line === 0)
+        this.progress = { ...this.progress, firstVersion: progress.firstVersion ?? progress.version };
       return;
     }
     if (!isQuick) cursor?.noteFullCheck();
