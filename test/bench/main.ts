@@ -8,6 +8,7 @@ import { monitoringSuite } from './http-monitoring';
 import { nodesSuite } from './nodes';
 import { orderingSuite } from './ordering.suite';
 import { recordsSuite } from './records';
+import { reportingSuite } from './reporting.suite';
 import { startUpSuite } from './start-up.suite';
 import type { Row, Suite } from './suite';
 import { formatTable } from './table';
@@ -20,6 +21,7 @@ const suites: Suite[] = [
   recordsSuite,
   httpSuite,
   monitoringSuite,
+  reportingSuite,
   startUpSuite,
 ];
 

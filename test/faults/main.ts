@@ -4,6 +4,7 @@ import { Argument, Command } from 'commander';
 import { formatTable } from '../bench/table';
 import { cleanUp } from '../support';
 import type { Findings } from './part';
+import { adapterPart } from './parts/adapter';
 import { busyPart } from './parts/busy';
 import { limitsPart } from './parts/limits';
 import { memoryPart, outagePart } from './parts/memory';
@@ -12,7 +13,16 @@ import { scalingPart } from './parts/scaling';
 import { stormParts } from './parts/storms';
 
 const MOST_SHOWN = 20;
-const parts = [...stormParts, ...orderParts, scalingPart, memoryPart, outagePart, limitsPart, busyPart];
+const parts = [
+  ...stormParts,
+  ...orderParts,
+  adapterPart,
+  scalingPart,
+  memoryPart,
+  outagePart,
+  limitsPart,
+  busyPart,
+];
 
 const command = new Command('npm run faults --')
   .addArgument(new Argument('[part...]', 'run only these').choices(parts.map(({ name }) => name)))

@@ -21,7 +21,7 @@ beforeEach(async () => {
 afterEach(() => stop.abort());
 
 function connect({ tenantId = TENANT } = {}) {
-  const seen = { configurations: [] as any[], statuses: [] as any[] };
+  const seen = { configurations: [] as any[], statuses: [] as any[], modelChanges: [] as string[] };
   const client = new ControllerClient(
     {
       url: `${controller.url}/`,
@@ -33,6 +33,7 @@ function connect({ tenantId = TENANT } = {}) {
     },
     {
       configured: ({ pipelines }) => seen.configurations.push(pipelines[0]?.nodeConfiguration),
+      modelChanged: () => seen.modelChanges.push('changed'),
       statusChanged: (status) => seen.statuses.push(status),
     },
   );
@@ -42,11 +43,13 @@ function connect({ tenantId = TENANT } = {}) {
 
 describe('the client of the controller', () => {
   it('takes the push during a registration and its answer as one configuration', async () => {
-    const { configurations } = connect();
+    const { configurations, modelChanges } = connect();
     await waitFor(() => configurations.length);
     await controller.push({ pipelines: [{ rtId: rtId(1), yaml: 'second' }] });
     await waitFor(() => configurations.includes('second'));
     expect(configurations).toEqual(['first', 'second']);
+    // For the registration, and not for the other tenant's model.
+    expect(modelChanges).toHaveLength(1);
   });
 
   it('comes back after a restart with a new token, and takes an empty configuration from the answer', async () => {

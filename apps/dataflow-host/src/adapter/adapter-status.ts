@@ -5,8 +5,8 @@ export abstract class AdapterStatus {
   /** Of the adapter as a whole, whichever replica holds the connection. */
   abstract readonly status: ControllerStatus;
   abstract readonly holdsConnection: boolean;
-  /** Of the last deployment, in this replica. */
-  abstract readonly deploymentErrors: readonly string[];
+  /** Why the adapter is offline, and what of the last deployment does not run in this replica. */
+  abstract readonly problems: readonly string[];
   /** By pipeline, the runs of this replica that are not in Studio's history. */
   abstract readonly runsLeftOut: ReadonlyMap<string, number>;
 }

@@ -1,9 +1,11 @@
 import { ignore, pause, within } from '@dataflow-host/common';
-import { DataflowHost, HOST_SETTINGS, type HostSettings } from '@dataflow-host/dataflow';
-import { EventHub, type Lease, type Replica } from '@dataflow-host/event-hub';
+import { DataflowHost, HOST_SETTINGS, type HostController, type HostSettings } from '@dataflow-host/dataflow';
+import { EventHub, type Lease, type PipelineAddress, type Replica } from '@dataflow-host/event-hub';
+import { Repositories } from '@dataflow-host/nodes';
 import { type ControllerStatus, octoMeshCredentials } from '@dataflow-host/octomesh';
 import { NodeCatalog } from '@dataflow-host/pipeline';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { ADAPTER_SETTINGS, type AdapterSettings } from './adapter-settings';
 import type { AdapterStatus } from './adapter-status';
 import { describeNodes } from './catalog/describe-nodes';
@@ -26,7 +28,9 @@ const FAREWELL_MS = 2000;
 
 /** This process as one replica of an OctoMesh adapter. It competes for the connection, and follows whoever holds it. */
 @Injectable()
-export class AdapterService implements AdapterStatus, OnApplicationBootstrap, OnModuleDestroy {
+export class AdapterService
+  implements AdapterStatus, HostController, OnApplicationBootstrap, OnModuleDestroy
+{
   private readonly meter = new ResourceMeter();
   private readonly stopped = new AbortController();
   private group!: AdapterGroup;
@@ -44,9 +48,12 @@ export class AdapterService implements AdapterStatus, OnApplicationBootstrap, On
     private readonly catalog: NodeCatalog,
     private readonly deployer: Deployer,
     private readonly reports: ReplicaReports,
+    private readonly modules: ModuleRef,
     @Inject(HOST_SETTINGS) private readonly hostSettings: HostSettings,
     @Inject(ADAPTER_SETTINGS) private readonly settings: AdapterSettings,
-  ) {}
+  ) {
+    host.controller = this;
+  }
 
   get status(): ControllerStatus {
     if (this.holder) return this.holder.status;
@@ -66,8 +73,19 @@ export class AdapterService implements AdapterStatus, OnApplicationBootstrap, On
     return this.reports.runs.leftOut;
   }
 
-  get deploymentErrors(): readonly string[] {
-    return this.deployer.outcome?.errors.map(({ errorMessage }) => errorMessage) ?? [];
+  get problems(): readonly string[] {
+    const { status } = this;
+    const errors = this.deployer.outcome?.errors.map(({ errorMessage }) => errorMessage) ?? [];
+    return status.isRegistered ? errors : [status.reason, ...errors];
+  }
+
+  get whyNotReady(): string | undefined {
+    if (this.deployer.outcome || this.isShutOut) return undefined;
+    return ['waiting for the first deployment', ...this.problems].join('. ');
+  }
+
+  onSendElsewhere({ pipelineRtId }: PipelineAddress): void {
+    this.reports.wake(pipelineRtId);
   }
 
   onApplicationBootstrap(): void {
@@ -102,7 +120,7 @@ export class AdapterService implements AdapterStatus, OnApplicationBootstrap, On
     this.isStopping = true;
     const letGo = () => within(FAREWELL_MS, this.lease!.close());
     const handOver = async () => (!this.holder || (await this.holder.hasSuccessor()) ? letGo() : undefined);
-    await Promise.all([handOver()]);
+    await Promise.all([handOver(), this.host.stopPipelines()]);
 
     const deadline = performance.now() + FAREWELL_MS;
     while (this.reports.relay.isBusy && this.status.isRegistered && performance.now() < deadline)
@@ -115,12 +133,6 @@ export class AdapterService implements AdapterStatus, OnApplicationBootstrap, On
   /** After the client secret has changed, an old replica holds the connection until a new one is ready. */
   private get isShutOut(): boolean {
     return this.lease?.state === 'standing-by' && performance.now() - this.heardAt > HOLDER_SILENT_MS;
-  }
-
-  private whyNotReady(): string | undefined {
-    if (this.deployer.outcome || this.isShutOut) return undefined;
-    const { status } = this;
-    return `waiting for the first deployment${status.isRegistered ? '' : `. ${status.reason}`}`;
   }
 
   private handlers(): AdapterTopics {
@@ -139,6 +151,8 @@ export class AdapterService implements AdapterStatus, OnApplicationBootstrap, On
   }
 
   private follow(announcement: Announcement, holder: Replica): void {
+    if (announcement.modelVersion !== this.announcement?.modelVersion)
+      this.modules.get(Repositories, { strict: false }).forgetModel(this.hostSettings.tenantId);
     this.announcement = announcement;
     this.heardAt = performance.now();
     this.reports.relay.routeTo(announcement.controller.isRegistered ? holder.id : undefined);

@@ -53,7 +53,7 @@ export class ReplicaReports implements OnModuleInit {
   }
 
   /** The send does not wait for it: an event waits in its queue, and a command is repeated until someone listens. */
-  private wake(rtId: string): void {
+  wake(rtId: string): void {
     const now = performance.now();
     if (now - (this.wokenAt.get(rtId) ?? -Infinity) < WAKE_EVERY_MS) return;
     this.wokenAt.set(rtId, now);

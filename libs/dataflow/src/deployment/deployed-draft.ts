@@ -71,7 +71,7 @@ export function readDeployedDataflow(
   const writtenNames = new Set(settings.configurations.map(([name]) => name));
   const complete = (pipeline: PipelineDraft): PipelineDraft => {
     const text = texts.get(pipeline.rtId);
-    if (!text) return { ...pipeline, configurations: new Map() };
+    if (!text) return { ...pipeline, configurations: new Map(), isUnlisted: !listed.has(pipeline.rtId) };
     const start = startOf(text.rtId);
     const written = new Map([...pipeline.configurations].filter(([name]) => writtenNames.has(name)));
     const configurations = configurationsOf(text.entities, written, start, context.problems);

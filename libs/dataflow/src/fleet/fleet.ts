@@ -104,6 +104,7 @@ export class Fleet {
     if (dataflows.length === 0) return null;
     const { unsaved, problem = 'there is no answer' } = host.pauses;
     const problems = [
+      ...(host.controller?.problems ?? []),
       files.refusal && `A reload was refused, so the pipelines run as they were: ${files.refusal.reason}`,
       unsaved.size > 0 && `A pause or resume holds only for this replica until it can be stored: ${problem}`,
     ];

@@ -1,4 +1,4 @@
-import { EventHub } from '@dataflow-host/event-hub';
+import { EventHub, type PipelineAddress } from '@dataflow-host/event-hub';
 import {
   type BeforeApplicationShutdown,
   Inject,
@@ -15,6 +15,15 @@ import { Pauses } from './pauses';
 import type { PipelineSupervisor } from './pipeline-supervisor';
 import { type DataflowSnapshot, dataflowSnapshot } from './snapshot';
 
+/** Deploys to a host from outside, and answers for the pipelines that cannot start. */
+export interface HostController {
+  readonly whyNotReady: string | undefined;
+  /** For the console's findings. */
+  readonly problems: readonly string[];
+  /** Told before each send to a pipeline that does not run here. */
+  onSendElsewhere(target: PipelineAddress): void;
+}
+
 /** Runs the DataFlows that are deployed to it, each under a supervisor of its own. */
 @Injectable()
 export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationShutdown {
@@ -23,9 +32,12 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   /** For the replica's part in its fleet, which begins with a deployment and ends before the hub closes. */
   onDeployed?: (dataflow: DataflowDefinition) => void;
   onStopped?: () => Promise<void>;
+  /** Set before the first deployment. */
+  controller?: HostController;
   private readonly supervisors = new Map<string, DataflowSupervisor>();
   private readonly runListeners: RunListener[] = [];
   private phase: 'starting' | 'running' | 'stopping' = 'starting';
+  private stopped?: Promise<unknown>;
 
   constructor(
     private readonly hub: EventHub,
@@ -58,9 +70,10 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     for (const { definition, status } of this.pipelines) {
       const detail = status.reason ? `: ${status.reason}` : '';
       if (status.state === 'starting') return `the pipeline ${definition.name} is starting${detail}`;
-      if (status.state === 'failed') return `the pipeline ${definition.name} failed${detail}`;
+      if (status.state === 'failed' && !this.controller)
+        return `the pipeline ${definition.name} failed${detail}`;
     }
-    return undefined;
+    return this.controller?.whyNotReady;
   }
 
   /**
@@ -70,11 +83,16 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
   async deploy(dataflow: DataflowDefinition): Promise<PipelineResult[]> {
     if (this.phase === 'stopping') throw new Error('The host is shutting down');
     const { hub, settings, runListeners, runIndex } = this;
+    const onSendElsewhere = this.controller?.onSendElsewhere.bind(this.controller);
     const key = dataflowKey(dataflow);
     if (!this.supervisors.has(key))
       this.supervisors.set(
         key,
-        new DataflowSupervisor(dataflow, { hub, settings, runListeners, runIndex }, this.pauses),
+        new DataflowSupervisor(
+          dataflow,
+          { hub, settings, runListeners, runIndex, onSendElsewhere },
+          this.pauses,
+        ),
       );
     const results = this.supervisors.get(key)!.deploy(dataflow);
     return results.finally(() => this.isRunning && this.onDeployed?.(dataflow));
@@ -109,12 +127,19 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     if (this.phase === 'starting') this.phase = 'running';
   }
 
-  async beforeApplicationShutdown(): Promise<void> {
+  /** The first part of a shutdown, after which the hub is still open. */
+  async stopPipelines(): Promise<void> {
     this.phase = 'stopping';
     this.pauses.close();
     const deadline = performance.now() + this.settings.shutdownTimeoutSeconds * 1000;
     const stop = { kind: 'final', reason: 'The host is shutting down', deadline } as const;
-    await Promise.all([...this.supervisors.values()].map((supervisor) => supervisor.stop(stop)));
+    await (this.stopped ??= Promise.all(
+      [...this.supervisors.values()].map((supervisor) => supervisor.stop(stop)),
+    ));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await this.stopPipelines();
     await this.onStopped?.();
     await this.hub.close();
   }

@@ -15,6 +15,8 @@ export type ControllerStatus =
 export interface ControllerListener {
   /** The controller expects one deployment result for each call of this. It comes with each registration too. */
   configured(configuration: AdapterConfiguration): void;
+  /** The tenant's data model has changed, or may have while the adapter was not registered. */
+  modelChanged(): void;
   /** Called for changes only, and before `configured`. */
   statusChanged(status: ControllerStatus): void;
 }
@@ -64,6 +66,7 @@ export class ControllerClient {
         if (this.registered === connection) this.listener.configured(configuration);
         else pushedEarly = configuration;
       },
+      modelChanged: () => this.listener.modelChanged(),
       tenantUpdateBegan: () =>
         void pause(TENANT_UPDATE_MS, connection.closed).then(() =>
           connection.close('is updating the tenant'),
@@ -75,6 +78,7 @@ export class ControllerClient {
       const answered = await this.register(connection);
       this.registered = connection;
       this.report({ isRegistered: true });
+      this.listener.modelChanged();
       // A push that overtook the answer is the same configuration, or a newer one.
       this.listener.configured(pushedEarly ?? answered);
       if (!connection.closed.aborted) await once(connection.closed, 'abort');

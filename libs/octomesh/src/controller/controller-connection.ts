@@ -22,6 +22,7 @@ export interface ControllerOptions {
 interface Callbacks {
   pushed(configuration: AdapterConfiguration): void;
   tenantUpdateBegan(): void;
+  modelChanged(): void;
 }
 
 /** The controller has answered a call with an error. */
@@ -72,6 +73,10 @@ export class ControllerConnection {
       this.callbacks.pushed(configuration),
     );
     hub.on('PreUpdateTenantAsync', () => this.callbacks.tenantUpdateBegan());
+    // This one goes to the adapters of all tenants.
+    hub.on('CkModelChangedAsync', (changed: string) => {
+      if (changed.toLowerCase() === tenantId.toLowerCase()) this.callbacks.modelChanged();
+    });
     hub.onclose((error) => this.close(describeClose(error)));
     await this.within(
       CONNECT_TIMEOUT_MS,

@@ -13,6 +13,8 @@ export interface Announcement {
   readonly version?: string;
   readonly controller: ControllerStatus;
   readonly replicas: number;
+  /** Changes whenever the tenant's data model may have. */
+  readonly modelVersion: string;
 }
 
 export interface Progress {

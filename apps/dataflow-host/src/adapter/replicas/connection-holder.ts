@@ -35,6 +35,7 @@ export class ConnectionHolder implements ControllerListener {
   /** The pushes that wait for a result. */
   private owed = { results: 0, deadline: 0 };
   private replicas = 1;
+  private modelVersion = randomUUID();
 
   constructor(
     private readonly options: ControllerOptions & { readonly sampleSeconds: number },
@@ -70,6 +71,11 @@ export class ConnectionHolder implements ControllerListener {
     const { results, deadline } = this.owed;
     this.owed = { results: results + 1, deadline: results > 0 ? deadline : Date.now() + DEPLOYMENT_MS };
     this.deployer.take({ version: randomUUID(), configuration });
+    this.announceSoon();
+  }
+
+  modelChanged(): void {
+    this.modelVersion = randomUUID();
     this.announceSoon();
   }
 
@@ -110,6 +116,7 @@ export class ConnectionHolder implements ControllerListener {
       version: this.deployer.wanted?.version,
       controller: this.status,
       replicas: this.replicas,
+      modelVersion: this.modelVersion,
     };
     const poll = await this.group.askAll('announce', announcement, ANSWER_MS);
     this.replicas = Math.max(1, poll.answers.length);
