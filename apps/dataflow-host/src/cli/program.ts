@@ -9,9 +9,12 @@ import { callCommand } from './commands/call.command';
 import { errorsCommand } from './commands/errors.command';
 import { execCommand } from './commands/exec.command';
 import { initCommand } from './commands/init.command';
+import { pauseCommands } from './commands/pause.command';
 import { retireCommand } from './commands/retire.command';
 import { runCommand } from './commands/run.command';
 import { schemaCommand } from './commands/schema.command';
+import { searchCommand } from './commands/search.command';
+import { statusCommand } from './commands/status.command';
 import { testCommand } from './commands/test.command';
 import { validateCommand } from './commands/validate.command';
 import { ExitCode, flushOutput } from './output';
@@ -22,6 +25,9 @@ const COMMANDS = [
   callCommand,
   validateCommand,
   testCommand,
+  statusCommand,
+  pauseCommands,
+  searchCommand,
   errorsCommand,
   retireCommand,
   schemaCommand,

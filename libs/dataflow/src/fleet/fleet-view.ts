@@ -30,7 +30,7 @@ export interface Found {
   readonly omitted: number;
   /** How far back the history of every replica that answered is complete. */
   readonly since?: string;
-  readonly answered: readonly string[];
+  readonly answered: readonly Replica[];
 }
 
 /** Asks all replicas, and puts their answers together. There is one group of replicas for each tenant. */
@@ -110,7 +110,7 @@ export class FleetView {
         .map(({ answer }) => answer.since)
         .sort()
         .at(-1),
-      answered: answers.map(({ replica }) => replica.id),
+      answered: answers.map(({ replica }) => replica),
     };
   }
 
