@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { HubOptions } from './contract/hub-options';
 import { EventHub } from './event-hub';
 import { InProcessTransport } from './in-process/in-process.transport';
@@ -34,6 +34,6 @@ export async function createEventHub(options: HubOptions): Promise<EventHub> {
     setAside,
     replicas,
     pauses = localPauses,
-  } = connectToBroker(broker, maxMessageBytes, outbox);
+  } = connectToBroker(broker, maxMessageBytes, new FilePauseStore(join(stateDir, 'last-known')), outbox);
   return new EventHub(transport, coordination, setAside, replicas, pauses, outbox);
 }

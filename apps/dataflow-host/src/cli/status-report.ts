@@ -45,11 +45,17 @@ export function pipelineLine(
 export function statusText({ replicas, pipelines, problems }: StatusReport): string {
   const nameOf = (id: string): string => replicas.find((replica) => replica.id === id)!.name;
   const notes = [
-    ...replicas.flatMap(({ name, reason, outbox }) => [reason, outbox?.problem].map((text) => text && `${name}: ${text}`)),
+    ...replicas.flatMap(({ name, reason, outbox }) =>
+      [reason, outbox?.problem].map((text) => text && `${name}: ${text}`),
+    ),
     ...pipelines.map(({ name, reason, state }) => state !== 'standing-by' && reason && `${name}: ${reason}`),
     ...problems.map(({ replica, message }) => `${nameOf(replica)}: ${message}`),
   ].flatMap((note) => (note ? printable(note) : []));
-  return [replicas.length > 0 && replicaTable(replicas, pipelines), pipelineTable(pipelines), notes.join('\n')]
+  return [
+    replicas.length > 0 && replicaTable(replicas, pipelines),
+    pipelineTable(pipelines),
+    notes.join('\n'),
+  ]
     .filter(Boolean)
     .join('\n\n');
 }
@@ -57,7 +63,8 @@ export function statusText({ replicas, pipelines, problems }: StatusReport): str
 function replicaTable(replicas: readonly ReplicaStatus[], pipelines: readonly PipelineLine[]): string {
   const rows = replicas.map(({ id, name, version, state, startedAt, outbox }) => {
     const own = pipelines.flatMap(({ shares }) => shares.filter(({ replica }) => replica === id));
-    const sum = (read: (share: (typeof own)[number]) => number) => own.reduce((total, share) => total + read(share), 0);
+    const sum = (read: (share: (typeof own)[number]) => number) =>
+      own.reduce((total, share) => total + read(share), 0);
     return [
       printable(name),
       printable(version),

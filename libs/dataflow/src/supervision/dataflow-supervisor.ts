@@ -13,8 +13,6 @@ import { stopPipelines } from './stop-pipelines';
 
 /** How long a deployment waits for the pipelines that it removes. They go on stopping after that. */
 const REMOVAL_WAIT_MS = 1000;
-/** How long it waits to learn which new pipelines are paused. After that they start when the broker answers. */
-const PAUSES_WAIT_MS = 1500;
 
 /** What a deployment did to one pipeline. */
 export interface PipelineResult {
@@ -68,7 +66,7 @@ export class DataflowSupervisor {
     const starts = wanted.map((definition) => ({ definition, start: this.change(dataflow, definition) }));
     const gone = this.remove(removed);
 
-    await this.learnPauses();
+    await this.pauses.learn([...this.pipelines.values()].filter(({ isPauseKnown }) => !isPauseKnown));
 
     const results = new Map<PipelineDefinition, PipelineResult>();
     // Receivers first, so that the first message of a source finds them.
@@ -108,17 +106,6 @@ export class DataflowSupervisor {
       const isBack = fallback && (await this.start(pipeline)).length === 0;
       return resultOf(definition, isBack ? 'kept-previous' : 'failed', errors);
     };
-  }
-
-  private async learnPauses(): Promise<void> {
-    const added = [...this.pipelines.values()].filter(({ isPauseKnown }) => !isPauseKnown);
-    if (added.length === 0) return;
-    const known = this.pauses.sync(...added.map(({ definition }) => definition.address)).then(() => true);
-    if (await within(PAUSES_WAIT_MS, known)) return;
-    for (const pipeline of added)
-      known
-        .then(() => pipeline.start())
-        .catch((error) => new Logger(pipeline.definition.name).error(messageOf(error)));
   }
 
   private async start(pipeline: PipelineSupervisor): Promise<readonly Problem[]> {

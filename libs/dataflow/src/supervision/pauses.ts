@@ -3,6 +3,8 @@ import { type PauseStore, type PipelineAddress, pipelineKey } from '@dataflow-ho
 import { Logger } from '@nestjs/common';
 import type { PipelineSupervisor } from './pipeline-supervisor';
 
+/** How long a deployment waits to learn which of its new pipelines are paused. */
+const LEARN_MS = 1500;
 const POLL_MS = 500;
 const RETRY_MS = 25;
 const LONGEST_RETRY_MS = 1000;
@@ -25,6 +27,21 @@ export class Pauses {
     private readonly pipelines: () => readonly PipelineSupervisor[],
   ) {
     if (store.needsPolling) void this.poll();
+  }
+
+  /** For new pipelines, before their start. If the store is away, they start when it has answered. */
+  async learn(pipelines: readonly PipelineSupervisor[]): Promise<void> {
+    if (pipelines.length === 0) return;
+    const addresses = pipelines.map(({ definition }) => definition.address);
+    const learnt = this.sync(...addresses).then(() => true);
+    if (await within(LEARN_MS, learnt)) return;
+    const wasPaused = await this.store.readLastKnown?.(addresses);
+    for (const pipeline of pipelines) {
+      // HTTP triggers can work without the broker, so they do not wait for it.
+      if (pipeline.servesOnlyCallers && !wasPaused?.has(pipeline.definition.address))
+        pipeline.isPauseKnown = true;
+      else learnt.then(() => pipeline.start()).catch(logFor(pipeline));
+    }
   }
 
   /**
@@ -101,7 +118,11 @@ export class Pauses {
 }
 
 function apply(pipeline: PipelineSupervisor, isPaused: boolean): void {
-  pipeline.setPaused(isPaused).catch((error) => new Logger(pipeline.definition.name).error(messageOf(error)));
+  pipeline.setPaused(isPaused).catch(logFor(pipeline));
+}
+
+function logFor({ definition }: PipelineSupervisor): (error: unknown) => void {
+  return (error) => new Logger(definition.name).error(messageOf(error));
 }
 
 function keyOf({ definition }: PipelineSupervisor): string {

@@ -72,6 +72,10 @@ export class PipelineSupervisor {
     return this.intake?.triggers ?? [];
   }
 
+  get servesOnlyCallers(): boolean {
+    return this.compiled.triggers.every(({ source }) => (source as Source).turnAway);
+  }
+
   get unfinishedRuns(): number {
     return [...this.runners].reduce((sum, { runs }) => sum + runs.count, 0);
   }

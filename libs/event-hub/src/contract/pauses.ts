@@ -6,5 +6,7 @@ export interface PauseStore {
   readonly needsPolling: boolean;
   /** Gives those of the pipelines that are paused. Rejects while the store cannot be reached. */
   read(pipelines: readonly PipelineAddress[]): Promise<Set<PipelineAddress>>;
+  /** What `read` last gave on this machine, for the time while a store elsewhere cannot be reached. */
+  readLastKnown?: PauseStore['read'];
   write(pipeline: PipelineAddress, isPaused: boolean): Promise<void>;
 }

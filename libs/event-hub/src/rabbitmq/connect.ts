@@ -1,5 +1,6 @@
 import { Bus } from '@dataflow-host/masstransit';
 import type { BrokerOptions } from '../contract/hub-options';
+import type { PauseStore } from '../contract/pauses';
 import { perPipeline } from '../contract/pipeline-key';
 import type { Outbox } from '../outbox/outbox';
 import { Replicas } from '../replicas/replicas';
@@ -16,6 +17,7 @@ import { routesOf } from './wire/routes';
 export function connectToBroker(
   { instancePrefix, ...broker }: BrokerOptions,
   maxMessageBytes: number,
+  lastKnownPauses: PauseStore,
   outbox?: Outbox,
 ) {
   const connection = { ...broker, name: 'dataflow-host' };
@@ -47,6 +49,6 @@ export function connectToBroker(
     coordination,
     setAside,
     replicas,
-    pauses: new BrokerPauseStore(bus, routes),
+    pauses: new BrokerPauseStore(bus, routes, lastKnownPauses),
   };
 }

@@ -153,7 +153,7 @@ class Batch implements RecordBatch {
     if (!this.isArray) return context.set(this.path, replaced![0]!);
     if (failures) this.report(failures);
     const stays = (_: Json, index: number): boolean => !failures!.has(index);
-    const records = JsonArray.of(failures ? (replaced ?? this.records).filter(stays) : replaced!);
+    const records = this.arrayOf(replaced ?? this.records, failures && stays);
     context.set(this.path, records);
     if (origin) this.align(records, failures ? origin.filter(stays) : origin.json);
   }

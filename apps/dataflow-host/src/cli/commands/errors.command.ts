@@ -1,7 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type EventHub, pipelinesInStateFolder } from '@dataflow-host/event-hub';
-import { DEFAULT_SETTINGS, type PipelineDefinition, replayInputOf, secrets, UsageError } from '@dataflow-host/dataflow';
+import {
+  DEFAULT_SETTINGS,
+  type PipelineDefinition,
+  replayInputOf,
+  secrets,
+  UsageError,
+} from '@dataflow-host/dataflow';
 import { stringifyJson } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
@@ -54,13 +60,24 @@ export function errorsCommand(program: Command): void {
         flag('--filter <text>', 'only messages whose reason or content holds this text, in any letter case'),
       )
       .addOption(flag('--id <id...>', 'only these messages').argParser(commaList))
-      .addOption(flag('--since <time>', 'only messages from this time on, such as 2h or 2025-03-01T08:00Z').argParser(pastTime))
-      .addOption(flag('--offset <n>', 'pass over this many matching messages first').argParser(wholeNumber(0)))
+      .addOption(
+        flag('--since <time>', 'only messages from this time on, such as 2h or 2025-03-01T08:00Z').argParser(
+          pastTime,
+        ),
+      )
+      .addOption(
+        flag('--offset <n>', 'pass over this many matching messages first').argParser(wholeNumber(0)),
+      )
       .addOption(flag('--limit <n>', 'at most this many messages').argParser(wholeNumber(1)))
       .addOption(flag('--json', 'print one JSON object per message, with its whole content'));
     if (action !== 'list') command.addOption(flag('--dry-run', 'only show which messages that would be'));
     if (action === 'replay')
-      command.addOption(flag('--input <file>', 'mended JSON, or - for standard input, to replay in place of the one message that --id names'));
+      command.addOption(
+        flag(
+          '--input <file>',
+          'mended JSON, or - for standard input, to replay in place of the one message that --id names',
+        ),
+      );
     withLogging(withHubFlags(command), 'text').action(
       (path: string | undefined, name: string | undefined, flags: ErrorsFlags) =>
         act(action, path, name, flags),
@@ -112,7 +129,8 @@ async function mendedInput({ input, id }: ErrorsFlags): Promise<string | undefin
 
 /** To look in the wrong place is the usual reason for finding nothing. */
 function whereItLooked(pipelines: readonly Named[], { broker, stateDir }: Settings): string {
-  if (!broker) return `Looked in the state folder ${resolve(stateDir)}. For a host on a broker, set --broker.`;
+  if (!broker)
+    return `Looked in the state folder ${resolve(stateDir)}. For a host on a broker, set --broker.`;
   const { host, pathname } = new URL(broker.urls[0]!);
   const tenants = [...new Set(pipelines.map(({ address }) => address.tenantId))].join(', ');
   return `Looked on the broker ${host}${pathname}, at ${count(pipelines.length, 'pipeline')} of the tenant ${tenants} with the instance prefix ${broker.instancePrefix}.`;
@@ -143,20 +161,33 @@ async function list(hub: EventHub, pipelines: readonly Named[], flags: ErrorsFla
   let listed = 0;
   for (const { address, name } of pipelines) {
     if (listed === flags.limit) break;
-    for await (const message of hub.setAside.list(address, { matches, limit: flags.limit && flags.limit - listed })) {
+    for await (const message of hub.setAside.list(address, {
+      matches,
+      limit: flags.limit && flags.limit - listed,
+    })) {
       const { id, kind, time = '' } = message;
       const reason = secrets.mask(message.reason);
       listed++;
       if (flags.json)
         await printInTurn(
-          JSON.stringify({ pipeline: name, ...message, reason, value: secrets.mask(message.value), input: kind === 'records' ? secrets.mask(replayInputOf(message)) : undefined }),
+          JSON.stringify({
+            pipeline: name,
+            ...message,
+            reason,
+            value: secrets.mask(message.value),
+            input: kind === 'records' ? secrets.mask(replayInputOf(message)) : undefined,
+          }),
         );
       else await table.add([name, id, kind, time, reason.slice(0, LONGEST_REASON)].map(printable));
     }
   }
   await table.flush();
   if (listed === 0 && !flags.json)
-    print(flags.filter || flags.id || flags.since || flags.offset ? 'No message matches' : 'No message is set aside');
+    print(
+      flags.filter || flags.id || flags.since || flags.offset
+        ? 'No message matches'
+        : 'No message is set aside',
+    );
   return listed;
 }
 

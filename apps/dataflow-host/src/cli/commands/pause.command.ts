@@ -32,7 +32,12 @@ export function pauseCommands(program: Command): void {
   );
 }
 
-async function setPaused(path: string, name: string, flags: HubFlags & { yes?: boolean }, isPaused: boolean): Promise<void> {
+async function setPaused(
+  path: string,
+  name: string,
+  flags: HubFlags & { yes?: boolean },
+  isPaused: boolean,
+): Promise<void> {
   const settings = hubSettings(flags);
   const { pipeline } = (await selectPipelines(path, name, settings))[0]!;
   if (isPaused && (await answersCalls(path, pipeline, settings))) await warnOfCallers(pipeline, flags.yes);
@@ -46,11 +51,16 @@ async function setPaused(path: string, name: string, flags: HubFlags & { yes?: b
     ? `on ${count(answers.length, 'replica')}${isPaused ? ', and stays so through restarts' : ''}`
     : `for the hosts that use the state folder ${resolve(settings.stateDir)}`;
   print(`${printable(pipeline.name)} is ${isPaused ? 'paused' : 'resumed'} ${where}`);
-  if (unanswered !== 0) new Logger('Host').warn('Not all replicas have answered. The others follow when they can.');
+  if (unanswered !== 0)
+    new Logger('Host').warn('Not all replicas have answered. The others follow when they can.');
 }
 
 /** Who calls whom shows only in compiled pipelines. What does not compile here, for want of a variable, is passed over. */
-async function answersCalls(path: string, { address }: PipelineDefinition, settings: Settings): Promise<boolean> {
+async function answersCalls(
+  path: string,
+  { address }: PipelineDefinition,
+  settings: Settings,
+): Promise<boolean> {
   const { dataflows } = (await createApplication()).get(DataflowLoader).load([path], settings);
   return dataflows
     .flatMap((dataflow) => [...pipelinesThatAnswer(dataflow)])

@@ -23,7 +23,9 @@ export function searchCommand(program: Command): void {
 async function search(path: string, query: string, flags: HubFlags & { json?: boolean }): Promise<void> {
   const settings = hubSettings(flags);
   if (!settings.broker)
-    throw new UsageError("search asks the replicas over their broker: set --broker, or use the host's console");
+    throw new UsageError(
+      "search asks the replicas over their broker: set --broker, or use the host's console",
+    );
   const selected = await selectPipelines(path, undefined, settings);
   const dataflows = [...new Set(selected.map(({ dataflow }) => dataflow))];
   const found = await withFleet(settings, (fleet) => fleet.search(dataflows, query));
@@ -34,7 +36,11 @@ async function search(path: string, query: string, flags: HubFlags & { json?: bo
     ...found.answered.map(({ id, name }) => [id, name] as const),
   ]);
   const nameOf = (id: string): string => names.get(id) ?? id;
-  const runs = found.runs.map((run) => ({ ...run, pipeline: nameOf(run.pipeline), replica: nameOf(run.replica) }));
+  const runs = found.runs.map((run) => ({
+    ...run,
+    pipeline: nameOf(run.pipeline),
+    replica: nameOf(run.replica),
+  }));
   const rows = runs.map(({ startedAt, pipeline, replica, outcome, durationMs, error = '' }) =>
     [startedAt, pipeline, replica, outcome, `${durationMs.toFixed(1)} ms`, error].map(printable),
   );
@@ -43,5 +49,7 @@ async function search(path: string, query: string, flags: HubFlags & { json?: bo
   else print(formatTable(['Started', 'Pipeline', 'Replica', 'Outcome', 'Took', 'Error'], rows));
 
   const omitted = found.omitted > 0 ? ` ${count(found.omitted, 'older run')} left out.` : '';
-  new Logger('Host').log(`Asked ${count(found.answered.length, 'replica')}. Their history is complete since ${found.since}.${omitted}`);
+  new Logger('Host').log(
+    `Asked ${count(found.answered.length, 'replica')}. Their history is complete since ${found.since}.${omitted}`,
+  );
 }

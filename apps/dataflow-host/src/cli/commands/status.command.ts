@@ -48,8 +48,11 @@ async function status(path: string, flags: HubFlags & { json?: boolean }): Promi
   const logger = new Logger('Host');
   const unnamed = (fleet.unanswered ?? 0) - fleet.replicas.filter(({ state }) => state === 'silent').length;
   if (!settings.broker)
-    logger.warn("Without --broker no host can be asked, so this shows only the state folder. The host's console has its counts.");
-  else if (fleet.unanswered === undefined) logger.warn('The replicas could not be asked: the broker does not pass messages on');
+    logger.warn(
+      "Without --broker no host can be asked, so this shows only the state folder. The host's console has its counts.",
+    );
+  else if (fleet.unanswered === undefined)
+    logger.warn('The replicas could not be asked: the broker does not pass messages on');
   else if (unnamed > 0) logger.warn(`${count(unnamed, 'replica')} of this tenant did not answer`);
   else if (fleet.replicas.length === 0) logger.warn('No replica runs this DataFlow');
 }

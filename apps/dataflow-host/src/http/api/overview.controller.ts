@@ -51,7 +51,9 @@ export class OverviewController {
       fleet.view.search(host.dataflows, query.trim()),
       fleet.status(),
     ]);
-    const unanswered = status.replicas.map(({ id }) => id).filter((id) => !found.answered.some((replica) => replica.id === id));
+    const unanswered = status.replicas
+      .map(({ id }) => id)
+      .filter((id) => !found.answered.some((replica) => replica.id === id));
     return { runs: found.runs, omittedRuns: found.omitted, since: found.since, unanswered };
   }
 

@@ -1,15 +1,16 @@
 import {
+  activityOf,
   type DataflowHost,
   type PipelineSupervisor,
   LATENCY_BOUNDS_MS,
   type LatencyHistogram,
 } from '@dataflow-host/dataflow';
-import type { EventHub, OutboxStatistics, QueueFigures } from '@dataflow-host/event-hub';
+import type { EventHub, OutboxStatistics, QueueStatistics } from '@dataflow-host/event-hub';
 import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
 import { version } from '../../../../../package.json';
 import type { ListedPipeline } from '../pipeline-directory';
 
-const STATES = ['starting', 'running', 'standing-by', 'outage', 'paused', 'failed'];
+const STATES = ['starting', 'running', 'standing-by', 'outage', 'paused', 'stopping', 'failed'];
 const BROKER_STATES = ['connected', 'connecting', 'blocked', 'closed'];
 
 type Labels = Readonly<Record<string, string>>;
@@ -43,7 +44,7 @@ export function metricFamilies(
         labelled({ node: node.id, node_type: node.type }, read(node, pipeline)),
       ),
     );
-  const perQueue = (figure: keyof QueueFigures): Sample[] =>
+  const perQueue = (figure: keyof QueueStatistics): Sample[] =>
     pipelines.flatMap((pipeline) =>
       pipeline.figures ? [{ labels: labelsOf(pipeline), value: pipeline.figures[figure] }] : [],
     );
@@ -83,6 +84,12 @@ export function metricFamilies(
       'gauge',
       'Runs that are under way or wait for their turn.',
       perPipeline(({ unfinishedRuns }) => [{ value: unfinishedRuns }]),
+    ),
+    family(
+      'oldest_run_seconds',
+      'gauge',
+      'The age of the oldest unfinished run, or 0.',
+      perPipeline((pipeline) => [{ value: activityOf(pipeline).oldestRunSeconds ?? 0 }]),
     ),
     family(
       'run_duration_seconds',

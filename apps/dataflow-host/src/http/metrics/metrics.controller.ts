@@ -5,6 +5,9 @@ import { Exposes } from '../../access/access.guard';
 import { PipelineDirectory } from '../pipeline-directory';
 import { metricFamilies } from './metric-families';
 
+/** A scrape must have the gauges of all pipelines. Prometheus waits 10 s by default. */
+const FIRST_STATISTICS_MS = 8000;
+
 @Controller('metrics')
 @Exposes('figures')
 export class MetricsController {
@@ -19,6 +22,8 @@ export class MetricsController {
   @Header('content-type', 'text/plain; version=0.0.4; charset=utf-8')
   async scrape(): Promise<string> {
     const { prometheusText } = await import('./prometheus-text');
-    return prometheusText(metricFamilies(this.host, this.hub, await this.directory.withFigures()));
+    return prometheusText(
+      metricFamilies(this.host, this.hub, await this.directory.withFigures(FIRST_STATISTICS_MS)),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { forEachAtMost } from '@dataflow-host/common';
+import { forEachAtMost, ignore } from '@dataflow-host/common';
 import { type Bus, declare, durableExchange, exchangeExists } from '@dataflow-host/masstransit';
 import type { PipelineAddress } from '../../contract/messages';
 import type { PauseStore } from '../../contract/pauses';
@@ -16,6 +16,7 @@ export class BrokerPauseStore implements PauseStore {
   constructor(
     private readonly bus: Bus,
     private readonly routesOf: RoutesOf,
+    private readonly copy: PauseStore,
   ) {}
 
   async read(pipelines: readonly PipelineAddress[]): Promise<Set<PipelineAddress>> {
@@ -27,7 +28,15 @@ export class BrokerPauseStore implements PauseStore {
       if (!tenants.has(anyPausedMarker)) tenants.set(anyPausedMarker, exists(anyPausedMarker));
       if ((await tenants.get(anyPausedMarker)) && (await exists(pausedMarker))) paused.add(pipeline);
     });
+    const copied = await this.copy.read(pipelines);
+    for (const pipeline of pipelines)
+      if (paused.has(pipeline) !== copied.has(pipeline))
+        await this.copy.write(pipeline, paused.has(pipeline)).catch(ignore);
     return paused;
+  }
+
+  readLastKnown(pipelines: readonly PipelineAddress[]): Promise<Set<PipelineAddress>> {
+    return this.copy.read(pipelines);
   }
 
   write(pipeline: PipelineAddress, isPaused: boolean): Promise<void> {
