@@ -5,6 +5,7 @@ rtId: '67e132d6477e78e980bbe000'
 
 configurations:
   site: { url: '${MQTT_URL:-mqtt://127.0.0.1:1883}' }
+  out: { directory: '${OUTPUT_DIR:-out}' }
 
 pipelines:
   - name: Collect
@@ -23,4 +24,4 @@ pipelines:
       triggers:
         - type: FromPipelineDataEvent@1
       transformations:
-        - { type: ToFile@1, file: '${READINGS_FILE:-out/readings.jsonl}' }
+        - { type: ToFile@1, configuration: out, file: readings.jsonl }

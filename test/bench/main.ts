@@ -7,6 +7,7 @@ import { httpSuite } from './http';
 import { monitoringSuite } from './http-monitoring';
 import { nodesSuite } from './nodes';
 import { orderingSuite } from './ordering.suite';
+import { outboxSuite } from './outbox.suite';
 import { recordsSuite } from './records';
 import { reportingSuite } from './reporting.suite';
 import { startUpSuite } from './start-up.suite';
@@ -18,6 +19,7 @@ const suites: Suite[] = [
   nodesSuite,
   brokerSuite,
   orderingSuite,
+  outboxSuite,
   recordsSuite,
   httpSuite,
   monitoringSuite,

@@ -19,8 +19,9 @@ const PATIENCE = { timeoutMs: 600_000 };
 export async function edgeSite(broker: string) {
   const [mosquitto, link] = [await startMosquitto(), await startProxy(broker)];
   await link.close();
-  const file = join(tempFolder(), 'readings.jsonl');
-  const env = { MQTT_URL: mosquitto.url, READINGS_FILE: file, DATAFLOW_STATE_DIR: tempFolder() };
+  const output = tempFolder();
+  const file = join(output, 'readings.jsonl');
+  const env = { MQTT_URL: mosquitto.url, DATAFLOW_STATE_DIR: tempFolder() };
   const edgeArgs = ['run', EDGE_EXAMPLE, '--only', 'Collect', '--outbox', '--broker', link.through(broker)];
   let published = 0;
 
@@ -54,7 +55,7 @@ export async function edgeSite(broker: string) {
     /** Brings the link back, and gives the books once all has arrived or something has overtaken. */
     async deliver() {
       const central = await startHost(['run', EDGE_EXAMPLE, '--only', 'Store', '--broker', broker], {
-        READINGS_FILE: file,
+        OUTPUT_DIR: output,
       });
       await link.open();
       let size = -1;

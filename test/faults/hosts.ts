@@ -39,3 +39,9 @@ export async function cli(broker: string, ...args: string[]): Promise<string[]> 
 export async function setAsideReasons(file: string, broker: string): Promise<string[]> {
   return (await cli(broker, 'errors', 'list', file, '--json')).map((line) => JSON.parse(line).reason);
 }
+
+export async function succeededRuns(host: Host, pipeline: string): Promise<number> {
+  const metrics = await (await host.fetch('/metrics')).text();
+  const line = new RegExp(`^dataflow_runs_total\\{.*pipeline="${pipeline}".*"succeeded".*\\} (\\d+)`, 'm');
+  return Number(line.exec(metrics)?.[1]);
+}

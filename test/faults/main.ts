@@ -6,6 +6,7 @@ import { cleanUp } from '../support';
 import type { Findings } from './part';
 import { adapterPart } from './parts/adapter';
 import { busyPart } from './parts/busy';
+import { edgePart, fullDiskPart } from './parts/edge';
 import { limitsPart } from './parts/limits';
 import { memoryPart, outagePart } from './parts/memory';
 import { orderParts } from './parts/orders';
@@ -22,6 +23,8 @@ const parts = [
   outagePart,
   limitsPart,
   busyPart,
+  edgePart,
+  fullDiskPart,
 ];
 
 const command = new Command('npm run faults --')

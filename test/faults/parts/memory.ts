@@ -2,21 +2,15 @@ import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call, onEvent, onPoll, send, set, writeDataflow } from '../../e2e/dataflow-files';
-import { type Host, startProxy, startRabbitMq, tempFolder, waitFor } from '../../support';
+import { startProxy, startRabbitMq, tempFolder, waitFor } from '../../support';
 import { Feeder } from '../feeder';
-import { onPost, post, startReplica } from '../hosts';
+import { onPost, post, startReplica, succeededRuns } from '../hosts';
 import type { Part } from '../part';
 import { watchMemory } from '../resident-memory';
 
 const PATIENCE = { timeoutMs: 300_000 };
 const FEED_BATCH = 2000;
 const OUTAGE_SECONDS = 90;
-
-async function succeededRuns(host: Host, pipeline: string): Promise<number> {
-  const metrics = await (await host.fetch('/metrics')).text();
-  const line = new RegExp(`^dataflow_runs_total\\{.*pipeline="${pipeline}".*"succeeded".*\\} (\\d+)`, 'm');
-  return Number(line.exec(metrics)?.[1]);
-}
 
 export const memoryPart: Part = {
   name: 'memory',
