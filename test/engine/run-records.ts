@@ -11,7 +11,7 @@ export async function runRecords(nodes: string, input: unknown, options: LoadOpt
     return {
       text,
       output: JSON.parse(text),
-      rejected: run.records.rejected.map(({ record, node, ...rest }) => ({
+      rejected: run.records.rejected.map(({ record, node, arrival: _, ...rest }) => ({
         ...rest,
         record: toPlain(record),
         node: node?.label,

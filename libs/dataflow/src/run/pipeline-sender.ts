@@ -7,7 +7,7 @@ import {
   type PipelineMessage,
   type Transport,
 } from '@dataflow-host/event-hub';
-import { DataError, type Json, parseJson } from '@dataflow-host/pipeline';
+import { DataError, type Json, mostBytes, parseJson } from '@dataflow-host/pipeline';
 import {
   broadcastTargets,
   type DataflowDefinition,
@@ -17,6 +17,8 @@ import { downstreamOf, edgesFrom } from '../definition/dataflow-graph';
 import type { HostSettings } from '../host-settings';
 
 const TARGET_FAILED = 'Target pipeline failed: ';
+/** For a smaller document, text is as quick. */
+const SMALLEST_HANDED_OVER = 4096;
 const MOST_LINKS = 4;
 
 /** Each call of a chain adds a link in front. Logs and answers cut long text, so the middle makes room for the cause. */
@@ -63,6 +65,16 @@ export class PipelineSender {
     return (
       this.transport.confirmsWhenHandled && downstreamOf(this.dataflow, this.pipeline).includes(this.pipeline)
     );
+  }
+
+  /**
+   * Whether an event can carry the document itself, without its text. Documents never change, so pipelines of one
+   * process may share them. One that may be past a limit goes as text, and meets that limit as usual.
+   */
+  canHandOver(payload: Json): boolean {
+    if (!this.transport.confirmsWhenHandled) return false;
+    const bytes = mostBytes(payload, this.settings.maxMessageBytes, this.settings.maxDepth);
+    return bytes >= SMALLEST_HANDED_OVER && bytes <= this.settings.maxMessageBytes;
   }
 
   /** @param hops Those of the message that caused the run. */

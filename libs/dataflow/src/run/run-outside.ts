@@ -1,5 +1,5 @@
 import { webFetch } from '@dataflow-host/common';
-import type { PipelineMessage } from '@dataflow-host/event-hub';
+import { type PipelineMessage, withDocument } from '@dataflow-host/event-hub';
 import {
   type Json,
   type Outside,
@@ -53,12 +53,17 @@ export class RunOutside implements Outside {
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
     this.sender.checkHops(this.request.message?.hops);
-    return this.send(targetRtId, stringifyJson(payload));
+    if (!this.sender.canHandOver(payload)) return this.send(targetRtId, stringifyJson(payload));
+    return this.sendMessage(targetRtId, withDocument(this.message(''), payload, stringifyJson));
   }
 
   send(targetRtId: string | undefined, value: string): Promise<void> {
+    return this.sendMessage(targetRtId, this.message(value));
+  }
+
+  private sendMessage(targetRtId: string | undefined, message: PipelineMessage): Promise<void> {
     const { signal, sender } = this;
-    const confirm = sender.sendEvent(targetRtId, this.message(value), signal);
+    const confirm = sender.sendEvent(targetRtId, message, signal);
     if (this.request.onFailure !== 'caller') return confirm;
     // A caller gets its answer in time, even while the transport cannot tell what became of the event.
     return new Promise((resolve, reject) => {

@@ -8,6 +8,8 @@ export interface PipelineAddress {
 export interface PipelineMessage {
   /** JSON text. The hub never parses it. */
   readonly value: string | null;
+  /** Only within one process: what `value` is the text of. Whoever takes it saves writing and reading that text. */
+  readonly document?: unknown;
   readonly senderRtId: string;
   /** ISO 8601, handed on unchanged. */
   readonly transactionStarted: string;
@@ -28,6 +30,29 @@ export interface IncomingMessage extends PipelineMessage {
   /** Someone has replayed the message, and this is its first delivery since. */
   readonly isReplay?: boolean;
 }
+
+/**
+ * `message` with a document that is known to be within the size limit. Its text is written only if someone asks
+ * for `value`. A copy or a stored form of the message has that text, and not the document.
+ */
+export function withDocument<Document>(
+  message: PipelineMessage,
+  document: Document,
+  write: (document: Document) => string,
+): PipelineMessage {
+  return Object.defineProperties(
+    { ...message },
+    { document: { value: document }, write: { value: write }, value: TEXT },
+  );
+}
+
+/** One for all messages: V8 puts an accessor in the old generation, and a closure would take its document along. */
+const TEXT = {
+  enumerable: true,
+  get(this: { document: unknown; write(document: unknown): string }): string {
+    return this.write(this.document);
+  },
+};
 
 export type CommandReply =
   | { readonly success: true; readonly result: string | null }

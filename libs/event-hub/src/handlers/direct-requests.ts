@@ -16,6 +16,11 @@ export function checkSize(value: string | null, limit: number): void {
 }
 
 export function withId(message: PipelineMessage, messageId: string = randomUUID()): IncomingMessage {
+  if (message.document !== undefined)
+    return Object.defineProperties(
+      { messageId },
+      Object.getOwnPropertyDescriptors(message),
+    ) as IncomingMessage;
   // With the spread first, V8 copies the object and then rebuilds it for the new member.
   return { messageId, ...message };
 }

@@ -59,7 +59,7 @@ export class InProcessTransport implements Transport {
 
   async sendEvent(target: PipelineAddress, message: PipelineMessage, { signal, messageId }: SendOptions) {
     signal?.throwIfAborted();
-    checkSize(message.value, this.maxMessageBytes);
+    if (message.document === undefined) checkSize(message.value, this.maxMessageBytes);
     const key = pipelineKey(target);
     const deliver = async (events: LocalEvents) => {
       const incoming = withId(message, messageId);

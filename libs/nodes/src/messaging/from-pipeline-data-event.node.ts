@@ -13,7 +13,7 @@ import {
   HandBackError,
   type IncomingMessage,
 } from '@dataflow-host/event-hub';
-import { NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipeline';
+import { type Json, NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipeline';
 
 @PipelineNode({
   type: EVENT_TRIGGER,
@@ -42,7 +42,7 @@ async function handleEvent(
 ): Promise<void> {
   const { isReplay } = message;
   await host.run({
-    input: { text: message.value },
+    input: (message.document as Json | undefined) ?? { text: message.value },
     onFailure: 'source',
     message,
     delivery,

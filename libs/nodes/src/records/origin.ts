@@ -20,7 +20,7 @@ export interface RecordSource {
 /** The `origin` that stands beside an array of records: their file, and a line for each. */
 export class Origin {
   private constructor(
-    readonly json: JsonObject,
+    private readonly json: JsonObject,
     private readonly file: string,
     /** Absent if there is not one for each record, as when another node has added or removed some. */
     private readonly lines?: JsonArray,
@@ -50,15 +50,11 @@ export class Origin {
   }
 
   /** The `origin` of the records that stay. */
-  filter(stays: (line: Json, index: number) => boolean): JsonObject {
+  without(indexes: readonly number[]): JsonObject {
     const { json, lines } = this;
+    if (indexes.length === 0) return json;
     // Lines that did not match must not come to match by chance.
-    return lines
-      ? json.with(
-          'lines',
-          lines.filter((index) => stays(null, index)),
-        )
-      : json.without('lines');
+    return lines ? json.with('lines', lines.without(indexes)) : json.without('lines');
   }
 }
 

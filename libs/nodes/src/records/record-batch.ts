@@ -145,17 +145,18 @@ class Batch implements RecordBatch {
   }
 
   commit(): void {
-    const { context, failures, origin, replaced } = this;
+    const { context, failures, origin, replaced, lineage } = this;
     const { counts } = this.node;
     counts.input += this.records.length;
     counts.output += this.records.length - (failures?.size ?? 0);
     if (!failures && !replaced) return;
     if (!this.isArray) return context.set(this.path, replaced![0]!);
     if (failures) this.report(failures);
-    const stays = (_: Json, index: number): boolean => !failures!.has(index);
-    const records = this.arrayOf(replaced ?? this.records, failures && stays);
+    const failed = [...(failures?.keys() ?? [])].sort((a, b) => a - b);
+    const records = JsonArray.of(replaced ?? this.records).without(failed);
+    if (lineage) this.run.records.derive(records, { ...lineage, records: lineage.records.without(failed) });
     context.set(this.path, records);
-    if (origin) this.align(records, failures ? origin.filter(stays) : origin.json);
+    if (origin) this.align(records, origin.without(failed));
   }
 
   /** The node fails, and all its records with it. An interrupted node runs again and is counted then. */
@@ -166,13 +167,6 @@ class Batch implements RecordBatch {
       this.node.counts.error += count;
     }
     throw error;
-  }
-
-  private arrayOf(records: readonly Json[], stays?: (record: Json, index: number) => boolean): JsonArray {
-    const { lineage } = this;
-    const kept = (all: readonly Json[]) => (stays ? all.filter(stays) : all);
-    const array = JsonArray.of(kept(records));
-    return lineage ? this.run.records.derive(array, { ...lineage, records: kept(lineage.records) }) : array;
   }
 
   private report(failures: Map<number, RecordFailure>): void {
@@ -189,7 +183,7 @@ class Batch implements RecordBatch {
         ...failure,
         ...rejectionPlace(this.sourceOf(index)),
         record: this.records[index]!,
-        arrival: this.lineage && { array: this.lineage.array, record: this.lineage.records[index]! },
+        arrival: this.lineage && { array: this.lineage.array, record: this.lineage.records.at(index)! },
         node: failure.node ?? node,
       });
     }

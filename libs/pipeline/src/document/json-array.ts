@@ -60,8 +60,9 @@ export class JsonArray {
     return isWorthIt && added.length <= LARGEST_COPIED ? patched : JsonArray.of(patched.items);
   }
 
-  filter(stays: (index: number) => boolean): JsonArray {
-    return JsonArray.of(this.items.filter((_, index) => stays(index)));
+  /** @param indexes Ascending. */
+  without(indexes: readonly number[]): JsonArray {
+    return indexes.length === 0 ? this : JsonArray.of(except(this.items, indexes));
   }
 
   protected get patches(): number {
@@ -71,6 +72,16 @@ export class JsonArray {
   protected read(): readonly Json[] {
     return this.origin!.readItems(this.entry);
   }
+}
+
+function except<T>(items: readonly T[], indexes: readonly number[]): T[] {
+  const kept = items.slice();
+  for (let from = 0, to = 0, next = 0; from < items.length; from++) {
+    if (from === indexes[next]) next++;
+    else kept[to++] = items[from]!;
+  }
+  kept.length -= indexes.length;
+  return kept;
 }
 
 /** Whole numbers that are mostly only carried along, such as the lines of records, and get their text on demand. */
@@ -88,8 +99,8 @@ export class IntegerArray extends JsonArray {
     return integer === undefined ? undefined : JsonNumber.integer(integer);
   }
 
-  override filter(stays: (index: number) => boolean): JsonArray {
-    return new IntegerArray(this.integers.filter((_, index) => stays(index)));
+  override without(indexes: readonly number[]): JsonArray {
+    return new IntegerArray(except(this.integers, indexes));
   }
 
   protected override read(): readonly Json[] {

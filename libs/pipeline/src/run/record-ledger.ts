@@ -24,7 +24,7 @@ export interface RejectedRecord {
 export interface Lineage {
   readonly array: JsonArray;
   /** One of `array` for each record that is left. */
-  readonly records: readonly Json[];
+  readonly records: JsonArray;
 }
 
 /** Input always equals the sum of the other three, once nothing is under way. */
@@ -53,7 +53,7 @@ export class RecordLedger {
   private latest?: { readonly result: JsonArray; readonly lineage: Lineage };
 
   lineageOf(array: JsonArray): Lineage {
-    return this.latest?.result === array ? this.latest.lineage : { array, records: array.items };
+    return this.latest?.result === array ? this.latest.lineage : { array, records: array };
   }
 
   /** Notes the array that a record node leaves to the next one. */
