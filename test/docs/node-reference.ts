@@ -26,6 +26,8 @@ const TITLES = {
   File: 'Files and SFTP',
   State: 'Once and Remember',
   Sink: 'Sinks',
+  Postgres: 'PostgreSQL',
+  Mqtt: 'MQTT',
   Repository: "OctoMesh's asset repository",
   Simulation: 'Simulation',
   SdcRpc: 'SDC RPC',

@@ -65,8 +65,8 @@ describe('the YAML', () => {
     await expectValid(join(folder, name), yaml, all.map((other) => other.yaml).join());
   });
 
-  // Those two have nodes of their own, and run in test/package.
-  const examples = filesIn('examples', /^(?!embedded|plugin).*\.ya?ml$/);
+  // Those three have nodes of their own, and run in test/package.
+  const examples = filesIn('examples', /^(?!connector|embedded|plugin).*\.ya?ml$/);
   it.each(examples)('in %s is valid', (file) =>
     expectValid(join(PROJECT_ROOT, file), read(file), examples.map(read).join()),
   );

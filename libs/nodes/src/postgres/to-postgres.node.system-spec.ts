@@ -2,6 +2,7 @@ import { chownSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromPlain, RunInterruptedError, RunOrder } from '@dataflow-host/pipeline';
 import { Client } from 'pg';
+import { countersIn } from '../../../../test/e2e/turbines';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { runRecords } from '../../../../test/engine/run-records';
 import {
@@ -285,12 +286,43 @@ describe('values', () => {
     async function run(name, edit = (yaml) => yaml) {
       const fixture = join(__dirname, 'fixtures', name);
       const folder = tempFolder({
-        'dataflow.yaml': edit(readFileSync(join(fixture, 'dataflow.yaml'), 'utf8')),
+        'dataflow.yaml': edit(
+          readFileSync(join(fixture, 'dataflow.yaml'), 'utf8').replace(
+            'directory: inbox',
+            'settleSeconds: 0, directory: inbox',
+          ),
+        ),
       });
       cpSync(join(fixture, 'inbox'), join(folder, 'inbox'), { recursive: true, preserveTimestamps: true });
       await sql(`DROP TABLE IF EXISTS autumn; ${readFileSync(join(fixture, 'schema.sql'), 'utf8')}`);
       return runCli(['run', 'dataflow.yaml', '--once'], { cwd: folder, env: { DATABASE_URL: postgres.url } });
     }
+
+    it('keeps day and month apart', async () => {
+      await run('day-month-swapped');
+      expect((await sql('SELECT zeit::date::text FROM swapped ORDER BY 1')).flat()).toEqual([
+        '2026-03-11',
+        '2026-03-12',
+        '2026-03-13',
+      ]);
+    });
+
+    it('keeps both autumn hours with timeZone on the trigger, and refuses them without', async () => {
+      const stored = async () =>
+        (await sql(`SELECT ${inUtc('zeit')} || ' ' || kwh FROM autumn ORDER BY zeit`)).flat();
+      const { stdout } = await run('autumn-hour');
+      expect(countersIn(stdout).Ingest).toEqual([6, 2, 4, 0]);
+      expect(await stored()).toEqual(['10-24 23:30 1.1', '10-25 02:00 1.6']);
+      await run('autumn-hour', (yaml) => yaml.replace('directory:', 'timeZone: Europe/Vienna, directory:'));
+      expect(await stored()).toEqual([
+        '10-24 23:30 1.1',
+        '10-25 00:00 1.2',
+        '10-25 00:30 1.3',
+        '10-25 01:00 1.4',
+        '10-25 01:30 1.5',
+        '10-25 02:00 1.6',
+      ]);
+    });
 
     it('makes NULL of empty cells', async () => {
       await run('empty-cell');
