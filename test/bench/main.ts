@@ -5,6 +5,7 @@ import { brokerSuite } from './broker/broker.suite';
 import { engineSuite } from './engine';
 import { httpSuite } from './http';
 import { monitoringSuite } from './http-monitoring';
+import { mqttSuite } from './mqtt';
 import { nodesSuite } from './nodes';
 import { orderingSuite } from './ordering.suite';
 import { outboxSuite } from './outbox.suite';
@@ -21,6 +22,7 @@ const suites: Suite[] = [
   orderingSuite,
   outboxSuite,
   recordsSuite,
+  mqttSuite,
   httpSuite,
   monitoringSuite,
   reportingSuite,

@@ -143,7 +143,7 @@ async function trial(start: Start, version: Version, inFlight: number, count: nu
   return { rate: (lineRate * count) / expected.length, megabytes };
 }
 
-/** The second has Mosquitto's default limit, which a client of 3.1.1 cannot raise. */
+/** The second has Mosquitto's default limit, which a client of 3.1.1 cannot raise. Mosquitto 2.0.11 exceeds it. */
 const cases: Record<string, { version: Version; inFlight: number }> = {
   'mqtt-5': { version: '5', inFlight: 5000 },
   'mqtt-3': { version: '3.1.1', inFlight: 20 },
@@ -163,7 +163,7 @@ export const mqttSuite: Suite = {
       );
       const [host, nodeRed] = await interleave(quick ? 1 : 3, contenders);
       rows.push({
-        Case: `MQTT ${version}, ${inFlight} unacknowledged`,
+        Case: `MQTT ${version}, max_inflight_messages ${inFlight}`,
         Messages: count,
         'Messages/s': host!.rate,
         'Node-RED': nodeRed!.rate,

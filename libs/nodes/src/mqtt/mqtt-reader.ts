@@ -7,6 +7,7 @@ import { subscribe, type Subscription } from './subscription';
 
 const NEVER_EXPIRES = 0xffff_ffff;
 const MOST_UNACKNOWLEDGED = 0xffff;
+const PING_INTERVAL_MS = 5000;
 const PUBACK_HEADER = 0x4002;
 /** The library acknowledges a message as soon as it is handled, unless the handler gives it an error. */
 const NOT_YET = new Error('The message is acknowledged when its run is confirmed');
@@ -73,7 +74,7 @@ export class MqttReader implements RecordReader<ConnectedClient, number> {
 
 /** The library reads on only when the handler is done. */
 function handlerFor(feed: Feed<number>): MqttClient['handleMessage'] {
-  return ({ topic, payload, qos, messageId }, done) => {
+  return function (this: MqttClient, { topic, payload, qos, messageId }, done) {
     const finish = (): void => done(qos === 1 ? NOT_YET : undefined);
     let room: Promise<void> | undefined;
     try {
@@ -85,7 +86,18 @@ function handlerFor(feed: Feed<number>): MqttClient['handleMessage'] {
     } catch (error) {
       feed.lost(error as Error);
     }
-    if (room) void room.then(finish);
+    if (room) void keepAlive(this, room).then(finish);
     else finish();
   };
+}
+
+/** While nothing is read, the answer to a ping is not read either, and the library would give the broker up. */
+async function keepAlive(client: MqttClient, pause: Promise<void>): Promise<void> {
+  const pinging = setInterval(() => {
+    if (!client.connected) return;
+    client.sendPing();
+    client.reschedulePing(true);
+  }, PING_INTERVAL_MS);
+  await pause;
+  clearInterval(pinging);
 }
