@@ -18,7 +18,7 @@ const OPERATORS = {
   GREATER_THAN: (value, wanted) => value !== null && value > wanted,
   GREATER_EQUAL_THAN: (value, wanted) => value !== null && value >= wanted,
   IN: (value, wanted) =>
-    (Array.isArray(wanted) ? wanted : typeof wanted === 'string' ? wanted.split(',') : []).includes(value),
+    (typeof wanted === 'string' ? wanted.split(',') : wanted)?.includes?.(value) ?? false,
   NOT_IN: (value, wanted) => !OPERATORS.IN(value, wanted),
   LIKE: (value, wanted) => value !== null && new RegExp(wanted.replaceAll('*', '.*'), 'i').test(value),
   MATCH_REG_EX: (value, wanted) => value !== null && new RegExp(wanted).test(value),
@@ -144,15 +144,11 @@ export class EntityStore {
       Object.entries<any>(attributes).map(([name, type]) => {
         const id = [type].flat()[0];
         const record = (value) => ({ ckRecordId: id, attributes: list(value, this.model.records[id]) });
+        const records = (value) => (Array.isArray(value) ? value.map(record) : record(value));
         const value = values[name] ?? null;
         return {
           attributeName: small(name),
-          value:
-            value && this.model.records[id]
-              ? Array.isArray(value)
-                ? value.map(record)
-                : record(value)
-              : value,
+          value: value && this.model.records[id] ? records(value) : value,
         };
       });
     const targets = ({ roleId, direction, ...query }) => {

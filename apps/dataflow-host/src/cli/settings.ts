@@ -2,6 +2,7 @@ import { DEFAULT_SETTINGS as DEFAULTS, type HostSettings, NAME_PART } from '@dat
 import type { Command } from 'commander';
 import { adapterVariable, type BrokerFlags, brokerOptions } from './broker-settings';
 import { flag, httpUrl, matching, wholeNumber } from './flag';
+import { type RepositoryFlags, repositorySettings, withRepositoryFlags } from './repository-flags';
 
 export interface LoadFlags {
   tenant: string;
@@ -19,7 +20,7 @@ export interface LimitFlags {
   runTimeout: number;
 }
 
-export interface HostFlags extends HubFlags, LimitFlags {
+export interface HostFlags extends HubFlags, LimitFlags, RepositoryFlags {
   concurrency: number;
   maxHops: number;
   authority?: string;
@@ -29,22 +30,24 @@ export interface HostFlags extends HubFlags, LimitFlags {
 const namePart = matching(NAME_PART, 'up to 64 letters, digits and _ - . :');
 const LONGEST_TIMER_SECONDS = 2_000_000;
 
+export function withTenantFlag(command: Command): Command {
+  return command.addOption(
+    flag('--tenant <id>', 'the tenant of an adapter, and of files that name none')
+      .argParser(namePart)
+      .default(adapterVariable('DEDICATEDTENANTID') ?? adapterVariable('TENANTID') ?? DEFAULTS.tenantId),
+  );
+}
+
 /** For commands that read DataFlows. */
 export function withLoadFlags(command: Command): Command {
-  return command
-    .addOption(
-      flag('--tenant <id>', 'the tenant of an adapter, and of files that name none')
-        .argParser(namePart)
-        .default(adapterVariable('DEDICATEDTENANTID') ?? adapterVariable('TENANTID') ?? DEFAULTS.tenantId),
+  return withTenantFlag(command).addOption(
+    flag(
+      '--adapter <rtId>',
+      "the adapter to be; of an ImportRt file's pipelines, take those that it executes",
     )
-    .addOption(
-      flag(
-        '--adapter <rtId>',
-        "the adapter to be; of an ImportRt file's pipelines, take those that it executes",
-      )
-        .argParser(matching(/^[\da-f]{24}$/i, '24 hex digits'))
-        .default(adapterVariable('ADAPTERRTID')),
-    );
+      .argParser(matching(/^[\da-f]{24}$/i, '24 hex digits'))
+      .default(adapterVariable('ADAPTERRTID')),
+  );
 }
 
 /** For commands that reach the broker or the state folder. */
@@ -106,7 +109,7 @@ export function withRunTimeoutFlag(command: Command): Command {
 
 /** For commands that host pipelines. */
 export function withHostFlags(command: Command): Command {
-  return withLimitFlags(withHubFlags(command))
+  return withRepositoryFlags(withLimitFlags(withHubFlags(command)))
     .addOption(
       flag('--concurrency <n>', 'runs at once, for pipelines that do not say')
         .argParser(wholeNumber(1, 10_000))
@@ -147,6 +150,7 @@ export function hostSettings(paths: readonly string[], flags: HostFlags): HostSe
     concurrency,
     maxDepth,
     maxHops,
+    repository: repositorySettings(flags),
     authorityUrl: flags.authority,
     runTimeoutSeconds: runTimeout,
     shutdownTimeoutSeconds: shutdownTimeout,

@@ -110,6 +110,12 @@ export function compareNodes(
   });
 }
 
+export function compareChanges(expected: readonly Json[] | undefined, actual: readonly Json[]): string[] {
+  return compareLists('change', expected, actual, abbreviate, (subject, change, found) =>
+    compareJson(subject, change, trimmedTo(change, found)),
+  );
+}
+
 export function compareResponse(
   { status, headers, body }: ExpectedResponse,
   actual: Omit<CallerAnswer, 'isDocument'>,

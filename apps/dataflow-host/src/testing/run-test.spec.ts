@@ -216,3 +216,42 @@ describe('a pipeline test', () => {
     expect(faultsOf('', test, head)).rejects.toThrow(message),
   );
 });
+
+describe('a stubbed repository', () => {
+  const ID = '0f0000000000000000000001';
+  const MODEL =
+    'model: { Farm/Pump: { Flow: Double, State: { Idle: 0, Running: 2 }, Place: Farm/Place }, Farm/Place: { Zip: Int } }';
+  const FIND = '{ type: GetRtEntitiesByType@1, ckTypeId: Farm/Pump }';
+  const INSERT = `{ type: CreateUpdateInfo@1, ckTypeId: Farm/Pump, updateKind: Insert, rtIdPath: id, generateRtId: true, targetPath: u, targetValueKind: Array,
+      attributeUpdates: [{ attributeName: state, value: Running }, { attributeName: place.zip, value: 4020 }] },
+    { type: CreateAssociationUpdate@1, updateKind: Create, associationRoleId: System/ParentChild, originCkTypeId: Farm/Pump,
+      originRtIdPath: 'u[0].RtId', targetCkTypeId: Farm/Field, targetRtId: ${ID}, targetPath: a, targetValueKind: Array },
+    { type: ApplyChanges@2, entityUpdatesPath: u, associationUpdatesPath: a }`;
+  const changes = (state) =>
+    `changes: [{ kind: Insert, attributes: { State: ${state}, Place: { Attributes: { Zip: 4020 } } } }, { origin: '${'1'.padStart(24, '0')}', target: ${ID} }]`;
+
+  it.each([
+    [
+      FIND,
+      `${MODEL}, queries: [{ entities: [{ rtId: ${ID}, attributes: { flow: 5 } }] }]`,
+      'outputContains: { Items: [{ Attributes: { Flow: 5.0 } }] }',
+      [],
+    ],
+    [INSERT, MODEL, changes(2), []],
+    [INSERT, MODEL, changes(0), ['change 1 at $.attributes.State: expected 0, but got 2']],
+    [
+      FIND,
+      '',
+      'error: NO_STUB',
+      ["The pipeline needs the attributes of Farm/Pump. List them under 'repository.model'."],
+    ],
+    [
+      FIND,
+      MODEL,
+      'error: NO_STUB',
+      ["The pipeline looks for Farm/Pump. Stub it under 'repository.queries'."],
+    ],
+  ])('answers and keeps the changes in case %#', async (nodes, stub, expected, faults) =>
+    expect(await faultsOf(nodes, `repository: { ${stub} }, expect: { ${expected} }`)).toEqual(faults),
+  );
+});

@@ -12,6 +12,7 @@ import {
 import { abbreviate } from '../text/json-changes';
 import { printable } from '../text/wording';
 import {
+  compareChanges,
   compareErrorRecords,
   compareJson,
   compareMessages,
@@ -59,6 +60,7 @@ export async function runTest({ test, input, compile, dataflow, orderBy }: Loade
     ...compareMessages('event', expect.events, outside.events, nameOf),
     ...compareMessages('call', expect.calls, outside.calls, nameOf),
     ...compareRequests(expect.requests, outside.requests),
+    ...compareChanges(expect.changes, outside.repository.changes),
     ...compareNodes(expect.nodes ?? [], pipeline.allNodes, outside.visits),
     ...outside.keys.compare(expect.keys ?? []),
     ...compareJson('orderKey', expect.orderKey, orderKey),

@@ -14,6 +14,7 @@ import {
   placeOf,
   stringifyJson,
 } from '@dataflow-host/pipeline';
+import { StandInRepository } from './stand-in-repository';
 import { StandInKeys } from './stand-in-keys';
 import { type HttpStub, isNamed, type NodeStub, type TestCase } from './test-file';
 
@@ -53,6 +54,7 @@ export class StandIns implements Outside {
   readonly requests: SentRequest[] = [];
   readonly visits: Visit[] = [];
   readonly keys: StandInKeys;
+  readonly repository: StandInRepository;
   readonly canWait: boolean;
   /** The run would wait for a server for which no further stub answers. */
   isInOutage = false;
@@ -66,6 +68,7 @@ export class StandIns implements Outside {
     private readonly dataflow?: DataflowDefinition,
   ) {
     this.keys = new StandInKeys(allNodes, test.keys);
+    this.repository = new StandInRepository(test.repository, this);
     this.canWait =
       triggers.length === 0 || triggers.some(({ node }) => !IMPATIENT_TRIGGERS.includes(node.type));
   }
@@ -76,8 +79,8 @@ export class StandIns implements Outside {
   }
 
   get unusedStubs(): string[] {
-    const { replies, http, nodes } = this.test;
-    return [...replies, ...http, ...nodes]
+    const { replies, http, nodes, repository } = this.test;
+    return [...replies, ...http, ...nodes, ...repository.queries]
       .filter((stub) => !this.used.has(stub))
       .map((stub) => `The stub in line ${placeOf(stub).line} was never used`);
   }
@@ -142,7 +145,7 @@ export class StandIns implements Outside {
   }
 
   /** Stubs that fit answer in turn, and the last one goes on answering. */
-  private next<T extends object>(fitting: readonly T[]): T | undefined {
+  next<T extends object>(fitting: readonly T[]): T | undefined {
     const stub = fitting.find((stub) => !this.used.has(stub)) ?? fitting.at(-1);
     if (stub) this.used.add(stub);
     return stub;

@@ -8,6 +8,7 @@ import {
   type Yaml,
 } from '@dataflow-host/pipeline';
 import { IsNotEmpty, Max, Min } from 'class-validator';
+import { RepositoryStub } from './repository-stub';
 
 /** `output: null` expects null, where for other options null means unset. */
 const value: OptionType<Json> = { ...types.json, readsNull: true };
@@ -171,6 +172,13 @@ export class Expectation {
   @Option(types.nested(ExpectedSchedule), 'When `FromSchedule@1` fires.')
   schedule?: ExpectedSchedule;
 
+  @Option(
+    types.listOf(value),
+    'All that is stored in the repository, in order: `{kind, ckTypeId, rtId, rtWellKnownName, attributes}` for an entity, ' +
+      'and `{kind, roleId, origin, target}` for an association. Members may be left out.',
+  )
+  changes?: Json[];
+
   @Option(listOf(ExpectedErrorRecord), 'The records that are rejected. The default is none.')
   errorRecords?: ExpectedErrorRecord[];
 
@@ -208,6 +216,9 @@ export class TestCase {
 
   @Option(listOf(KeptKey), 'The keys of `Once@1` and `Remember@1` before the run. The default is none.')
   keys: KeptKey[] = [];
+
+  @Option(types.nested(RepositoryStub), "OctoMesh's asset repository: its model, and what queries find.")
+  repository = new RepositoryStub();
 
   @Option(types.nested(Expectation), 'What must come of the run.', { required: true })
   expect!: Expectation;

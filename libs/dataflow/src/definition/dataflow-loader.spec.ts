@@ -102,7 +102,7 @@ describe('a DataFlow file', () => {
 
   it('leaves unchosen pipelines uncompiled, and then needs a broker', async () => {
     const { dataflows, problems, said } = await load(
-      dataflow(listening(send(2)), listening('{ type: ApplyChanges@2 }')),
+      dataflow(listening(send(2)), listening('{ type: ExecuteCSharp@1 }')),
       { only: ['p1'] },
     );
     expect(said()).toEqual([]);
@@ -149,7 +149,7 @@ const importRt = (...entities) => `entities:\n${entities.join('')}`;
 describe('an ImportRt file', () => {
   it('places pipelines by adapter, and compiles only those that run here', async () => {
     const on = (adapter) => [link('System.Communication/Executes', adapter)];
-    const definition = 'transformations:\n  - type: ApplyChanges@2';
+    const definition = 'transformations:\n  - type: ExecuteCSharp@1';
     const text = importRt(
       pipeline(1, { links: on(50) }),
       pipeline(2, { links: on(51), definition }),
@@ -161,7 +161,7 @@ describe('an ImportRt file', () => {
       [],
     ]);
     expect((await load(text)).said()).toContainEqual(
-      expect.stringMatching(/^d.yaml:21:21: error: ApplyChanges@2 exists only on .NET/),
+      expect.stringMatching(/^d.yaml:21:21: error: ExecuteCSharp@1 exists only on .NET/),
     );
   });
 

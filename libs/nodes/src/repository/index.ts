@@ -1,5 +1,5 @@
 export { Repositories } from './access/repositories';
 export type { Batch, EntityQuery, Found, FoundTargets, Repository, TargetQuery } from './access/repository';
-export { entityOf, memberNamed } from './documents/entity';
+export { entityOf } from './documents/entity';
 export { attributesOf } from './documents/updates';
-export { attributeNamed } from './documents/attribute-values';
+export { attributeNamed, attributeValue } from './documents/attribute-values';

@@ -4,8 +4,8 @@ const words = (text: string): string[] => text.split(/\s+/);
 const REASONS: [reason: string, types: string[]][] = [
   [
     "It works on time-series archives, which the repository's public API does not offer",
-    words(`AggregateStreamData BackfillFromRtEntity DetectStreamDataGaps GetStreamData SaveStreamDataInArchive
-    SaveTimeRangeSeriesInArchive SaveTimeRangeStreamDataInArchive SimulateEnergyMeasurements`),
+    words(`AggregateStreamData BackfillFromRtEntity DetectStreamDataGaps GetStreamData
+    SaveStreamDataInArchive SaveTimeRangeSeriesInArchive SaveTimeRangeStreamDataInArchive`),
   ],
   ["It follows the repository's change stream, which the public API does not offer", ['FromWatchRtEntity']],
   [
@@ -13,16 +13,22 @@ const REASONS: [reason: string, types: string[]][] = [
     ['BufferData', 'BufferRetrievalNode'],
   ],
   [
-    "It needs a .NET library or one of OctoMesh's own services",
-    words(`AnthropicAiQuery ApplyDataPointMappings BuildMappingTargets BuildSepaCreditTransfer CheckDuplicate
-    ConvertToCsv CreateFileSystemUpdate CreateZipArchive DeployPipeline ExecuteCSharp ExportDataPointMappings FromEmail
-    FromMicrosoftGraph FromMicrosoftGraphEmail FromSendNotification FromSignal FromTeamsBot GenerateAndStoreReport
-    GenerateDataPointMappings GetFileSystemContent GetNotificationTemplate GetNumberRangeGapReport
-    GetPipelineConfigByCkTypeId GetQueryById GrafanaDeprovisionTenant GrafanaProvisionTenant ImportDataPointMappings
-    ImportFromCamt053 ImportFromExcel LlmQuery MachineLearningAnomalyDetection McpToolCall MergePdf PdfOcrExtraction
-    QueryResultToMarkdownTable RenderDataSheetPdf RenderDelimitedText RenderHtmlPdf ReplyToTeamsChannel RevealSecret
-    SendEMail SendMicrosoftGraphEmail SignalSender TeamsBotReply ToDiscord TransformPdf UpdateRtEntityIfNewer
-    ValidateDataPointCoverage VerifyCaptcha WriteVerifiedCaller UpdateRecordArrayItem@2`),
+    'It needs a .NET library, or a service that this host does not talk to',
+    words(`AnthropicAiQuery CreateFileSystemUpdate DeployPipeline ExecuteCSharp FromEmail FromMicrosoftGraph
+    FromMicrosoftGraphEmail FromSendNotification FromSignal FromTeamsBot GenerateAndStoreReport
+    GetFileSystemContent GetNotificationTemplate GetNumberRangeGapReport GrafanaDeprovisionTenant
+    GrafanaProvisionTenant ImportFromExcel LlmQuery MachineLearningAnomalyDetection McpToolCall
+    MergePdf PdfOcrExtraction RenderDataSheetPdf RenderHtmlPdf ReplyToTeamsChannel RevealSecret
+    SendEMail SendMicrosoftGraphEmail SignalSender TeamsBotReply ToDiscord TransformPdf VerifyCaptcha
+    WriteVerifiedCaller`),
+  ],
+  [
+    'This host has no counterpart of it',
+    words(`ApplyDataPointMappings BuildMappingTargets BuildSepaCreditTransfer CheckDuplicate ConvertToCsv
+    CreateZipArchive ExportDataPointMappings GenerateDataPointMappings GetPipelineConfigByCkTypeId
+    GetQueryById ImportDataPointMappings ImportFromCamt053 QueryResultToMarkdownTable
+    RenderDelimitedText SimulateEnergyMeasurements UpdateRtEntityIfNewer ValidateDataPointCoverage
+    UpdateRecordArrayItem@2`),
   ],
 ];
 /** Other .NET adapters name their nodes after the system that they talk to. */

@@ -78,6 +78,7 @@ export class Run {
 
   readonly outside: Outside;
   readonly isDryRun: boolean;
+  readonly isAwaited: boolean;
   readonly observer?: (visit: NodeVisit) => void;
   readonly turn?: Turn;
   readonly onRead?: (value: Json) => void;
@@ -101,7 +102,6 @@ export class Run {
   debugger?: RunDebugger;
 
   private readonly timeoutMs: number;
-  private readonly isAwaited: boolean;
   private deadline: number;
   private outages = 0;
   private confirmWaits = 0;

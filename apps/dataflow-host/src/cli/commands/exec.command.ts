@@ -1,5 +1,6 @@
 import { webFetch } from '@dataflow-host/common';
 import { DataflowLoader, kindOf, UsageError, YamlFiles } from '@dataflow-host/dataflow';
+import { Repositories } from '@dataflow-host/nodes';
 import {
   type CompiledPipeline,
   DataError,
@@ -17,10 +18,12 @@ import { flag } from '../flag';
 import { abbreviate } from '../../text/json-changes';
 import { print } from '../output';
 import { readInput } from '../../text/read-text';
-import { type LimitFlags, withLimitFlags } from '../settings';
+import { type RepositoryFlags, repositorySettings, withRepositoryFlags } from '../repository-flags';
+import { type LimitFlags, withLimitFlags, withTenantFlag } from '../settings';
 import { describeVisit } from '../trace';
 
-interface ExecFlags extends LimitFlags {
+interface ExecFlags extends LimitFlags, RepositoryFlags {
+  tenant: string;
   input?: string;
   trace?: boolean;
   dryRun?: boolean;
@@ -54,11 +57,12 @@ export function execCommand(program: Command): void {
     .addOption(flag('--input <file>', 'the JSON to start with, or - for standard input; the default is {}'))
     .addOption(flag('--trace', 'show on stderr what each node changed'))
     .addOption(flag('--dry-run', 'send and write nothing'));
-  withLogging(withLimitFlags(command), 'text').action(exec);
+  withLogging(withRepositoryFlags(withTenantFlag(withLimitFlags(command))), 'text').action(exec);
 }
 
 async function exec(file: string, flags: ExecFlags): Promise<void> {
   const application = await createApplication();
+  application.get(Repositories).defaults = { repository: repositorySettings(flags), tenantId: flags.tenant };
   const pipeline = load(file, application.get(DataflowLoader));
   const input = await readInput(flags.input, flags.maxDepth);
   const observer = flags.trace

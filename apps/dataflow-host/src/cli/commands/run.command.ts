@@ -12,7 +12,6 @@ import { type INestApplicationContext, Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import type { AdapterSettings } from '../../adapter/adapter-settings';
 import { adapterSettings, withAdapterFlags } from '../adapter-flags';
-import { withIdentityFlags } from '../identity-flags';
 import { withLogging } from '../log-flags';
 import { type OutboxFlags, withOutbox, withOutboxFlags } from '../outbox-flags';
 import { startTracing } from '../../tracing/start-tracing';
@@ -72,7 +71,7 @@ export function runCommand(program: Command): void {
         .argParser(wholeNumber(1))
         .default(DEFAULT_OUTAGE_TIMEOUT_SECONDS),
     );
-  withLogging(withIdentityFlags(withAdapterFlags(withOutboxFlags(withHostFlags(command))))).action(run);
+  withLogging(withAdapterFlags(withOutboxFlags(withHostFlags(command)))).action(run);
 }
 
 async function run(paths: string[], flags: RunFlags, command: Command): Promise<void> {

@@ -36,6 +36,7 @@ export class GraphQlRepository implements Repository {
   constructor(
     private readonly connection: Connection,
     private readonly node: NodeInfo,
+    private readonly isHosted: boolean,
   ) {}
 
   type(ckTypeId: string, context: DataContext): CkType | Promise<CkType> {
@@ -126,7 +127,7 @@ export class GraphQlRepository implements Repository {
     return types;
   }
 
-  /** A run whose source keeps its data waits while the repository is away. A caller gets the failure at once. */
+  /** A run waits while the repository is away, unless someone waits for it: a caller gets the failure at once. */
   private persist<T>(
     context: DataContext,
     isRepeatable: boolean,
@@ -139,7 +140,8 @@ export class GraphQlRepository implements Repository {
         throw error instanceof RepositoryError ? dataErrorOf(error, isRepeatable) : error;
       });
     const attempt = watcher ? () => watcher.watch(once, isRepeatable) : once;
-    if (!run.outside.canWait) return attempt();
+    const waits = run.outside.canWait || (this.isHosted && !run.isAwaited && !run.isDryRun);
+    if (!waits) return attempt();
     return outlastOutage(run, this.node, attempt, (error) => {
       const isOutage = error instanceof DataError && error.code === 'REPOSITORY_UNAVAILABLE';
       if (isOutage) effects?.noteWaiting();

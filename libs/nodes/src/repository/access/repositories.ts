@@ -1,9 +1,10 @@
 import { HOST_SETTINGS, type HostSettings, type RepositorySettings } from '@dataflow-host/dataflow';
 import { GraphQlClient, ModelCache, octoMeshCredentials } from '@dataflow-host/octomesh';
-import { type DataContext, DataError, type NodeScope, Option, types } from '@dataflow-host/pipeline';
+import { type DataContext, DataError, type NodeScope, Option } from '@dataflow-host/pipeline';
 import { Inject, Injectable, Optional } from '@nestjs/common';
 import { Matches } from 'class-validator';
 import { LRUCache } from 'lru-cache';
+import { optionalText } from '../../values';
 import { type Connection, GraphQlRepository } from './graphql-repository';
 import type { OutsideWithRepository, Repository } from './repository';
 
@@ -15,17 +16,17 @@ const HTTP_URL = /^https?:\/\/[^\s/@]+(?:\/\S*)?$/i;
 
 /** Beyond `url`, these are the settings of OctoMesh's `ServiceAccountConfiguration`. */
 class RepositoryConfiguration {
-  @Option(types.text, 'The asset service. The default is `--repository`.')
+  @Option(optionalText, 'The asset service. The default is `--repository`.')
   @Matches(HTTP_URL, { message: "The repository's url must begin with http:// or https://" })
   url?: string;
 
-  @Option(types.text, 'The identity service.')
+  @Option(optionalText, 'The identity service.')
   @Matches(HTTP_URL, { message: 'The issuerUri must begin with http:// or https://' })
   issuerUri?: string;
 
-  @Option(types.text, 'The client.') clientId?: string;
-  @Option(types.text, 'Its secret.') clientSecret?: string;
-  @Option(types.text, "The default is the DataFlow's tenant.") tenantId?: string;
+  @Option(optionalText, 'The client.') clientId?: string;
+  @Option(optionalText, 'Its secret.') clientSecret?: string;
+  @Option(optionalText, "The default is the DataFlow's tenant.") tenantId?: string;
 }
 
 type ConnectionSettings = RepositorySettings & { readonly url: string; readonly tenantId: string };
@@ -53,7 +54,11 @@ export class Repositories {
       const standIn = (run.outside as OutsideWithRepository).repository;
       if (standIn) return standIn;
       if (!settings) throw new DataError('NO_REPOSITORY', NO_URL);
-      return (own ??= new GraphQlRepository(this.connectionTo(settings), scope.node));
+      return (own ??= new GraphQlRepository(
+        this.connectionTo(settings),
+        scope.node,
+        scope.hosting !== undefined,
+      ));
     };
   }
 

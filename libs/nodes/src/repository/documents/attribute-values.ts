@@ -50,9 +50,8 @@ const CONVERSIONS: Partial<Record<string, Conversion>> = {
     return ticks === undefined ? undefined : timeSpanOf(BigInt(ticks));
   },
   Enum(value, _, { members = [] }) {
-    const text = (value instanceof JsonNumber ? `${value.value}` : typeof value === 'string' ? value : '')
-      .trim()
-      .toLowerCase();
+    const written = value instanceof JsonNumber ? `${value.value}` : value;
+    const text = typeof written === 'string' && written.trim().toLowerCase();
     const member = members.find(({ key, name }) => text === name.toLowerCase() || text === `${key}`);
     return member && JsonNumber.integer(member.key);
   },

@@ -49,12 +49,10 @@ export function choiceCodec<const T extends string>(members: readonly T[], first
     );
   return {
     expected: `one of ${members.map((member, index) => `${member} (${firstNumber + index})`).join(', ')}`,
-    fromJson: (value) =>
-      typeof value === 'string'
-        ? fromText(value)
-        : value instanceof JsonNumber
-          ? fromText(value.text)
-          : undefined,
+    fromJson(value) {
+      const text = value instanceof JsonNumber ? value.text : value;
+      return typeof text === 'string' ? fromText(text) : undefined;
+    },
     fromText,
     toJson: (member) => JsonNumber.integer(firstNumber + members.indexOf(member)),
     key: (member) => member,
