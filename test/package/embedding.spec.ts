@@ -1,4 +1,4 @@
-import { Controller, Get } from '@nestjs/common';
+import { ConsoleLogger, Controller, Get } from '@nestjs/common';
 import { NestFactory, RouterModule } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { HealthCheckService, TerminusModule } from '@nestjs/terminus';
@@ -101,6 +101,19 @@ describe('DataflowModule', () => {
     await expect(start({ dataflows: [...dataflows, dataflow('c', 'C', 'Nope@1')] })).rejects.toThrow(
       /dataflows\[2]:\d+.*Nope@1/,
     );
+  });
+
+  it("writes a failed run as one line through Nest's own logger", async () => {
+    const app = await start(settings());
+    const write = jest.spyOn(process.stderr, 'write').mockReturnValue(true);
+    app.useLogger(new ConsoleLogger({ logLevels: ['error'], colors: false }));
+    await app
+      .get(Dataflows)
+      .call('Notes', 'bad')
+      .catch(() => app.close());
+    const written = write.mock.calls.join('');
+    write.mockRestore();
+    expect(written).toMatch(/^\[Nest].* ERROR \[Notes] A run failed.*That is bad .*"runId":.*\n$/);
   });
 
   it("starts the app's own trigger", async () => {

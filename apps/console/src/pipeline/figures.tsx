@@ -55,12 +55,13 @@ export function WaitingFigures({ pipeline: { total, broker } }: { pipeline: Pipe
       <dl class="figures">
         <Figure name="queued" value={broker?.backlog} />
         <Figure name="in hand" value={total?.runs.unfinished} />
-        <Figure name="for redelivery" value={broker && (broker.redelivery ?? 0)} ifAny="warning" />
+        <Figure name="redelivery" value={broker && (broker.redelivery ?? 0)} ifAny="warning" />
         <Figure name="set aside" value={broker?.setAside} ifAny="warning" />
       </dl>
       <Details
         parts={[
           broker ? count(broker.consumers, 'consumer') : 'The broker gives no figures at present',
+          total?.heldRecords && `${count(total.heldRecords, 'record')} in hand`,
           oldest >= 1 && `the oldest run began ${age(oldest)} ago`,
         ]}
       />

@@ -96,7 +96,7 @@ export function PipelinePanel({ pipeline, tab }: { pipeline: PipelineView; tab?:
           </a>
         ))}
       </nav>
-      {current.view}
+      <div class="tab-view">{current.view}</div>
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import type { DataflowView, Overview, PipelineView, ReplicaView } from '@host-api';
+import type { Activity, DataflowView, Overview, PipelineView, ReplicaView } from '@host-api';
 import { type History, recentRate } from '../api/rate-history';
 import { age, count, moment, number } from '../ui/format';
 import type { Tone } from '../ui/notices';
@@ -63,14 +63,15 @@ function holdUpOf(
   { id, total, broker }: PipelineView,
   history: History,
 ): (Pick<Finding, 'kind' | 'text'> & { isStalled?: true }) | undefined {
-  const { state, reason, runs, oldestRunSeconds = 0, latency } = total ?? {};
+  const { state, reason, runs, heldRecords = 0, oldestRunSeconds = 0 } = total ?? {};
   const queued = broker?.backlog ? [`${count(broker.backlog, 'event')} waiting`] : [];
-  const inHand = runs?.unfinished ? [`${count(runs.unfinished, 'run')} in hand`] : [];
+  const withRecords = heldRecords > (runs?.unfinished ?? 0) ? ` with ${count(heldRecords, 'record')}` : '';
+  const inHand = runs?.unfinished ? [`${count(runs.unfinished, 'run')}${withRecords} in hand`] : [];
   if (state === 'outage' || state === 'failed' || state === 'paused') {
     const text = [STATES[state].label, ...queued, ...inHand].join(', ') + (reason ? `: ${reason}` : '');
     return { kind: state === 'paused' ? 'paused' : 'stuck', text };
   }
-  if (oldestRunSeconds >= Math.max(STALLED_SECONDS, (TIMES_THE_USUAL * (latency?.p99Ms ?? 0)) / 1000)) {
+  if (total && oldestRunSeconds >= Math.max(STALLED_SECONDS, TIMES_THE_USUAL * usualSeconds(total))) {
     const text = [...queued, ...inHand, `the oldest for ${age(oldestRunSeconds)}`].join(', ');
     return recentRate(history.samples.get(id), 'output') > 0
       ? { kind: 'note', text }
@@ -78,6 +79,11 @@ function holdUpOf(
   }
   if (queued[0] && broker?.consumers === 0) return { kind: 'stuck', text: `${queued[0]} with no consumer` };
   return undefined;
+}
+
+/** How long the pipeline's slow runs take. Runs that hung until their timeout must not count as usual. */
+function usualSeconds({ runs, latency }: Activity): number {
+  return latency && runs.failed < runs.succeeded / 100 ? latency.p99Ms / 1000 : 0;
 }
 
 function failuresOf(pipeline: PipelineView): Finding[] {

@@ -17,8 +17,10 @@ export const pipelinesOf = ({ dataflows }: Overview) => dataflows.flatMap(({ pip
 /** As the API has it: by id, or else by rtId or name. Only the id is sure to be unique. */
 export function pipelinesCalled(overview: Overview, written: string): PipelineView[] {
   const wanted = written.toLowerCase();
-  return pipelinesOf(overview).filter(({ id, rtId, name }) =>
-    [id, rtId, name].some((text) => text.toLowerCase() === wanted),
+  return overview.dataflows.flatMap(({ tenantId, pipelines }) =>
+    pipelines.filter(({ id, rtId, name }) =>
+      [id, rtId, `${tenantId}.${rtId}`, name].some((text) => text.toLowerCase() === wanted),
+    ),
   );
 }
 

@@ -3,12 +3,21 @@ import { verdictOf } from './verdict';
 
 function pipeline(
   name,
-  { state = 'running', backlog = 0, consumers = 1, unfinished = 0, input = 0, error = 0, ...total } = {},
+  {
+    state = 'running',
+    backlog = 0,
+    consumers = 1,
+    unfinished = 0,
+    failed = 0,
+    input = 0,
+    error = 0,
+    ...total
+  } = {},
 ) {
   return {
     id: name,
     name,
-    total: { state, records: { error: 0 }, runs: { unfinished }, ...total },
+    total: { state, records: { error: 0 }, runs: { unfinished, succeeded: 10, failed }, ...total },
     broker: { backlog, consumers, setAside: 0 },
     sample: { time: 1, seconds: 1, input, output: input - error, error, arrivals: input },
   };
@@ -40,6 +49,7 @@ it.each([
   [STALLED, 'Stuck at Intake'],
   [{ ...STALLED, input: 10 }, 'Data is flowing'],
   [{ ...STALLED, latency: { p99Ms: 20_000 } }, '60 runs under way'],
+  [{ ...STALLED, latency: { p99Ms: 30_000 }, failed: 5 }, 'Stuck at Intake'],
   [{ unfinished: 1, oldestRunSeconds: 2 }, '1 run under way'],
 ])('sums %j up as "%s"', (figures, label) => {
   expect(judge([dataflow([pipeline('Intake', figures)])]).label).toBe(label);
@@ -56,10 +66,16 @@ it.each([
 });
 
 it('looks at every DataFlow, and says how much is held', () => {
-  const sink = pipeline('Sink', { state: 'outage', reason: 'It is down', backlog: 7, unfinished: 64 });
+  const sink = pipeline('Sink', {
+    state: 'outage',
+    reason: 'It is down',
+    backlog: 7,
+    unfinished: 64,
+    heldRecords: 900,
+  });
   expect(judge([...FLOWING, dataflow([sink])])).toMatchObject({
     label: 'Stuck at Sink',
-    findings: ['Sink Outage, 7 events waiting, 64 runs in hand: It is down'],
+    findings: ['Sink Outage, 7 events waiting, 64 runs with 900 records in hand: It is down'],
   });
 });
 

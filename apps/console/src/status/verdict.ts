@@ -1,5 +1,5 @@
 import type { PipelineView } from '@host-api';
-import { type History, recentRate } from '../api/rate-history';
+import { recentRate } from '../api/rate-history';
 import { count, moment } from '../ui/format';
 import type { Finding } from './findings';
 import { type Fleet, pipelinesOf } from './fleet';
@@ -34,7 +34,7 @@ export function verdictOf({
   const busy = pipelines.filter((pipeline) => rateOf(pipeline) > 0 || rateOf(pipeline, 'arrivals') > 0);
   const detail = busy.length
     ? `Data arrives in ${busy.length} of ${count(pipelines.length, 'pipeline')}.`
-    : lastArrival(history);
+    : lastArrival(pipelines);
   const verdict = (label: string, tone: Verdict['tone']): Verdict => ({ label, tone, detail });
 
   const ofKind = (wanted: Finding['kind']) => findings.filter(({ kind }) => kind === wanted);
@@ -56,12 +56,9 @@ export function verdictOf({
   return verdict(history.samples.size === 0 ? 'Measuring…' : 'Idle', 'quiet');
 }
 
-function lastArrival({ samples }: History): string {
-  if (samples.size === 0) return 'Rates need a second reading.';
-  const times = [...samples.values()].flatMap(
-    (some) => some.findLast(({ arrivals }) => arrivals > 0)?.time ?? [],
-  );
+function lastArrival(pipelines: readonly PipelineView[]): string {
+  const times = pipelines.flatMap(({ total }) => (total?.lastRunAt ? Date.parse(total.lastRunAt) : []));
   return times.length > 0
-    ? `Data last arrived at about ${moment(Math.max(...times) * 1000)}.`
-    : 'No data arrives at present.';
+    ? `Data last arrived at ${moment(Math.max(...times))}.`
+    : 'No data has arrived since the start.';
 }

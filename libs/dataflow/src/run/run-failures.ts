@@ -4,7 +4,7 @@ import { isTransient, type Json, type RejectedRecord } from '@dataflow-host/pipe
 import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import { secrets } from '../monitoring/secrets';
-import { logFieldsOf } from './log-fields';
+import { RunLogEntry } from './log-fields';
 import type { HostedRun } from './hosted-run';
 import { errorRecords, rejectionOfRun } from './error-record';
 import type { ErrorRoute } from './error-route';
@@ -35,10 +35,9 @@ export class RunFailures {
 
     const isLeftToSource = onFailure === 'source' && isSetAside;
     // The hub logs what it sets aside, though without the ids of the run.
-    this.logger[isLeftToSource ? 'debug' : 'error']({
-      message: `A run failed and ${describeFate(hosted, isSetAside)}. ${messageOf(failure)}`,
-      ...logFieldsOf(run),
-    });
+    this.logger[isLeftToSource ? 'debug' : 'error'](
+      new RunLogEntry(run, `A run failed and ${describeFate(hosted, isSetAside)}. ${messageOf(failure)}`),
+    );
     if (onFailure === 'caller' || isLeftToSource) {
       monitor.noteErrors(run, [whole], isLeftToSource ? 'set-aside' : 'caller');
       monitor.count(run, failure);
@@ -69,10 +68,12 @@ export class RunFailures {
     const { redelivery = [] } = this.definition;
     const attempt = request.message?.attempt ?? 1;
     const seconds = (redelivery[attempt - 1] ?? 0) / 1000;
-    this.logger.warn({
-      message: `Attempt ${attempt} of ${redelivery.length + 1} failed, and the event comes back in ${seconds} s. ${messageOf(failure)}`,
-      ...logFieldsOf(run),
-    });
+    this.logger.warn(
+      new RunLogEntry(
+        run,
+        `Attempt ${attempt} of ${redelivery.length + 1} failed, and the event comes back in ${seconds} s. ${messageOf(failure)}`,
+      ),
+    );
     this.counters.redeliveries++;
     monitor.noteErrors(run, [whole], 'redelivery');
     monitor.count(run, failure);

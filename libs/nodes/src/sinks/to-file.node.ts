@@ -52,7 +52,8 @@ export class ToFileNode implements Transformation<ToFileOptions> {
     const configuration =
       options.configuration && scope.configuration(options.configuration, FileConfiguration);
     const step = recordStep(options, scope.node, ({ run, records }) => {
-      if (run.isDryRun || records.length === 0) return;
+      if (records.length === 0) return;
+      if (run.isDryRun) return run.wouldHave({ file: options.file, records: records.length });
       const path = resolve(scope.resolvePath(configuration ? configuration().directory : '.'), options.file);
       const lines = jsonLines(records);
       const append = (): Promise<void> =>
