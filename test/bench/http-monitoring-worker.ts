@@ -55,7 +55,9 @@ async function main({ file, stateDir, rounds }: MonitoringRequest): Promise<void
   let counted = 0;
   const sendBatch = async (): Promise<void> => {
     await Promise.all(
-      Array.from({ length: IN_FLIGHT }, () => hub.sendEvent(definition.address, message, { style: 'auto' })),
+      Array.from({ length: IN_FLIGHT }, () =>
+        hub.transport.sendEvent(definition.address, message, { style: 'auto' }),
+      ),
     );
     if (isOn) counted += IN_FLIGHT;
     // Lets the sampler's timer fire.

@@ -219,7 +219,7 @@ describe.each(Object.entries(settings))('%s', (_, setUp) => {
     const broker = { urls: [url], instancePrefix };
     const hub = await createEventHub({ broker, stateDir: tempFolder(), maxMessageBytes: 1 << 20 });
     const target = { tenantId: TENANT, dataFlowRtId: DATA_FLOW, pipelineRtId: CONTROLLED };
-    const execute = (input) => hub.sendExecute(target, { input, isDryRun: true }, 30_000);
+    const execute = (input) => hub.transport.sendExecute(target, { input, isDryRun: true }, 30_000);
     await peer.listen(CONTROLLED, ['execute']);
     const replies = await Promise.all(['{"a":1}', '{"fail":"busy"}'].map(execute)).finally(() => hub.close());
 

@@ -8,7 +8,6 @@ export * from './contract/outbox';
 export { pipelineKey } from './contract/pipeline-key';
 export * from './contract/set-aside';
 export * from './contract/transport';
-export type { QueueStatistics as QueueFigures } from './contract/transport';
 export * from './create-event-hub';
 export * from './event-hub';
 export { hasOutbox } from './outbox/outbox-paths';

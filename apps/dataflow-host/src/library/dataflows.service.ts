@@ -37,7 +37,11 @@ export class Dataflows {
     input: unknown,
     timeoutMs = DEFAULT_TIMEOUT_MS,
   ): Promise<Result> {
-    const reply = await this.hub.sendCommand(this.find(pipeline).address, messageWith(input), timeoutMs);
+    const reply = await this.hub.transport.sendCommand(
+      this.find(pipeline).address,
+      messageWith(input),
+      timeoutMs,
+    );
     if (!reply.success)
       throw new DataError(reply.errorCode ?? 'TARGET_FAILED', `${pipeline} failed: ${reply.errorMessage}`);
     return JSON.parse(reply.result ?? 'null') as Result;
@@ -48,7 +52,10 @@ export class Dataflows {
     const { address, events: style = this.settings.events } = this.find(pipeline);
     if (style === 'none')
       throw new DataError('UNKNOWN_TARGET', `${pipeline} takes no events ('events: none')`);
-    await this.hub.sendEvent(address, messageWith(input), { style, signal: AbortSignal.timeout(timeoutMs) });
+    await this.hub.transport.sendEvent(address, messageWith(input), {
+      style,
+      signal: AbortSignal.timeout(timeoutMs),
+    });
   }
 
   /** Swaps the pipelines whose files changed. If the files do not load, that is logged and all stays as it is. */

@@ -178,7 +178,17 @@ async function list(hub: EventHub, pipelines: readonly Named[], flags: ErrorsFla
             input: kind === 'records' ? secrets.mask(replayInputOf(message)) : undefined,
           }),
         );
-      else await table.add([name, id, kind, time, reason.slice(0, LONGEST_REASON)].map(printable));
+      else
+        await table.add(
+          [
+            name,
+            id,
+            kind,
+            time,
+            (message.attempts ? `After ${message.attempts} attempts: ` : '') +
+              reason.slice(0, LONGEST_REASON),
+          ].map(printable),
+        );
     }
   }
   await table.flush();

@@ -128,7 +128,8 @@ export class SetAsideController {
   }
 
   private async withStore<Result>(use: (store: SetAsideStore) => Promise<Result>): Promise<Result> {
-    const { status, setAside } = this.hub;
+    const { transport, setAside } = this.hub;
+    const { status } = transport;
     if (status.state !== 'connected')
       throw new ServiceUnavailableException(
         describeFailure(`The broker is not available: ${status.reason ?? 'the connection is closed'}`),

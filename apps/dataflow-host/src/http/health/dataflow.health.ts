@@ -24,7 +24,8 @@ export class DataflowHealthIndicator {
   }
 
   broker(key = 'broker'): HealthIndicatorResult {
-    const { status } = this.hub;
+    const { transport } = this.hub;
+    const status = { kind: transport.description, ...transport.status };
     return { [key]: { ...status, ...indicator(status.state === 'connected', status.reason) } };
   }
 

@@ -59,7 +59,7 @@ export function metricFamilies(
       'broker_state',
       'gauge',
       '1 for the state that the broker connection is in.',
-      stateSamples(BROKER_STATES, hub.status.state),
+      stateSamples(BROKER_STATES, hub.transport.status.state),
     ),
     family('outbox_messages', 'gauge', 'Messages that wait in the outbox.', ofOutbox('messages')),
     family('outbox_bytes', 'gauge', 'Their size.', ofOutbox('bytes')),
@@ -132,6 +132,24 @@ export function metricFamilies(
       'gauge',
       'Messages that wait for a replay or a purge.',
       perQueue('setAside'),
+    ),
+    family(
+      'redelivering_messages',
+      'gauge',
+      "Failed events that wait for their next attempt. With orderBy, those of this replica's partitions.",
+      perQueue('redelivering'),
+    ),
+    family(
+      'held_back_messages',
+      'gauge',
+      'Events that wait in this replica behind a failed event of their key.',
+      perQueue('heldBack'),
+    ),
+    family(
+      'redeliveries_total',
+      'counter',
+      'Failed runs whose event comes back later.',
+      perPipeline(({ counters }) => [{ value: counters.redeliveries }]),
     ),
   ];
 }

@@ -10,6 +10,7 @@ export const SetAsideView = object(
     ),
     place: text('The queue or file that holds it'),
     reason: text(),
+    attempts: optional(whole('How often an event has run, if it was redelivered')),
     time: optional(time()),
     value: DocumentText,
   },
