@@ -1,10 +1,16 @@
-import { ignore, pause, within } from '@dataflow-host/common';
+import { messageOf, pause, within } from '@dataflow-host/common';
 import { DataflowHost, HOST_SETTINGS, type HostController, type HostSettings } from '@dataflow-host/dataflow';
 import { EventHub, type Lease, type PipelineAddress, type Replica } from '@dataflow-host/event-hub';
 import { Repositories } from '@dataflow-host/nodes';
 import { type ControllerStatus, octoMeshCredentials } from '@dataflow-host/octomesh';
 import { NodeCatalog } from '@dataflow-host/pipeline';
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Inject,
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { ADAPTER_SETTINGS, type AdapterSettings } from './adapter-settings';
 import type { AdapterStatus } from './adapter-status';
@@ -40,6 +46,7 @@ export class AdapterService
   private announcement?: Announcement;
   private heardAt = performance.now();
   private isFetching = false;
+  private fetchProblem?: string;
   private isStopping = false;
 
   constructor(
@@ -96,7 +103,7 @@ export class AdapterService
       handlers: this.handlers(),
       secret: replicaSecret,
       onConnected: () => {
-        relay.retry();
+        if (!this.holder) relay.retry();
         void this.group.askAll('hello', null, ANSWER_MS);
       },
     });
@@ -155,7 +162,7 @@ export class AdapterService
       this.modules.get(Repositories, { strict: false }).forgetModel(this.hostSettings.tenantId);
     this.announcement = announcement;
     this.heardAt = performance.now();
-    this.reports.relay.routeTo(announcement.controller.isRegistered ? holder.id : undefined);
+    this.reports.relay.routeTo(holder.id, announcement.controller.isRegistered);
     const isNews =
       announcement.version !== undefined && announcement.version !== this.deployer.wanted?.version;
     if (isNews && !this.holder && !this.isFetching && !this.isStopping) void this.fetchDeployment(holder);
@@ -164,7 +171,10 @@ export class AdapterService
   /** If it fails, the next announcement causes another try. */
   private async fetchDeployment(holder: Replica): Promise<void> {
     this.isFetching = true;
-    const deployment = await this.group.ask(holder.id, 'deployment', null, FETCH_MS).catch(ignore);
+    const deployment = await this.group.ask(holder.id, 'deployment', null, FETCH_MS).catch((error) => {
+      const problem = `Cannot fetch the deployment from ${holder.name}: ${messageOf(error)}`;
+      if (problem !== this.fetchProblem) new Logger('Adapter').warn((this.fetchProblem = problem));
+    });
     this.isFetching = false;
     if (deployment && !this.holder && !this.isStopping) this.deployer.take(deployment);
   }

@@ -40,7 +40,7 @@ export function loadDeployment(
 
   const dataflows = [...new Set(inOrder.map(({ dataFlowRtId }) => dataFlowRtId))].map((rtId) => {
     const pipelines = inOrder.filter(({ dataFlowRtId }) => dataFlowRtId === rtId);
-    const assemble = (targets: string[], problems: Problems): DataflowDefinition => {
+    const assemble = (targets: string[]): DataflowDefinition => {
       const context = { ...settings, problems };
       const draft = readDeployedDataflow(pipelines, settingsText.of(rtId), targets, context);
       // Pipelines may have different entities of one name, and the secrets of all must be known.
@@ -50,11 +50,12 @@ export function loadDeployment(
       return { ...assembleDataflow(draft, compiler, context), configurations: new Map(configurations) };
     };
     // Only compiling shows which pipelines of other adapters are sent to.
-    const links = assemble([], new Problems()).pipelines.flatMap(({ links }) => links);
-    return assemble(
+    const alone = assemble([]);
+    const known = new Set(alone.pipelines.map(({ address }) => address.pipelineRtId));
+    const targets = alone.pipelines.flatMap(({ links }) =>
       links.flatMap(({ targetRtId }) => targetRtId ?? []),
-      problems,
     );
+    return targets.every((rtId) => known.has(rtId)) ? alone : assemble(targets);
   });
   checkDataflows(dataflows, problems);
   if (!settings.broker) checkSelfContained(dataflows, problems);

@@ -1,4 +1,4 @@
-import { messageOf } from '@dataflow-host/common';
+import { messageOf, pause } from '@dataflow-host/common';
 import {
   type DataflowDefinition,
   DataflowHost,
@@ -21,6 +21,7 @@ import { count } from '../../text/wording';
 import { pipelineId } from '../adapter-settings';
 
 const MOST_PROBLEMS_SHOWN = 20;
+const START_MS = 10_000;
 
 /** One configuration from the controller. */
 export interface Deployment {
@@ -73,6 +74,7 @@ export class Deployer {
       const errors = await this.apply(configuration).catch((error) =>
         failureOfAll(configuration, secrets.mask(messageOf(error))),
       );
+      await this.untilStarted();
       this.log(configuration, errors);
       this.outcome = { version, errors };
     }
@@ -82,17 +84,19 @@ export class Deployer {
   private async apply(wanted: AdapterConfiguration): Promise<DeploymentError[]> {
     const before = new Map(this.running?.pipelines.map((pipeline) => [rtIdOf(pipeline), pipeline]));
     const attempt = this.load(wanted);
+    for (const dataflow of attempt.dataflows) secrets.addFromDataflow(dataflow);
     const areSettingsBroken = attempt.settingsErrors.length > 0;
     // Nothing new may start without its settings, such as its error pipeline.
     const refusalOf = (pipeline: DeployedPipeline): readonly Problem[] | undefined => {
       if (!areSettingsBroken) return attempt.errors.get(rtIdOf(pipeline));
       return isSame(pipeline, before.get(rtIdOf(pipeline))) ? undefined : attempt.settingsErrors;
     };
+    // A broken pipeline without a previous version stays in, so that events for it wait instead of passing it by.
+    const standInFor = (pipeline: DeployedPipeline) =>
+      before.get(rtIdOf(pipeline)) ?? (areSettingsBroken ? [] : pipeline);
     const usable: AdapterConfiguration = {
       adapterConfiguration: (areSettingsBroken ? this.running : wanted)?.adapterConfiguration,
-      pipelines: wanted.pipelines.flatMap((each) =>
-        refusalOf(each) ? (before.get(rtIdOf(each)) ?? []) : each,
-      ),
+      pipelines: wanted.pipelines.flatMap((each) => (refusalOf(each) ? standInFor(each) : each)),
     };
     const loaded = areSettingsBroken || attempt.errors.size > 0 ? this.load(usable) : attempt;
     this.debugged = new Set(wanted.pipelines.filter((each) => each.isDebuggingEnabled).map(rtIdOf));
@@ -148,6 +152,13 @@ export class Deployer {
     return new Map(
       results.flat().flatMap((result) => (result.outcome === 'removed' ? [] : [[result.rtId, result]])),
     );
+  }
+
+  /** The controller may send a command as soon as it has the result, and nobody must miss it. */
+  private async untilStarted(): Promise<void> {
+    const deadline = performance.now() + START_MS;
+    const isStarting = () => this.host.pipelines.some(({ status }) => status.state === 'starting');
+    while (isStarting() && performance.now() < deadline) await pause(10);
   }
 
   private noteNews(notes: LoadedDeployment['notes']): void {

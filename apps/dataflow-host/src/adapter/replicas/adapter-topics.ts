@@ -1,4 +1,4 @@
-import type { Replica, ReplicaGroup } from '@dataflow-host/event-hub';
+import type { Poll, Replica, ReplicaGroup } from '@dataflow-host/event-hub';
 import type { ControllerStatus, HubCall, ResourceUse } from '@dataflow-host/octomesh';
 import type { Deployment, DeploymentOutcome } from '../deployment/deployer';
 import type { PipelineCondition } from '../reporting/status-lines';
@@ -39,6 +39,11 @@ export interface AdapterTopics {
   deployment(body: null): Deployment | undefined;
   /** To the holder, which answers how many of the calls are dealt with. */
   relay(calls: HubCall[], from: Replica): Promise<number>;
+}
+
+/** How many replicas have not answered. While the broker cannot count them, those that were there lately. */
+export function missingFrom({ unanswered, silent }: Poll<unknown>): number {
+  return unanswered ?? silent.length;
 }
 
 export type AdapterGroup = ReplicaGroup<AdapterTopics>;

@@ -5,7 +5,7 @@ import {
   ExecutionStatus,
   type HubCall,
 } from '@dataflow-host/octomesh';
-import { type AdapterGroup, ANSWER_MS } from './adapter-topics';
+import { type AdapterGroup, ANSWER_MS, missingFrom } from './adapter-topics';
 
 /** Keeps Studio's history from showing a run as under way, or as interrupted, when it is not. */
 export class ExecutionLedger {
@@ -27,16 +27,18 @@ export class ExecutionLedger {
   async settleInterrupted(): Promise<void> {
     const { client } = this;
     const interrupted = await client.call('GetInterruptedExecutionIdsAsync');
-    const { answers, unanswered } = await this.group.askAll('unfinishedExecutions', null, ANSWER_MS);
+    const poll = await this.group.askAll('unfinishedExecutions', null, ANSWER_MS);
+    const { answers } = poll;
+    const isComplete = missingFrom(poll) === 0;
     for (const executionId of interrupted) {
       const owner = answers.find(({ answer }) => answer.includes(executionId))?.replica;
       if (owner) this.owners.set(executionId, owner.id);
       // It may belong to a replica that has not answered.
-      else if (unanswered) continue;
+      else if (!isComplete) continue;
       const end = owner ? endOf(executionId, ExecutionStatus.Running) : lost(executionId);
       await client.call('ReportInterruptedExecutionResultAsync', end);
     }
-    if (this.hasFailedOrphans || unanswered) return;
+    if (this.hasFailedOrphans || !isComplete) return;
     const [oldestStart] = answers.map(({ replica }) => replica.startedAt).sort();
     await client.call('FailOrphanedExecutionsAsync', oldestStart!);
     this.hasFailedOrphans = true;

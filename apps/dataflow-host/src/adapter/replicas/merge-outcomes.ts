@@ -1,24 +1,19 @@
 import type { Poll } from '@dataflow-host/event-hub';
 import { type DeploymentError, type DeploymentResult, ErrorCategory } from '@dataflow-host/octomesh';
 import { type Deployment, failureOfAll } from '../deployment/deployer';
-import type { Progress } from './adapter-topics';
+import { missingFrom, type Progress } from './adapter-topics';
 
 /** Whether every replica that goes on has applied the deployment. */
-export function isAppliedEverywhere(
-  { answers, unanswered }: Poll<Progress>,
-  { version }: Deployment,
-): boolean {
+export function isAppliedEverywhere(poll: Poll<Progress>, { version }: Deployment): boolean {
   return (
-    !unanswered && answers.every(({ answer }) => answer.isStopping || answer.outcome?.version === version)
+    missingFrom(poll) === 0 &&
+    poll.answers.every(({ answer }) => answer.isStopping || answer.outcome?.version === version)
   );
 }
 
 /** One result for the controller. An error that only some replicas have names them. */
-export function mergeOutcomes(
-  { answers, unanswered }: Poll<Progress>,
-  deployment: Deployment,
-): DeploymentResult {
-  const staying = answers.filter(({ answer }) => !answer.isStopping);
+export function mergeOutcomes(poll: Poll<Progress>, deployment: Deployment): DeploymentResult {
+  const staying = poll.answers.filter(({ answer }) => !answer.isStopping);
   const done = staying.filter(({ answer }) => answer.outcome?.version === deployment.version);
   if (done.length === 0) {
     const reason =
@@ -38,7 +33,7 @@ export function mergeOutcomes(
       ? error
       : { ...error, errorMessage: `On ${replicas.join(', ')}: ${error.errorMessage}` },
   );
-  const late = staying.length - done.length + (unanswered ?? 0);
+  const late = staying.length - done.length + missingFrom(poll);
   if (late > 0) {
     const errorMessage = `${late} of ${late + done.length} replicas have not applied the deployment in time`;
     errorMessages.push({ errorCategory: ErrorCategory.Initialization, errorMessage });

@@ -14,17 +14,18 @@ export class ReportRelay {
   private readonly wakeup = new Wakeup();
   readonly queue = new ReportQueue(() => this.isWaitingForCalls && this.wakeup.notify());
   private holderId?: string;
+  private isRegistered = false;
   private isWaitingForCalls = false;
   private giveUp?: (done: 0) => void;
 
-  /** @param holderId Undefined while no replica is registered with the controller. */
-  routeTo(holderId: string | undefined): void {
-    if (holderId === this.holderId) return;
+  routeTo(holderId: string, isRegistered: boolean): void {
+    if (holderId !== this.holderId) this.retry();
+    else if (isRegistered && !this.isRegistered) this.wakeup.notify();
     this.holderId = holderId;
-    this.retry();
+    this.isRegistered = isRegistered;
   }
 
-  /** For when an answer may have been lost. */
+  /** For when an answer may have been lost. The controller may then get some calls twice. */
   retry(): void {
     this.giveUp?.(0);
     this.wakeup.notify();
@@ -38,7 +39,7 @@ export class ReportRelay {
     signal.addEventListener('abort', () => this.retry());
     while (!signal.aborted) {
       const { holderId, queue } = this;
-      const canSend = holderId !== undefined && !queue.isEmpty;
+      const canSend = holderId !== undefined && this.isRegistered && !queue.isEmpty;
       if (canSend && (await queue.deliverNext((calls) => this.relay(group, holderId, calls)))) continue;
       this.isWaitingForCalls = queue.isEmpty;
       await this.wakeup.sleep(RETRY_MS);

@@ -13,8 +13,10 @@ const LONGEST_RESULT = 4 * 2 ** 20;
 export class RunReporter {
   /** By pipeline, the runs that were not reported. */
   readonly leftOut = new Map<string, number>();
-  /** The reported runs that are under way. A run that a reload makes begin again keeps its id. */
+  /** The reported runs that are under way. */
   private readonly open = new Set<string>();
+  /** The id of a reported run that was interrupted. If a deployment makes it begin again, it keeps that id. */
+  private readonly interrupted = new WeakMap<StartedRun['request'], string>();
 
   constructor(
     private readonly queue: ReportQueue,
@@ -37,7 +39,7 @@ export class RunReporter {
     const isRecorded = isManual
       ? run.isDryRun || this.isDebugged(rtId)
       : this.isDebugged(rtId) && this.admits(rtId, 'debugged');
-    if (isManual || isRecorded || this.admits(rtId, 'ordinary')) {
+    if (isManual || isRecorded || this.isRestart(started) || this.admits(rtId, 'ordinary')) {
       const recorder = isRecorded ? (run.debugger = new DebugRecorder()) : undefined;
       this.reportStart(started);
       return (failure) => this.reportEnd(started, failure, recorder);
@@ -51,12 +53,18 @@ export class RunReporter {
     };
   };
 
+  private isRestart({ request, run }: StartedRun): boolean {
+    return run.knownId !== undefined && this.interrupted.get(request) === run.knownId;
+  }
+
   private admits(rtId: string, kind: ReportKind): boolean {
     return this.queue.hasRoom(kind === 'ordinary') && this.budget.take(rtId, kind);
   }
 
-  private reportStart({ definition, request, run }: StartedRun): void {
+  private reportStart(started: StartedRun): void {
+    const { definition, request, run } = started;
     this.open.add(run.id);
+    if (this.isRestart(started)) return;
     this.queue.add([
       'ReportExecutionStartAsync',
       {
@@ -68,7 +76,11 @@ export class RunReporter {
     ]);
   }
 
-  private reportEnd({ definition, run }: StartedRun, failure: unknown, recorder?: DebugRecorder): void {
+  private reportEnd(
+    { definition, request, run }: StartedRun,
+    failure: unknown,
+    recorder?: DebugRecorder,
+  ): void {
     const executionId = run.id;
     const end = {
       executionId,
@@ -84,6 +96,7 @@ export class RunReporter {
         this.queue.add(['SendDebugDataAsync', pipeline, executionId, point]);
     this.queue.add(['ReportExecutionEndAsync', end]);
     this.open.delete(executionId);
+    if (end.status === ExecutionStatus.Cancelled) this.interrupted.set(request, executionId);
   }
 }
 
