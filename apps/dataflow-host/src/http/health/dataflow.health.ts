@@ -1,12 +1,13 @@
 import { DataflowHost, listens, secrets } from '@dataflow-host/dataflow';
 import { EventHub } from '@dataflow-host/event-hub';
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import type { HealthIndicatorResult } from '@nestjs/terminus';
+import { AdapterStatus } from '../../adapter/adapter-status';
 import { idOf, type ListedPipeline, PipelineDirectory } from '../pipeline-directory';
 
 type Indicator = HealthIndicatorResult[string];
 
-const OWN_KEYS = ['host', 'broker', 'outbox'];
+const OWN_KEYS = ['host', 'broker', 'outbox', 'controller'];
 
 /** Each method is a health indicator, for `HealthCheckService.check` of Terminus. */
 @Injectable()
@@ -15,6 +16,7 @@ export class DataflowHealthIndicator {
     private readonly host: DataflowHost,
     private readonly hub: EventHub,
     private readonly directory: PipelineDirectory,
+    @Optional() private readonly adapter?: AdapterStatus,
   ) {}
 
   /** Up when the broker is connected and every pipeline has started. It answers from memory. */
@@ -34,6 +36,14 @@ export class DataflowHealthIndicator {
     if (!this.hub.outbox) return {};
     const { problem, ...statistics } = this.hub.outbox.statistics;
     return { [key]: { ...indicator(!problem, problem), ...statistics } };
+  }
+
+  /** Absent unless the host is an OctoMesh adapter. Up while it is registered, and all that is deployed to it runs. */
+  controller(key = 'controller'): HealthIndicatorResult {
+    if (!this.adapter) return {};
+    const { status, holdsConnection, problems } = this.adapter;
+    const reason = problems.join('\n') || undefined;
+    return { [key]: { ...indicator(!reason, reason), isRegistered: status.isRegistered, holdsConnection } };
   }
 
   /** An entry for each pipeline, by name. It is down while the pipeline's work is held up. */

@@ -36,6 +36,7 @@ export class HealthController {
       () => dataflows.isReady(),
       () => dataflows.broker(),
       () => dataflows.outbox(),
+      () => dataflows.controller(),
       () => dataflows.pipelines(),
     ]);
   }

@@ -8,6 +8,7 @@ import {
 import type { EventHub, OutboxStatistics, QueueStatistics } from '@dataflow-host/event-hub';
 import type { NodeInfo, RecordCounts } from '@dataflow-host/pipeline';
 import { version } from '../../../../../package.json';
+import type { AdapterStatus } from '../../adapter/adapter-status';
 import type { ListedPipeline } from '../pipeline-directory';
 
 const STATES = ['starting', 'running', 'standing-by', 'outage', 'paused', 'stopping', 'failed'];
@@ -33,6 +34,7 @@ export function metricFamilies(
   host: DataflowHost,
   hub: EventHub,
   pipelines: readonly ListedPipeline[],
+  adapter?: AdapterStatus,
 ): MetricFamily[] {
   const perPipeline = (read: (pipeline: PipelineSupervisor) => Sample[]): Sample[] =>
     pipelines.flatMap((pipeline) =>
@@ -65,6 +67,20 @@ export function metricFamilies(
     family('outbox_bytes', 'gauge', 'Their size.', ofOutbox('bytes')),
     family('outbox_limit_bytes', 'gauge', 'The size at which sources are held back.', ofOutbox('maxBytes')),
     family('outbox_oldest_seconds', 'gauge', 'The age of the oldest of them.', ofOutbox('oldestSeconds')),
+    family(
+      'adapter_registered',
+      'gauge',
+      "With --controller, 1 while the adapter is registered with OctoMesh's controller.",
+      adapter ? [{ value: +adapter.status.isRegistered }] : [],
+    ),
+    family(
+      'adapter_runs_unreported_total',
+      'counter',
+      "With --controller, the runs that were left out of Studio's history.",
+      perPipeline(({ definition }) =>
+        adapter ? [{ value: adapter.runsLeftOut.get(definition.address.pipelineRtId) ?? 0 }] : [],
+      ),
+    ),
     family(
       'pipeline_state',
       'gauge',

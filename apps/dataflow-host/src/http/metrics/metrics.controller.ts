@@ -1,7 +1,8 @@
 import { DataflowHost } from '@dataflow-host/dataflow';
 import { EventHub } from '@dataflow-host/event-hub';
-import { Controller, Get, Header } from '@nestjs/common';
+import { Controller, Get, Header, Optional } from '@nestjs/common';
 import { Exposes } from '../../access/access.guard';
+import { AdapterStatus } from '../../adapter/adapter-status';
 import { PipelineDirectory } from '../pipeline-directory';
 import { metricFamilies } from './metric-families';
 
@@ -15,6 +16,7 @@ export class MetricsController {
     private readonly host: DataflowHost,
     private readonly hub: EventHub,
     private readonly directory: PipelineDirectory,
+    @Optional() private readonly adapter?: AdapterStatus,
   ) {}
 
   /** Runs keep plain counts. They become metrics only here, so a scrape is all that metrics cost. */
@@ -23,7 +25,12 @@ export class MetricsController {
   async scrape(): Promise<string> {
     const { prometheusText } = await import('./prometheus-text');
     return prometheusText(
-      metricFamilies(this.host, this.hub, await this.directory.withFigures(FIRST_STATISTICS_MS)),
+      metricFamilies(
+        this.host,
+        this.hub,
+        await this.directory.withFigures(FIRST_STATISTICS_MS),
+        this.adapter,
+      ),
     );
   }
 }
