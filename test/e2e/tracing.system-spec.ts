@@ -101,6 +101,23 @@ it('serves and stops in good order while the collector is down', async () => {
   expect([(await post(host, '/test/in')).status, (await host.stop()).code]).toEqual([200, 0]);
 });
 
+it('passes tracestate on through the broker and into spans, but not without its parent', async () => {
+  const [collector, webhook] = await Promise.all([startCollector(), startRecorder()]);
+  const file = writeDataflow({
+    A: [onHttp('/in'), send('B')],
+    B: [onEvent, { type: 'ToWebhook@1', uri: webhook.url }],
+  });
+  const host = await startHost(['run', file, '--broker', await newVhost()], collector.env);
+  const tracestate = 'rojo=00f067aa0ba902b7,congo=t61rcWkgMzE';
+  for (const [index, parent] of [traceparent, 'malformed'].entries()) {
+    await post(host, '/test/in', {}, { traceparent: parent, tracestate });
+    await host.waitFor(() => webhook.requests[index]);
+  }
+  await host.stop();
+  expect(webhook.requests.map(({ headers }) => headers.tracestate)).toEqual([tracestate, undefined]);
+  expect(collector.spans().find(({ name }) => name === 'run B').traceState).toBe(tracestate);
+});
+
 it('passes the trace context on when tracing is off', async () => {
   const [collector, webhook] = await Promise.all([startCollector(), startRecorder()]);
   const file = writeDataflow({

@@ -72,6 +72,7 @@ export interface RunRequest {
   readonly skipNodes?: boolean;
   readonly isDryRun?: boolean;
   readonly traceParent?: string;
+  readonly traceState?: string;
   /** The event or command that caused the run. */
   readonly message?: IncomingMessage;
   /** Present for an event. If it may be redelivered, a failure that can pass rejects with `RedeliverError`. */

@@ -1,9 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@dataflow-host/common';
-import { describeFailure, type RunSpan, type TracedRun, tracing } from '@dataflow-host/dataflow';
+import {
+  describeFailure,
+  type RunSpan,
+  type TracedRun,
+  traceStateOf,
+  tracing,
+} from '@dataflow-host/dataflow';
 import { type NodeVisit } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
-import { ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace, type Tracer } from '@opentelemetry/api';
+import {
+  createTraceState,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Tracer,
+} from '@opentelemetry/api';
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
@@ -55,7 +69,13 @@ function beginSpan(tracer: Tracer, { dataflow, pipeline, request, traceParent }:
   const span = tracer.startSpan(
     `run ${pipeline.name}`,
     { kind: spanKindOf(request), attributes, startTime: now() },
-    parent ? trace.setSpanContext(ROOT_CONTEXT, { ...parent, isRemote: true }) : ROOT_CONTEXT,
+    parent
+      ? trace.setSpanContext(ROOT_CONTEXT, {
+          ...parent,
+          traceState: createTraceState(traceStateOf(request)),
+          isRemote: true,
+        })
+      : ROOT_CONTEXT,
   );
   const within = trace.setSpan(ROOT_CONTEXT, span);
   const observer = ({ node, milliseconds, error }: NodeVisit): void => {

@@ -7,6 +7,7 @@ import {
   RunInterruptedError,
   stringifyJson,
 } from '@dataflow-host/pipeline';
+import { traceStateOf } from '../monitoring/tracing';
 import type { PipelineSender } from './pipeline-sender';
 import type { Slots } from './slots';
 import type { RunRequest } from '../trigger';
@@ -95,7 +96,11 @@ export class RunOutside implements Outside {
   fetch(url: URL, init: RequestInit): Promise<Response> {
     if (!this.ids.traceParent) return webFetch(url, init);
     const headers = new Headers(init.headers);
-    if (!headers.has('traceparent')) headers.set('traceparent', this.ids.traceParent);
+    if (!headers.has('traceparent')) {
+      const traceState = traceStateOf(this.request);
+      headers.set('traceparent', this.ids.traceParent);
+      if (traceState) headers.set('tracestate', traceState);
+    }
     return webFetch(url, { ...init, headers });
   }
 
@@ -110,6 +115,7 @@ export class RunOutside implements Outside {
       hops: (cause?.hops ?? 0) + 1,
       awaitedBy,
       traceParent: this.ids.traceParent,
+      traceState: traceStateOf(this.request),
     };
   }
 

@@ -20,6 +20,8 @@ export interface PipelineMessage {
   readonly awaitedBy?: readonly string[];
   /** W3C trace context, `MT-Activity-Id` on the wire. */
   readonly traceParent?: string;
+  /** W3C `tracestate`. MassTransit has no header for it, so only other hosts read it. */
+  readonly traceState?: string;
 }
 
 export interface IncomingMessage extends PipelineMessage {

@@ -58,10 +58,10 @@ export function serveRoute(
     const inHand = new Set<Promise<unknown>>();
     const opened: WebRoute = {
       ...routeOn(routes),
-      async run(input, traceParent) {
+      async run(input, { traceParent, traceState }) {
         let answer!: CallerAnswer;
         const onAnswer = (given: CallerAnswer): void => void (answer = given);
-        const result = host.run({ input, onFailure: 'caller', traceParent, onAnswer });
+        const result = host.run({ input, onFailure: 'caller', traceParent, traceState, onAnswer });
         inHand.add(result);
         try {
           await result;

@@ -37,7 +37,7 @@ export interface WebRoute extends RouteRules {
   readonly path: string;
   readonly pipelineName: string;
   /** Absent while the pipeline is paused or stopping. */
-  run?: (input: Json, traceParent: string | undefined) => Promise<CallerAnswer>;
+  run?: (input: Json, trace: { traceParent?: string; traceState?: string }) => Promise<CallerAnswer>;
 }
 
 /** Paths match whole, in any letter case, with or without a slash at the end. */
@@ -113,7 +113,11 @@ export class WebRoutes {
     const document = requestDocument(request, route, body instanceof Promise ? await body : body);
     const input = principal ? document.with('principal', principal) : document;
     if (!route.run) throw new HandBackError('The pipeline is paused or stopping');
-    const answer = await route.run(input, headers.traceparent as string | undefined);
+    const { traceparent: traceParent, tracestate: traceState } = headers as Record<
+      string,
+      string | undefined
+    >;
+    const answer = await route.run(input, { traceParent, traceState });
     return route.trimAnswer && answer.isDocument
       ? { ...answer, body: route.trimAnswer(answer.body ?? null, input) }
       : answer;

@@ -33,6 +33,7 @@ export const DOCUMENT = 'DataFlowHost:SetAsideDocumentV1';
 
 export const REPLAY_HEADER = 'DataFlow-Replay';
 const HOPS_HEADER = 'DataFlow-Hops';
+const TRACE_STATE_HEADER = 'tracestate';
 const eventTypes = new MessageTypes(EVENT, `${NAMESPACE}:PipelineData`);
 const commandTypes = new MessageTypes(COMMAND);
 const commandReplyTypes = new MessageTypes(`${NAMESPACE}:PipelineDataCommandResponse`);
@@ -75,7 +76,11 @@ function writeData(types: MessageTypes, target: PipelineAddress, message: Pipeli
     types,
     json,
     text: { name: 'value', value: message.value },
-    headers: { [HOPS_HEADER]: message.hops, [TRACE_HEADER]: message.traceParent },
+    headers: {
+      [HOPS_HEADER]: message.hops,
+      [TRACE_HEADER]: message.traceParent,
+      [TRACE_STATE_HEADER]: message.traceState,
+    },
   };
 }
 
@@ -98,6 +103,7 @@ export function readData(context: ConsumeContext, pipeline: PipelineAddress): In
     externalReceived: textOrUndefined(fields.externalReceivedDateTime) ?? null,
     hops: hops > 0 ? hops : 0,
     traceParent: textOrUndefined(context.header(TRACE_HEADER)),
+    traceState: textOrUndefined(context.header(TRACE_STATE_HEADER)),
   };
 }
 
