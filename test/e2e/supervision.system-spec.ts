@@ -1,6 +1,15 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, newVhost, runCli, spawnHost, startHost, startProxy, tempFolder } from '../support';
+import {
+  eventually,
+  newVhost,
+  runCli,
+  sharedBroker,
+  spawnHost,
+  startHost,
+  startProxy,
+  tempFolder,
+} from '../support';
 import { onEvent, onPoll, said, say, send, writeDataflow } from './dataflow-files';
 import { blockedFolder, control, linesIn, onFiles, onRequest, stateOf, toFile } from './outages';
 
@@ -138,6 +147,30 @@ it('--watch follows a new subfolder, a replaced folder, a switched link and a ${
   await answers('first');
   writeFileSync(join(root, 'secret'), 'second\r\n');
   await answers('second');
+  await host.stop();
+});
+
+it('takes up a new token on a reload, and a new broker password when it connects again', async () => {
+  const url = new URL(await newVhost({ restrictedUser: true }));
+  const folder = tempFolder({ token: 'old-token', password: url.password });
+  const proxy = await startProxy(url.href);
+  const host = await startHost(['run', writeDataflow({ S: [onPoll()] })], {
+    DATAFLOW_BROKER_URL: proxy.through(url.href),
+    DATAFLOW_BROKER_PASSWORD_FILE: join(folder, 'password'),
+    DATAFLOW_TOKEN_FILE: join(folder, 'token'),
+  });
+  const statusWith = async (token) =>
+    (await host.fetch('/api/overview', { headers: { authorization: `Bearer ${token}` } })).status;
+  writeFileSync(join(folder, 'token'), 'new-token\n');
+  host.process.kill('SIGHUP');
+  await host.waitFor(async () => (await statusWith('new-token')) === 200);
+  expect(await statusWith('old-token')).toBe(401);
+
+  await sharedBroker().management.request('PUT', `users/${url.username}`, { password: 'rotated', tags: '' });
+  proxy.cut();
+  await host.waitForLog('ACCESS-REFUSED');
+  writeFileSync(join(folder, 'password'), 'rotated');
+  await host.ready();
   await host.stop();
 });
 

@@ -22,12 +22,16 @@ export interface AccessSettings {
 /** Who may use the host's HTTP routes. */
 export class AccessPolicy implements RouteAccess {
   private readonly isLoopback: boolean;
-  private readonly isToken?: (offered: string) => boolean;
+  private isToken?: (offered: string) => boolean;
   private readonly withoutToken: string;
 
   constructor({ host, token, withoutToken = WITHOUT_TOKEN }: AccessSettings) {
     this.withoutToken = withoutToken;
     this.isLoopback = LOOPBACK.test(host);
+    this.useToken(token);
+  }
+
+  useToken(token: string | undefined): void {
     this.isToken = token === undefined ? undefined : secretMatcher(token);
   }
 

@@ -1,5 +1,5 @@
 import { messageOf } from '@dataflow-host/common';
-import { UsageError } from '@dataflow-host/dataflow';
+import { secrets, UsageError } from '@dataflow-host/dataflow';
 import type { BrokerOptions } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
 import { readSettingFile } from '../text/read-text';
@@ -22,6 +22,26 @@ export function adapterVariable(name: string): string | undefined {
 }
 
 export function brokerOptions(flags: BrokerFlags): BrokerOptions | undefined {
+  let latest = readBrokerOptions(flags);
+  const { brokerUrlFile, brokerUsernameFile, brokerPasswordFile, brokerCaFile, brokerCertFile } = flags;
+  if (
+    !latest ||
+    !(brokerUrlFile ?? brokerUsernameFile ?? brokerPasswordFile ?? brokerCaFile ?? brokerCertFile)
+  )
+    return latest;
+  const renew = (): BrokerOptions => {
+    try {
+      latest = readBrokerOptions(flags);
+      for (const url of latest!.urls) secrets.addFromUrl(url);
+    } catch (error) {
+      new Logger('Host').warn(`Connecting with the earlier credentials. ${messageOf(error)}`);
+    }
+    return latest!;
+  };
+  return { ...latest, renew };
+}
+
+function readBrokerOptions(flags: BrokerFlags): BrokerOptions | undefined {
   const fromFile = (file?: string): string | undefined => file && readSettingFile(file);
   const written = flags.broker ?? fromFile(flags.brokerUrlFile) ?? adapterBrokerUrl();
   if (written === undefined) return undefined;

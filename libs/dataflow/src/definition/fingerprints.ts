@@ -1,14 +1,17 @@
 import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
 import {
   type CompiledPipeline,
   memberOf,
   type NodeInfo,
   stringifyJson,
+  textOf,
   type Yaml,
   yamlToJson,
 } from '@dataflow-host/pipeline';
 import { EXECUTE_TRIGGER, isSoleWithTrigger, type PipelineDefinition } from './dataflow-definition';
 import type { PipelineDraft } from './dataflow-draft';
+import { stampOf } from './yaml-files';
 
 type Pipeline = PipelineDraft & Pick<PipelineDefinition, 'triggerTypes' | 'errorPipelineRtId'>;
 
@@ -25,7 +28,7 @@ export function fingerprintsOf(
     const isRead = (name: string): boolean =>
       within.some((node) => node.definition.revealsConfigurations || node.configurationsRead.has(name));
     const read = [...configurations].flatMap(([name, value]) =>
-      isRead(name) ? [name, contentOf(value)] : [],
+      isRead(name) ? [name, contentOf(value), ...stampsOfFiles(value, baseDir)] : [],
     );
     return [name, baseDir, contentOf(memberOf(yaml, section)), read];
   };
@@ -54,6 +57,14 @@ export function fingerprintsOf(
       targets.map(({ rtId, events }) => [rtId, events]),
     ]),
   };
+}
+
+/** A setting such as `keyFile` or `caFile` names a credential, and a new one must be taken up like a new password. */
+function stampsOfFiles(configuration: Yaml, baseDir: string): string[] {
+  return [...(configuration.kind === 'map' ? configuration.entries : [])].flatMap(([key, { value }]) => {
+    const file = /(?:key|cert|ca)File$/i.test(key) && textOf(value);
+    return file ? stampOf(resolve(baseDir, file)) : [];
+  });
 }
 
 function contentOf(yaml: Yaml | undefined): string | undefined {

@@ -1,4 +1,6 @@
-import { type Json, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import { messageOf } from '@dataflow-host/common';
+import { HandBackError } from '@dataflow-host/event-hub';
+import { DataPipelineException, type Json, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
 import type { RunRequest } from '../trigger';
 import type { RunMonitor } from './run-monitor';
 import type { RunOutside } from './run-outside';
@@ -25,7 +27,27 @@ export class HostedRun {
     readonly run: Run,
     readonly outside: RunOutside,
     readonly monitor: RunMonitor,
-  ) {}
+  ) {
+    request.signal?.addEventListener('abort', this);
+  }
+
+  /** The request's signal has aborted. A timer's events still go out, since nobody would send them again. */
+  handleEvent(): void {
+    const { hasNoSource, signal } = this.request;
+    if (this.isInNodes || !hasNoSource) this.interrupt(messageOf(signal!.reason));
+  }
+
+  /** Whether the error is no fault of the data, which therefore stays at its source. */
+  isInterruptedBy(error: unknown): boolean {
+    const cause = error instanceof DataPipelineException ? error.cause : error;
+    return this.fate !== undefined || cause instanceof RunInterruptedError || cause instanceof HandBackError;
+  }
+
+  end(failure: unknown): void {
+    this.request.signal?.removeEventListener('abort', this);
+    this.run.endDeadline();
+    this.monitor.end(this.run, failure);
+  }
 
   /** Waits for `work`, but not for long once the run is interrupted: a node may ignore its signal. */
   await<T>(work: Promise<T>): Promise<T> {

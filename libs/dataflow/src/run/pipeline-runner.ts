@@ -1,64 +1,30 @@
 import { messageOf } from '@dataflow-host/common';
-import {
-  type EventHub,
-  HandBackError,
-  type PipelineAddress,
-  type ReplayedDocument,
-} from '@dataflow-host/event-hub';
-import {
-  type CompiledPipeline,
-  DataPipelineException,
-  type Json,
-  parseDocument,
-  Run,
-  RunInterruptedError,
-} from '@dataflow-host/pipeline';
-import { Logger } from '@nestjs/common';
+import { HandBackError, type ReplayedDocument } from '@dataflow-host/event-hub';
+import { type CompiledPipeline, type Json, parseDocument, Run } from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import { orderKeyOf } from '../definition/event-policy';
-import type { HostSettings } from '../host-settings';
-import type { RunIndex } from '../monitoring/run-index';
 import type { SecretTracker } from '../monitoring/secret-tracker';
 import type { RunRequest } from '../trigger';
 import { ActiveRuns } from './active-runs';
-import type { Admission } from './admission';
 import { answerOf, trackerFactory } from './caller-answer';
-import { rejectionOfRun } from './error-record';
 import { ErrorRoute } from './error-route';
 import { HostedRun } from './hosted-run';
-import type { PipelineCounters } from './pipeline-counters';
 import { PipelineSender } from './pipeline-sender';
 import { parseErrorBatch } from './replay-input';
 import { RunFailures } from './run-failures';
-import { countRefusal, type RunListener, RunMonitor } from './run-monitor';
+import { RunMonitor } from './run-monitor';
 import { RunOutside } from './run-outside';
+import type { RunnerServices } from './services';
 import type { Slots } from './slots';
 
 /** An error batch holds a document three levels down. */
 const ERROR_BATCH_DEPTH = 3;
-
-/** What all pipelines of a host share. */
-export interface HostServices {
-  readonly hub: EventHub;
-  readonly settings: HostSettings;
-  readonly runListeners: readonly RunListener[];
-  /** Told before each send to a pipeline that does not run here. */
-  readonly onSendElsewhere?: (target: PipelineAddress) => void;
-  readonly runIndex: RunIndex;
-}
-
-/** What stays when a reload gives a pipeline new nodes. */
-export interface RunnerServices extends HostServices {
-  readonly counters: PipelineCounters;
-  readonly admission: Admission;
-}
 
 /** Takes one version of a pipeline through its runs: limits, nodes, confirms, error routing and counting. */
 export class PipelineRunner {
   readonly runs = new ActiveRuns();
   /** The next version behind the same triggers. It gets the runs that have yet to begin, or begin again. */
   successor?: PipelineRunner;
-  private readonly logger: Logger;
   private readonly sender: PipelineSender;
   private readonly errorRoute: ErrorRoute;
   private readonly failures: RunFailures;
@@ -73,7 +39,6 @@ export class PipelineRunner {
   ) {
     const { hub, settings, counters } = services;
     this.sender = new PipelineSender(dataflow, definition, hub.transport, settings, services.onSendElsewhere);
-    this.logger = new Logger(definition.name);
 
     const takesErrors = dataflow.pipelines.some(
       ({ errorPipelineRtId }) => errorPipelineRtId === this.sender.rtId,
@@ -91,10 +56,12 @@ export class PipelineRunner {
 
   /** See `TriggerHost.run`. */
   run(request: RunRequest): Promise<Json | undefined> {
+    const given = request.input;
     let input: Json;
     try {
-      input = this.documentOf(request);
+      input = isText(given) ? parseDocument(given.text, this.maxDepth) : given;
     } catch (error) {
+      this.failures.refuse(request, isText(given) ? given.text : null, error);
       return Promise.reject(error as Error);
     }
     const slots = this.services.admission.slotsFor(request);
@@ -140,8 +107,6 @@ export class PipelineRunner {
     const tracker = request.onAnswer && this.newTracker?.(input);
     const hosted = this.begin(request, input, slots, earlier, tracker);
     const { run, monitor } = hosted;
-    const onAbort = request.signal && (() => this.abort(hosted));
-    if (onAbort) request.signal.addEventListener('abort', onAbort);
     let holdsSlot = true;
     let output: Json | undefined;
     let failure: unknown;
@@ -180,22 +145,20 @@ export class PipelineRunner {
           failure = error;
         }
       }
-      if (isInterruption(hosted, failure)) throw failure as Error;
+      if (hosted.isInterruptedBy(failure)) throw failure as Error;
       return await hosted.await(this.failures.fail(hosted, input, failure));
     } catch (error) {
       failure ??= error;
-      if (!isInterruption(hosted, error)) throw error;
+      if (!hosted.isInterruptedBy(error)) throw error;
       if (hosted.fate !== 'restart') throw new HandBackError(messageOf(error));
       if (!holdsSlot) slots?.reclaim();
       holdsSlot = false;
       return this.successor!.attempt(request, input, slots, undefined, run);
     } finally {
       if (holdsSlot) slots?.release();
-      if (onAbort) request.signal.removeEventListener('abort', onAbort);
-      run.endDeadline();
       runs.started.delete(hosted);
       runs.leave();
-      monitor.end(run, failure);
+      hosted.end(failure);
     }
   }
 
@@ -204,27 +167,6 @@ export class PipelineRunner {
     if (signal?.aborted) return messageOf(signal.reason);
     const { refusal } = this.runs;
     return refusal && (!command || refusal.includesCommands) ? refusal.reason : undefined;
-  }
-
-  /** The events of a timer's run still go out once its nodes are done, since nobody would send them again. */
-  private abort(hosted: HostedRun): void {
-    const { hasNoSource, signal } = hosted.request;
-    if (hosted.isInNodes || !hasNoSource) hosted.interrupt(messageOf(signal!.reason));
-  }
-
-  private documentOf({ input, onFailure }: RunRequest): Json {
-    if (!isText(input)) return input;
-    const { counters } = this.services;
-    const { text } = input;
-    try {
-      return parseDocument(text, this.maxDepth);
-    } catch (error) {
-      countRefusal(counters, rejectionOfRun(text, error), onFailure === 'source' ? 'set-aside' : 'caller');
-      // The hub logs what it sets aside.
-      if (onFailure === 'source') counters.runsSetAside++;
-      else this.logger.error(`Refused the input. ${messageOf(error)}`);
-      throw error;
-    }
   }
 
   private begin(
@@ -257,11 +199,6 @@ export class PipelineRunner {
     this.runs.started.add(hosted);
     return hosted;
   }
-}
-
-function isInterruption({ fate }: HostedRun, error: unknown): boolean {
-  const cause = error instanceof DataPipelineException ? error.cause : error;
-  return fate !== undefined || cause instanceof RunInterruptedError || cause instanceof HandBackError;
 }
 
 /** No value of a document is a plain object. */

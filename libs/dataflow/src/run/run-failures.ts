@@ -5,10 +5,12 @@ import { Logger } from '@nestjs/common';
 import type { PipelineDefinition } from '../definition/dataflow-definition';
 import { secrets } from '../monitoring/secrets';
 import { RunLogEntry } from './log-fields';
+import type { RunRequest } from '../trigger';
 import type { HostedRun } from './hosted-run';
 import { errorRecords, rejectionOfRun } from './error-record';
 import type { ErrorRoute } from './error-route';
 import { inputWithOnly } from './replay-input';
+import { countRefusal } from './run-monitor';
 import type { PipelineCounters } from './pipeline-counters';
 
 /** Decides what becomes of a failed run and of the records that a run rejected. */
@@ -54,6 +56,14 @@ export class RunFailures {
     await this.route(hosted, unread, 0);
     if (!isSetAside) await this.route(hosted, [whole], first);
     monitor.count(run, failure);
+  }
+
+  /** For input that is no JSON, and so starts no run. */
+  refuse({ onFailure }: RunRequest, text: string | null, error: unknown): void {
+    countRefusal(this.counters, rejectionOfRun(text, error), onFailure === 'source' ? 'set-aside' : 'caller');
+    // The hub logs what it sets aside.
+    if (onFailure === 'source') this.counters.runsSetAside++;
+    else this.logger.error(`Refused the input. ${messageOf(error)}`);
   }
 
   /** Sends the records that the run has rejected since the last call. Gives no promise if there are none. */

@@ -21,6 +21,8 @@ import { FileWatcher } from './file-watcher';
 export class FileDeployer implements OnApplicationBootstrap, OnModuleDestroy {
   /** Why the pipelines that run are not those of the files, after a reload was refused. */
   refusal?: { readonly time: string; readonly reason: string };
+  /** For whatever else is read again on a reload. If it throws, the reload is refused. */
+  beforeReload?: () => void;
   private readonly logger = new Logger('Host');
   private readonly watcher: FileWatcher;
   private deployed = new Map<string, DataflowDefinition>();
@@ -47,9 +49,10 @@ export class FileDeployer implements OnApplicationBootstrap, OnModuleDestroy {
   /** Reads the files again and swaps the pipelines that changed. If the files do not load, all stays as it is. */
   reload(): Promise<void> {
     const reload = async (): Promise<void> => {
-      if (!this.host.isRunning || !this.hasFiles) return;
+      if (!this.host.isRunning) return;
       try {
-        await this.deployAll();
+        this.beforeReload?.();
+        if (this.hasFiles) await this.deployAll();
         this.refusal = undefined;
       } catch (error) {
         this.refusal = { time: new Date().toISOString(), reason: secrets.mask(messageOf(error)) };

@@ -6,7 +6,7 @@ import { type DataflowDefinition, listens, type PipelineDefinition } from '../de
 import { downstreamOf } from '../definition/dataflow-graph';
 import { secrets } from '../monitoring/secrets';
 import type { Stop } from '../run/active-runs';
-import type { HostServices } from '../run/pipeline-runner';
+import type { HostServices } from '../run/services';
 import type { Pauses } from './pauses';
 import { PipelineSupervisor, type SupervisorServices } from './pipeline-supervisor';
 import { stopPipelines } from './stop-pipelines';
@@ -100,7 +100,8 @@ export class DataflowSupervisor {
       const errors = await this.start(pipeline);
       if (errors.length === 0) {
         if (isUpdated) new Logger(definition.name).log('Reloaded');
-        return resultOf(definition, previous ? (isUpdated ? 'updated' : 'unchanged') : 'started');
+        if (!previous) return resultOf(definition, 'started');
+        return resultOf(definition, isUpdated ? 'updated' : 'unchanged');
       }
       if (fallback && !this.isStopping) pipeline.update(...fallback);
       const isBack = fallback && (await this.start(pipeline)).length === 0;

@@ -17,6 +17,8 @@ export function hurryUntil(stopped: Promise<unknown>, stop: Stop, hurry: () => v
       hurry();
       if (performance.now() > stop.deadline + GIVE_UP_AFTER_MS) resolve(false);
     }, LOOK_EVERY_MS);
+    // A pause has no deadline, and must not keep the process alive.
+    if (stop.deadline === Infinity) timer.unref();
     void stopped.catch(ignore).then(() => resolve(true));
   }).finally(() => clearInterval(timer));
 }

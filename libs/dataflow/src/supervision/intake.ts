@@ -5,7 +5,8 @@ import { LoadError, type NodeInfo } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { isSoleWithTrigger } from '../definition/dataflow-definition';
 import { eventPolicyOf } from '../definition/event-policy';
-import type { PipelineRunner, RunnerServices } from '../run/pipeline-runner';
+import type { PipelineRunner } from '../run/pipeline-runner';
+import type { RunnerServices } from '../run/services';
 import type { RunningSource, Source, TriggerHost } from '../trigger';
 
 /** A trigger starts without waiting for what it reads from, so it needs far less. */

@@ -6,6 +6,8 @@ export interface BrokerOptions {
   /** PEM text of a client certificate and of its key. */
   readonly cert?: string;
   readonly key?: string;
+  /** Asked before a connection is made, for credentials that change while the host runs. Must not throw. */
+  readonly renew?: () => Pick<BrokerOptions, 'urls' | 'ca' | 'cert' | 'key'>;
   readonly instancePrefix: string;
 }
 

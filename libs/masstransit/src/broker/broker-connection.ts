@@ -18,6 +18,8 @@ export interface ConnectionOptions {
   /** PEM text of a client certificate and of its key. With `?auth_mechanism=external` it also is the login. */
   readonly cert?: string;
   readonly key?: string;
+  /** Asked before each round of attempts, for credentials that change while the process runs. Must not throw. */
+  readonly renew?: () => Pick<ConnectionOptions, 'urls' | 'ca' | 'cert' | 'key'>;
   /** Shown in the broker's list of connections. */
   readonly name?: string;
 }
@@ -73,6 +75,11 @@ export class BrokerConnection extends EventEmitter {
       connectionInitOptions: { wait: false },
       connectionManagerOptions: {
         connectionOptions,
+        findServers: () => {
+          const { urls, ca, cert, key } = options.renew?.() ?? options;
+          Object.assign(connectionOptions, { ca, cert, key });
+          return Promise.resolve(urls.map(withUtf8Login));
+        },
         heartbeatIntervalInSeconds: HEARTBEAT_SECONDS,
         reconnectTimeInSeconds: retrySeconds(0),
       },

@@ -15,6 +15,7 @@ import { adapterSettings, withAdapterFlags } from '../adapter-flags';
 import { withLogging } from '../log-flags';
 import { type OutboxFlags, withOutbox, withOutboxFlags } from '../outbox-flags';
 import { startTracing } from '../../tracing/start-tracing';
+import { AccessPolicy } from '../../access/access-policy';
 import { createApplication, createHttpApplication } from '../application';
 import { countersTable, showProgress } from '../counters-report';
 import { commaList, flag, wholeNumber } from '../flag';
@@ -120,7 +121,7 @@ async function hostUntilDone(paths: string[], flags: RunFlags, command: Command)
     throw new Error(`${count(setAside, 'failed run')} set aside. See 'dataflow-host errors list'.`);
 }
 
-function start(
+async function start(
   settings: HostSettings,
   flags: RunFlags,
   adapter?: AdapterSettings,
@@ -128,7 +129,9 @@ function start(
   for (const url of settings.broker?.urls ?? []) secrets.addFromUrl(url);
   if (settings.once && flags.port === undefined) return createApplication(settings);
   const http = { host: flags.host, port: flags.port ?? DEFAULT_PORT, token: tokenOf(flags) };
-  return createHttpApplication(settings, http, adapter);
+  const application = await createHttpApplication(settings, http, adapter);
+  application.get(FileDeployer).beforeReload = () => application.get(AccessPolicy).useToken(tokenOf(flags));
+  return application;
 }
 
 function tokenOf({ token: written, tokenFile }: RunFlags): string | undefined {

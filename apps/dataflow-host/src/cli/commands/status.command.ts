@@ -1,4 +1,4 @@
-import { StatisticsCache } from '@dataflow-host/dataflow';
+import { type PipelineDefinition, StatisticsCache } from '@dataflow-host/dataflow';
 import { pipelineKey } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
@@ -34,14 +34,21 @@ async function status(path: string, flags: HubFlags & { json?: boolean }): Promi
     ]),
   );
 
-  const pipelines = selected.map((entry) => {
-    const { address, placement } = entry.pipeline;
-    const queues = statistics.get(pipelineKey(address));
+  const unreportedState = ({ address, placement }: PipelineDefinition) => {
+    if (placement === 'disabled') return placement;
+    if (paused.has(address)) return 'paused';
     // A consumer that does not answer is a .NET adapter, an earlier release or a silent replica.
-    const unreported = queues?.consumers ? 'elsewhere' : settings.broker ? 'stopped' : 'unknown';
-    const state = placement === 'disabled' ? placement : paused.has(address) ? 'paused' : unreported;
-    return pipelineLine(entry, fleet, queues, state);
-  });
+    if (statistics.get(pipelineKey(address))?.consumers) return 'elsewhere';
+    return settings.broker ? 'stopped' : 'unknown';
+  };
+  const pipelines = selected.map((entry) =>
+    pipelineLine(
+      entry,
+      fleet,
+      statistics.get(pipelineKey(entry.pipeline.address)),
+      unreportedState(entry.pipeline),
+    ),
+  );
   const report = { replicas: fleet.replicas, pipelines, problems: fleet.problems };
   print(flags.json ? JSON.stringify(report) : statusText(report));
 

@@ -85,12 +85,16 @@ export class BrokerCoordination implements Coordination {
     // The broker drops a silent connection, and with it the leases, after two to three heartbeats.
     const asked = this.options.urls.map(heartbeatSecondsOf).find(Boolean);
     const heartbeat = Math.min(asked ?? HEARTBEAT_SECONDS, LONGEST_HEARTBEAT_SECONDS);
-    const urls = this.options.urls.map((text) => {
+    const withHeartbeat = (text: string): string => {
       const url = new URL(text);
       url.searchParams.set('heartbeat', String(heartbeat));
       return url.href;
-    });
-    const connection = new BrokerConnection({ ...this.options, urls }, 'leases');
+    };
+    const renew = () => {
+      const login = this.options.renew?.() ?? this.options;
+      return { ...login, urls: login.urls.map(withHeartbeat) };
+    };
+    const connection = new BrokerConnection({ ...this.options, renew }, 'leases');
     return (this.link = { connection, trust: new LeaseTrust(connection, 2 * heartbeat * 1000) });
   }
 
