@@ -38,38 +38,7 @@ export const FORM_OF_ORDER = {
   YearFirst: 'year first',
 } as const;
 
-const [MINUS, POINT, COMMA, ZERO, NINE] = [45, 46, 44, 48, 57];
-
-/**
- * The form of the cells that most files are made of, several times faster than by `formOf`: numbers without
- * thousands marks or an exponent. Undefined for all others.
- */
-export function simpleNumberForm(cell: string): CellForm | undefined {
-  const start = cell.charCodeAt(0) === MINUS ? 1 : 0;
-  let mark = -1;
-  for (let at = start; at < cell.length; at++) {
-    const char = cell.charCodeAt(at);
-    if (char >= ZERO && char <= NINE) continue;
-    if ((char !== POINT && char !== COMMA) || mark >= 0) return undefined;
-    mark = at;
-  }
-  const digits = (mark < 0 ? cell.length : mark) - start;
-  if (digits === 0 || mark === cell.length - 1) return undefined;
-  const startsWithZero = cell.charCodeAt(start) === ZERO;
-  if (startsWithZero && digits > 1) return undefined;
-  if (mark < 0) return 'whole';
-  const mayBeThousands = cell.length - mark === 4 && digits <= 3 && !startsWithZero;
-  if (cell.charCodeAt(mark) === POINT) return mayBeThousands ? 'point or thousands' : 'decimal point';
-  return mayBeThousands ? 'comma or thousands' : 'decimal comma';
-}
-
 export function formOf(cell: string): CellForm {
-  return simpleNumberForm(cell) ?? anyFormOf(cell);
-}
-
-export function anyFormOf(cell: string): CellForm {
-  // Most text is known by its first letter: no number, date or marker begins with it.
-  if (/^[a-mo-z\u00c0-\u1000]/i.test(cell)) return 'text';
   if (ISO_DATE.test(cell)) return 'plain date';
   if (MISSING.test(cell)) return 'missing';
   const [withPoint, withComma] = [NUMBER['.'].test(cell), NUMBER[','].test(cell)];
@@ -110,9 +79,6 @@ export function kindOf(form: CellForm): CellKind {
 
 /** The number with a decimal point and no thousands marks, if the cell is one. */
 export function plainNumber(cell: string, mark: DecimalMark): string | undefined {
-  const form = simpleNumberForm(cell);
-  if (form === 'whole' || (mark === '.' && form?.includes('point'))) return cell;
-  if (mark === ',' && form?.includes('comma')) return cell.replace(',', '.');
   return NUMBER[mark].test(cell)
     ? cell.replace(GROUP_MARKS[mark], '').replace(',', '.').replace('−', '-')
     : undefined;

@@ -1,10 +1,12 @@
-import type { IsNull } from '../text/null-values';
+import type { Cells } from '@dataflow-host/pipeline';
 import { type DateOrder, isoDate } from './cell-dates';
-import { type DecimalMark, plainNumber, simpleNumberForm } from './cell-forms';
+import { type DecimalMark, formOf, plainNumber } from './cell-forms';
+import type { CellGrid } from './cell-grid';
 import { looseName } from './header';
 import { checkDateOrder, checkDecimalMark, ColumnSurvey, NotationSurvey } from './notation-survey';
+import { quickFormOf } from './quick-form';
 import type { Section } from './table-reader';
-import type { Column, Table } from './table';
+import type { Table } from './table';
 
 export interface NotationSettings {
   readonly decimalSeparator?: DecimalMark;
@@ -12,13 +14,22 @@ export interface NotationSettings {
   readonly textColumns?: readonly string[];
 }
 
-/** Gives a cell in the notation of a clean file, or null for a date that does not exist. */
-export type Rewrite = (cell: string) => string | null;
+interface Rewrite {
+  /** Of a column of numbers. */
+  readonly mark?: DecimalMark;
+  /** Gives a cell in the notation of a clean file, or null for a date that does not exist. */
+  readonly of: (cell: string) => string | null;
+}
+
+export interface InvalidDate {
+  readonly slot: number;
+  readonly cell: string;
+}
 
 /** The start of a number with a comma, thousands marks or a typeset minus, or of a date that is not ISO. */
 const LOCAL_NOTATION =
   /^−|^\+\d+\.\d{3}$|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ]24)/;
-const [FIRST_LETTER, TYPESET_MINUS] = [65, 0x2212];
+const [COMMA, POINT] = [44, 46];
 const OR_KEEP_TEXT = "or list the column in 'textColumns'";
 
 /**
@@ -29,54 +40,71 @@ export class CellRewriting {
   private readonly asText: ReadonlySet<string>;
   /** The columns in which a cell has shown that the point is the decimal mark. */
   private readonly withPoints = new Set<string>();
-  /** By column name. Present once the survey has begun. */
-  private surveys?: Map<string, ColumnSurvey>;
+  /** By column name. Empty until the survey begins. */
+  private readonly surveys = new Map<string, ColumnSurvey>();
   private lastSurveyedLine = 0;
 
   constructor(
     private readonly delimiter: string,
     private readonly settings: NotationSettings,
-    private readonly isNull?: IsNull,
   ) {
     this.asText = new Set(settings.textColumns?.map(looseName));
   }
 
-  needsSurveyFor({ table, rows }: Section): boolean {
-    if (this.surveys) return false;
-    return this.columnsOf(table).some(({ name, position }) => {
-      let [hasPoint, mayHaveThousands, last] = [false, false, ''];
-      for (let i = 0; i < rows.length; i++) {
-        const cell = rows[i]!.cells[position] ?? '';
-        const first = cell.charCodeAt(0);
-        if (first >= FIRST_LETTER && first !== TYPESET_MINUS) continue;
-        const form = simpleNumberForm(cell);
+  needsSurveyFor({ table, grid }: Section): boolean {
+    if (this.surveys.size > 0) return false;
+    const cells = grid.cells();
+    const { bytes, bounds } = cells;
+    return this.columnsOf(table).some(([name, slot]) => {
+      let hasPoint = this.withPoints.has(name);
+      let mayHaveThousands = false;
+      for (let row = 0; row < grid.lines.length; row++) {
+        const place = cells.placeOf(row, slot);
+        const form = quickFormOf(bytes, bounds[place]!, bounds[place + 1]!);
         if (form === 'decimal point') hasPoint = true;
         else if (form === 'point or thousands') mayHaveThousands = true;
-        else if (form !== 'whole' && cell !== last && LOCAL_NOTATION.test((last = cell))) return true;
+        else if (form === 'decimal comma' || form === 'comma or thousands') return true;
+        else if (form === undefined && LOCAL_NOTATION.test(cells.textAt(place)!)) return true;
       }
       if (hasPoint) this.withPoints.add(name);
-      return mayHaveThousands && !this.withPoints.has(name);
+      return mayHaveThousands && !hasPoint;
     });
   }
 
-  async survey(blocks: AsyncIterable<readonly Section[]>): Promise<void> {
-    this.surveys = new Map();
-    for await (const sections of blocks) for (const section of sections) this.observe(section);
+  /** Adds to the survey the rows that it has not seen. */
+  observe({ table, grid }: Section): void {
+    const { lines } = grid;
+    if ((lines.at(-1) ?? 0) <= this.lastSurveyedLine) return;
+    const first = lines.findIndex((line) => line > this.lastSurveyedLine);
+    const cells = grid.cells();
+    const { bytes, bounds } = cells;
+    for (const [name, slot] of this.columnsOf(table)) {
+      const survey = this.surveys.get(name) ?? new ColumnSurvey(name);
+      this.surveys.set(name, survey);
+      const formOfText = withLast(formOf);
+      for (let row = first; row < lines.length; row++) {
+        const place = cells.placeOf(row, slot);
+        const form = quickFormOf(bytes, bounds[place]!, bounds[place + 1]!) ?? formOfText(cells.textAt(place)!);
+        if (!survey.count(form)) survey.observe(cells.textAt(place) ?? '', lines[row]!, form);
+      }
+    }
+    this.lastSurveyedLine = lines.at(-1)!;
   }
 
-  /** By the column's place in a record. Throws `DataError` if the file so far leaves a cell ambiguous. */
-  rewritesFor(section: Section): (Rewrite | undefined)[] | undefined {
-    const { surveys } = this;
-    if (!surveys) return undefined;
+  /** Gives by row the dates that do not exist. Throws `DataError` if the file so far leaves a cell ambiguous. */
+  rewrite(section: Section): Map<number, InvalidDate> {
+    const invalid = new Map<number, InvalidDate>();
+    if (this.surveys.size === 0) return invalid;
     // The file may have grown since the survey.
     this.observe(section);
-    const file = new NotationSurvey([...surveys.values()]);
-    return section.table.columns.map(({ name }) => {
-      const column = surveys.get(name);
-      return (
-        column && (column.kind === 'date' ? this.dateRewrite(column, file) : this.numberRewrite(column, file))
-      );
-    });
+    const file = new NotationSurvey([...this.surveys.values()]);
+    const cells = section.grid.cells();
+    for (const [name, slot] of this.columnsOf(section.table)) {
+      const column = this.surveys.get(name);
+      const rewrite = column?.kind === 'date' ? this.dateRewrite(column, file) : column && this.numberRewrite(column, file);
+      if (rewrite) rewriteColumn(section.grid, cells, slot, rewrite, invalid);
+    }
+    return invalid;
   }
 
   private dateRewrite(column: ColumnSurvey, file: NotationSurvey): Rewrite {
@@ -84,13 +112,11 @@ export class CellRewriting {
     if (dateOrder) checkDateOrder(column, dateOrder);
     const advice = `Set 'dateOrder' to DayFirst, MonthFirst or YearFirst, ${OR_KEEP_TEXT}`;
     const order = dateOrder ?? file.dateOrder(column, advice);
-    // Rows of several series follow each other with the same time.
-    let [last, rewritten]: [string, string | null] = ['', ''];
-    return (cell) => {
-      if (cell === last) return rewritten;
-      const date = isoDate((last = cell), order);
-      return (rewritten = date === undefined ? cell : date);
+    const of = (cell: string): string | null => {
+      const date = isoDate(cell, order);
+      return date === undefined ? cell : date;
     };
+    return { of: withLast(of) };
   }
 
   private numberRewrite(column: ColumnSurvey, file: NotationSurvey): Rewrite | undefined {
@@ -105,7 +131,7 @@ export class CellRewriting {
     const { decimalSeparator } = this.settings;
     if (decimalSeparator) checkDecimalMark(column, decimalSeparator);
     const mark = decimalSeparator ?? this.decimalMark(column, file);
-    return mark && ((cell) => plainNumber(cell, mark) ?? cell);
+    return mark && { mark, of: (cell) => plainNumber(cell, mark) ?? cell };
   }
 
   private decimalMark(column: ColumnSurvey, file: NotationSurvey): DecimalMark | undefined {
@@ -118,20 +144,32 @@ export class CellRewriting {
     return mark === ',' && isPair ? undefined : mark;
   }
 
-  private columnsOf(table: Table): Column[] {
-    return table.columns.filter(({ name }) => this.asText.size === 0 || !this.asText.has(looseName(name)));
+  private columnsOf({ columns }: Table): [name: string, slot: number][] {
+    return columns.flatMap(({ name }, slot) => (this.asText.has(looseName(name)) ? [] : [[name, slot]]));
   }
+}
 
-  private observe({ table, rows, faults }: Section): void {
-    const { isNull, lastSurveyedLine } = this;
-    if (rows.length === 0 || rows.at(-1)!.line <= lastSurveyedLine) return;
-    const regular = rows.filter((row) => row.line > lastSurveyedLine && !faults.has(row));
-    for (const { name, position } of this.columnsOf(table)) {
-      const survey = this.surveys!.get(name) ?? new ColumnSurvey(name);
-      this.surveys!.set(name, survey);
-      for (const { cells, line } of regular)
-        if (!isNull?.(cells[position]!)) survey.observe(cells[position]!, line);
+/** @param cells The grid before any column was rewritten. */
+function rewriteColumn(grid: CellGrid, cells: Cells, slot: number, { mark, of }: Rewrite, invalid: Map<number, InvalidDate>): void {
+  const { bytes, bounds } = cells;
+  for (let row = 0; row < grid.lines.length; row++) {
+    const place = cells.placeOf(row, slot);
+    const form = quickFormOf(bytes, bounds[place]!, bounds[place + 1]!);
+    if (mark === ',' && (form === 'decimal comma' || form === 'comma or thousands')) {
+      let at = bounds[place]!;
+      while (bytes[at] !== COMMA) at++;
+      grid.own()[at] = POINT;
+    } else if (form === undefined || form === (mark === ',' ? 'point or thousands' : 'comma or thousands')) {
+      const cell = cells.textAt(place)!;
+      const rewritten = of(cell);
+      if (rewritten === null) invalid.set(row, invalid.get(row) ?? { slot, cell });
+      else if (rewritten !== cell) grid.set(place, rewritten);
     }
-    this.lastSurveyedLine = rows.at(-1)!.line;
   }
+}
+
+/** Rows of several series follow each other with the same time, so the last answer is often the next. */
+function withLast<T>(compute: (cell: string) => T): (cell: string) => T {
+  let last: [cell: string, answer: T] | undefined;
+  return (cell) => (last?.[0] === cell ? last : (last = [cell, compute(cell)]))[1];
 }

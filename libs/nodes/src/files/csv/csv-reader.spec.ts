@@ -1,9 +1,11 @@
 import 'reflect-metadata';
 import { DataError, toPlain } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
+import { oneByOne } from '../text/file-record';
 import { LineDecoder } from '../text/text-blocks';
-import { anyFormOf, simpleNumberForm } from './cell-forms';
+import { formOf } from './cell-forms';
 import { CsvReader, type CsvSettings } from './csv-reader';
+import { quickFormOf } from './quick-form';
 
 async function read(content: string | Buffer, settings: Partial<CsvSettings> = {}, chunkSize = 65_536) {
   const bytes = Buffer.from(content);
@@ -16,7 +18,7 @@ async function read(content: string | Buffer, settings: Partial<CsvSettings> = {
   const { encoding = 'utf-8' } = settings;
   const blocks = () => new LineDecoder(encoding).blocks(open(), true);
   const reader = new CsvReader({ encoding, skipRows: 0, ...settings });
-  for await (const block of blocks()) all.push(await reader.read(block, blocks));
+  for await (const block of blocks()) all.push(oneByOne(await reader.read(block, blocks)));
   const good = all.flat().filter(({ fault }) => !fault);
   return {
     records: good.map(({ value }) => toPlain(value) as any),
@@ -444,9 +446,11 @@ describe('for any input', () => {
     await fc.assert(property, { seed: 4, numRuns: 300 });
   });
 
-  it('a simple number has the form that the full rules give it', () => {
-    const property = fc.property(text(['0', '1', '23', '456', '.', ',', '-']), (cell) => {
-      expect([undefined, anyFormOf(cell)]).toContain(simpleNumberForm(cell));
+  it('the form that is told from the bytes of a cell is the one that the full rules give it', () => {
+    const units = ['0', '1', '23', '456', '.', ',', '-', '2026-03-04', 'T', ' ', 'n', 'a', 'é', '−'];
+    const property = fc.property(fc.string({ unit: fc.constantFrom(...units), maxLength: 5 }), (cell) => {
+      const bytes = Buffer.from(`${cell}-01-01T10`);
+      expect([undefined, formOf(cell)]).toContain(quickFormOf(bytes, 0, Buffer.byteLength(cell)));
     });
     fc.assert(property, { seed: 4, numRuns: 5000 });
   });

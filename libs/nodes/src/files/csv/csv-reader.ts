@@ -1,22 +1,20 @@
-import { DataError, type Json, JsonObject } from '@dataflow-host/pipeline';
-import { Damage, showingNuls } from '../text/damage';
-import { faultyRecord, type FileRecord, type RecordReader } from '../text/file-record';
+import { DataError, Rows, Table } from '@dataflow-host/pipeline';
+import type { Entry, FileRecord, RecordReader } from '../text/file-record';
 import { type IsNull, nullMatcher } from '../text/null-values';
 import type { TextBlock } from '../text/text-blocks';
-import { CellRewriting, type NotationSettings, type Rewrite } from './cell-rewriting';
+import type { CellGrid } from './cell-grid';
+import { CellRewriting, type InvalidDate, type NotationSettings } from './cell-rewriting';
 import { findLayout, type Layout, type LayoutSettings } from './layout';
-import type { Row } from './row-splitter';
-import type { Table } from './table';
+import { type Row, RowSplitter } from './row-splitter';
 import { type Section, TableReader } from './table-reader';
 
 export type CsvSettings = LayoutSettings & NotationSettings & { readonly nullValues?: readonly string[] };
 
-/** Reads a CSV file as objects of text. Throws `DataError` if it cannot be read without a guess. */
+/** Reads a CSV file as records of text. Throws `DataError` if it cannot be read without a guess. */
 export class CsvReader implements RecordReader {
-  private readonly damage: Damage;
   private readonly isNull?: IsNull;
-  /** The text so far, while it is blank. */
-  private start = '';
+  /** The blocks so far, while they are blank. */
+  private readonly start: TextBlock[] = [];
   private found?: { layout: Layout; tables: TableReader; rewriting: CellRewriting };
 
   /** @param onLayout Is told what was found, before the first record. */
@@ -24,7 +22,6 @@ export class CsvReader implements RecordReader {
     private readonly settings: CsvSettings,
     private readonly onLayout?: (layout: Layout) => void,
   ) {
-    this.damage = new Damage(settings.encoding);
     this.isNull = nullMatcher(settings.nullValues);
   }
 
@@ -32,103 +29,102 @@ export class CsvReader implements RecordReader {
     return this.found?.tables.isHolding ?? false;
   }
 
-  async read(block: TextBlock, wholeFile: () => AsyncIterable<TextBlock>): Promise<FileRecord[]> {
-    this.damage.observe(block);
+  async read(block: TextBlock, wholeFile: () => AsyncIterable<TextBlock>): Promise<Entry[]> {
     const isFirst = !this.found;
-    if (isFirst) block = { ...block, text: (this.start += block.text) };
+    this.start.push(block);
     const found = (this.found ??= this.begin());
     if (!found) return [];
     const { layout, tables, rewriting } = found;
-    const sections = tables.read(block);
+    const sections = this.start.splice(0).flatMap((each) => this.sectionsOf(each, tables));
     if (isFirst) refuseIfNothingFits(sections);
-    if (sections.some((section) => rewriting.needsSurveyFor(section)))
-      await rewriting.survey(sectionsOf(wholeFile(), new TableReader(layout, this.settings.columns)));
-    const records: FileRecord[] = [];
-    for (const section of sections) this.addRecords(section, rewriting.rewritesFor(section), records);
-    return records;
+    if (sections.some((section) => rewriting.needsSurveyFor(section))) {
+      const again = new TableReader(layout, this.settings);
+      for await (const each of wholeFile()) for (const section of this.sectionsOf(each, again)) rewriting.observe(section);
+    }
+    return sections.flatMap((section) => this.entriesOf(section, rewriting.rewrite(section)));
   }
 
   private begin(): CsvReader['found'] {
     const { settings } = this;
-    const layout = findLayout(this.start.normalize(), settings);
+    const layout = findLayout(this.start.reduce((all, { text }) => all + text, '').normalize(), settings);
     if (!layout) return undefined;
-    this.start = '';
     this.onLayout?.(layout);
-    const rewriting = new CellRewriting(layout.delimiter, settings, this.isNull);
-    return { layout, tables: new TableReader(layout, settings.columns), rewriting };
+    const rewriting = new CellRewriting(layout.delimiter, settings);
+    return { layout, tables: new TableReader(layout, settings), rewriting };
   }
 
-  private addRecords(
-    { table, rows, faults }: Section,
-    rewrites: (Rewrite | undefined)[] | undefined,
-    records: FileRecord[],
-  ): void {
-    const keysSize = table.shape.labels.join('""').length;
-    for (const row of rows) {
-      const fault = faults.size > 0 ? faults.get(row) : undefined;
-      const damage = this.damage.isPossible ? this.damageIn(row, fault ? undefined : table) : undefined;
-      if (damage) records.push(damage);
-      else if (fault) records.push(this.faulty(row, fault.code, `Line ${row.line} ${fault.reason}`));
-      else records.push(this.recordOf(row, table, rewrites, keysSize));
-    }
+  private sectionsOf(block: TextBlock, tables: TableReader): Section[] {
+    const sections = tables.read(block);
+    if (this.isNull) for (const { grid } of sections) markNulls(grid, this.isNull);
+    return sections;
   }
 
-  private recordOf(
-    row: Row,
-    { columns, shape, isInOrder }: Table,
-    rewrites: (Rewrite | undefined)[] | undefined,
-    size: number,
-  ): FileRecord {
-    const { line, cells } = row;
-    if (isInOrder && cells.length === columns.length && !rewrites && !this.isNull) {
-      for (let slot = 0; slot < cells.length; slot++) size += cells[slot]!.length;
-      return { line, value: JsonObject.ofShape(shape, cells), size };
-    }
-    const values = new Array<Json>(columns.length);
-    for (let slot = 0; slot < columns.length; slot++) {
-      const cell = cells[columns[slot]!.position]!;
-      const rewrite = rewrites?.[slot];
-      size += cell.length;
-      if (this.isNull?.(cell)) values[slot] = null;
-      else if ((values[slot] = rewrite ? rewrite(cell) : cell) === null) {
-        const place = `Line ${line} has '${cell}' in column '${columns[slot]!.name}'`;
-        return this.faulty(row, 'CSV_INVALID_DATE', `${place}, no date in that column's order`);
+  /** Runs of rows in the order of their lines, and between them the faults and the rows that no table holds. */
+  private entriesOf({ table: { shape, columns }, grid, faults }: Section, invalid: Map<number, InvalidDate>): Entry[] {
+    const { lines } = grid;
+    const table = new Table(grid.cells(), shape);
+    const keysSize = shape.labels.join('""').length;
+    const sizeOf = (row: number): number => {
+      const bounds = grid.bounds.subarray(row * grid.width * 2, (row + 1) * grid.width * 2);
+      return bounds.reduce((size, bound, i) => size + (i % 2 ? bound : -bound), keysSize);
+    };
+    const entries: Entry[] = [];
+    let from = 0;
+    const addRowsUpTo = (to: number): void => {
+      if (to > from) entries.push({ line: lines[from]!, rows: new Rows(table, from, to), lines, size: sizeOf(from) });
+      from = to;
+    };
+    const single = (row: number): FileRecord => {
+      const line = lines[row]!;
+      const date = invalid.get(row);
+      if (!date) return { line, value: table.recordAt(row), size: sizeOf(row) };
+      const place = `Line ${line} has '${date.cell}' in column '${columns[date.slot]!.name}'`;
+      const fault = { code: 'CSV_INVALID_DATE', message: `${place}, no date in that column's order` };
+      return this.found!.tables.faulty(this.writtenRow(grid, row, date.slot), fault);
+    };
+
+    const singles = [...new Set([...grid.unusual, ...invalid.keys()])].sort((a, b) => b - a);
+    const addUpToLine = (line: number): void => {
+      for (let row; (row = singles.at(-1)) !== undefined && lines[row]! < line; from++) {
+        addRowsUpTo(singles.pop()!);
+        entries.push(single(row));
       }
+      let to = line === Infinity ? lines.length : from;
+      while (to < lines.length && lines[to]! < line) to++;
+      addRowsUpTo(to);
+    };
+    for (const fault of faults) {
+      addUpToLine(fault.line);
+      entries.push(fault);
     }
-    return { line, value: JsonObject.ofShape(shape, values), size };
+    addUpToLine(Infinity);
+    return entries;
   }
 
-  /** Bytes of another encoding matter only in the columns that are read. */
-  private damageIn(row: Row, table?: Table): FileRecord | undefined {
-    const { cells, line } = row;
-    const matter = !table || cells.some((cell) => cell.includes('\0'));
-    const text = (matter ? cells : table.columns.map(({ position }) => cells[position])).join();
-    const fault = this.damage.faultOf(text, line);
-    return fault && this.faulty(row, fault.code, fault.message);
-  }
-
-  private faulty({ line, cells, isBroken }: Row, code: string, message: string): FileRecord {
-    const { delimiter } = this.found!.layout;
-    const written = cells.map((cell) =>
-      !isBroken && (cell.includes(delimiter) || /["\r\n]/.test(cell))
-        ? `"${cell.replaceAll('"', '""')}"`
-        : cell,
-    );
-    return faultyRecord(line, showingNuls(written.join(delimiter)), code, message);
+  /** @param slot That of a cell which is still where it was read. */
+  private writtenRow({ source, bounds, width, lines, splitRows }: CellGrid, row: number, slot: number): Row {
+    if (splitRows.has(row)) return splitRows.get(row)!;
+    const isInLine = (at: number): boolean => at >= 0 && source[at] !== 10 && source[at] !== 13;
+    let start = bounds[(row * width + slot) * 2]!;
+    let end = start;
+    while (isInLine(start - 1)) start--;
+    while (isInLine(end)) end++;
+    const [split] = new RowSplitter(this.found!.layout.delimiter).split(source.toString('utf8', start, end), true);
+    return { line: lines[row]!, cells: split!.cells };
   }
 }
 
-async function* sectionsOf(blocks: AsyncIterable<TextBlock>, tables: TableReader): AsyncGenerator<Section[]> {
-  for await (const block of blocks) yield tables.read(block);
+function markNulls(grid: CellGrid, isNull: IsNull): void {
+  const cells = grid.cells();
+  for (let place = 0; place < grid.lines.length * grid.width * 2; place += 2)
+    if (isNull(cells.textAt(place)!)) grid.set(place, null);
 }
 
 /** If every row has the wrong width, the fault is in the options or the header, and not in the rows. */
-function refuseIfNothingFits([section, ...others]: Section[]): void {
-  const ragged = [...(section?.faults ?? [])].filter(([, { code }]) => code === 'CSV_RAGGED_ROW');
-  if (others.length > 0 || ragged.length < 2 || ragged.length < section!.rows.length) return;
-  const [{ line }, { reason }] = ragged[0]!;
-  throw new DataError(
-    'CSV_RAGGED_ROW',
-    `No row fits: line ${line} ${reason}. Check 'delimiter', 'columns' and 'skipRows'`,
-  );
+function refuseIfNothingFits(sections: readonly Section[]): void {
+  const faults = sections.flatMap((section) => section.faults.map(({ fault }) => fault!));
+  const hasRecords = sections.some(({ grid }) => grid.lines.length > 0);
+  if (hasRecords || faults.length < 2 || faults.some(({ code }) => code !== 'CSV_RAGGED_ROW')) return;
+  const advice = "Check 'delimiter', 'columns' and 'skipRows'";
+  throw new DataError('CSV_RAGGED_ROW', `No row fits: ${faults[0]!.message.replace('Line', 'line')}. ${advice}`);
 }

@@ -20,8 +20,14 @@ export class ColumnSurvey {
 
   constructor(readonly name: string) {}
 
-  observe(cell: string, line: number): void {
-    const form = formOf(cell);
+  /** Counts one more cell of `form` without a look at it. False if `observe` must see it. */
+  count(form: CellForm): boolean {
+    const sighting = form === 'text' && this.markers.size <= MOST_MARKERS ? undefined : this.seen.get(form);
+    if (sighting) sighting.count++;
+    return sighting !== undefined;
+  }
+
+  observe(cell: string, line: number, form = formOf(cell)): void {
     if (form === 'text' && this.markers.size <= MOST_MARKERS) this.markers.add(cell);
     const sighting = this.seen.get(form);
     if (sighting) sighting.count++;

@@ -23,7 +23,8 @@ export function isBlank({ cells }: Row): boolean {
 export class RowSplitter {
   /** The start of a row whose quote is still open. */
   pending = '';
-  private line = 1;
+  /** The number of the next line. */
+  line = 1;
   private text = '';
   private at = 0;
   /** How many cells the last row had. */

@@ -15,6 +15,19 @@ export interface RowFault {
   readonly reason: string;
 }
 
+/** What makes a row a record beyond doubt, in terms that can be checked on its bytes. */
+export interface PlainRow {
+  /** Of the columns. */
+  readonly positions: readonly number[];
+  /** Any further cells are empty. */
+  readonly leastCells: number;
+  readonly mostCells: number;
+  /** The position of a cell that begins with a digit, perhaps after a minus. */
+  readonly probe: number;
+  readonly shortestProbe: number;
+  readonly mayBeEmpty: boolean;
+}
+
 const SUMMARY =
   /^[$#*\s]*(?:(?:grand |sub)?totals?|summe?|gesamt(?:summe)?|average|avg|mean|mittel(?:wert)?|m(?:in|ax)(?:imum)?|(?:\w+[ _])?count|anzahl|rows|records|end|ende|eof)[$:*\s]*\d*$/i;
 const SHORTEST_DATE = '1/1/26'.length;
@@ -24,8 +37,6 @@ const TOTALS_ROW = { code: 'CSV_TOTALS_ROW', reason: 'is a row of totals or labe
 export class Table {
   readonly columns: readonly Column[];
   readonly shape: Shape;
-  /** The columns are the first cells of a row, in their order. */
-  readonly isInOrder: boolean;
   readonly sample: TableSample;
   /** Up to the last column that has a name or values. */
   private readonly width: number;
@@ -61,11 +72,22 @@ export class Table {
       this.columns = distinctNames(names.slice(0, this.width)).map((name, position) => ({ name, position }));
     }
     this.shape = new Shape(this.columns.map(({ name }) => interned(name)));
-    this.isInOrder = this.columns.every(({ position }, slot) => position === slot);
     this.names = new Set(names.filter(Boolean).map(looseName));
     const { kinds } = this.sample;
     this.hasDates = kinds.includes('date');
     this.probe = kinds.indexOf(this.hasDates ? 'date' : 'number');
+  }
+
+  /** Undefined for a table of text alone, and for one whose header could pass for a record. */
+  get plainRow(): PlainRow | undefined {
+    const { probe, hasDates } = this;
+    if (probe < 0 || probe >= this.width || /^-?\d/.test(this.header?.cells[probe] ?? '')) return undefined;
+    const positions = this.columns.map(({ position }) => position);
+    if (new Set(positions).size < positions.length) return undefined;
+    const [leastCells, mostCells] = [this.width, this.paddedWidth];
+    // Without dates, an empty cell is what tells a row of totals.
+    const mayBeEmpty = hasDates || probe === 0;
+    return { positions, leastCells, mostCells, probe, shortestProbe: hasDates ? SHORTEST_DATE : 1, mayBeEmpty };
   }
 
   /** A quick test that nearly every record passes, and no header, total or ragged row. */

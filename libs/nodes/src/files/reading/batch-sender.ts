@@ -2,13 +2,13 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   type DataError,
   IntegerArray,
-  type Json,
   JsonArray,
   JsonObject,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
 import { BATCHES_IN_FLIGHT, LARGEST_BATCH_BYTES, RunWindow } from '../../connector';
-import type { FileRecord } from '../text/file-record';
+import { type Entry, lastLineOf, oneByOne } from '../text/file-record';
+import { Batch } from './batch';
 import type { CrashGuard } from './crash-guard';
 import type { Shift } from './shift';
 
@@ -23,8 +23,7 @@ export interface Delivery {
 
 /** Runs the pipeline on the records of one file, in order and a few batches at a time. */
 export class BatchSender {
-  private batch: FileRecord[] = [];
-  private size = 0;
+  private batch = new Batch();
   private isRetry: boolean;
   readonly window = new RunWindow();
 
@@ -37,30 +36,37 @@ export class BatchSender {
   }
 
   /** Waits while the pipeline is behind, which holds up reading. */
-  async add(records: readonly FileRecord[]): Promise<void> {
-    const { batchSize } = this.shift.options;
-    for (let i = 0; i < records.length; i++) {
-      const record = records[i]!;
-      const isSuspect = this.guard.suspects(this.delivery.file, record);
-      if (isSuspect && this.batch.at(-1)?.line !== record.line) await this.flush();
-      this.batch.push(isSuspect ? this.guard.judged(record) : record);
-      this.size += record.size;
-      const isFull = isSuspect || this.batch.length >= batchSize || this.size >= LARGEST_BATCH_BYTES;
+  async add(entries: readonly Entry[]): Promise<void> {
+    const { guard } = this;
+    const { file } = this.delivery;
+    const hasSuspects = guard.suspectsAnyOf(file, entries[0]!.line, lastLineOf(entries.at(-1)!));
+    const all = hasSuspects ? oneByOne(entries) : entries;
+    for (let i = 0; i < all.length; i++) {
+      const entry = all[i]!;
+      if ('rows' in entry) {
+        for (let taken = 0; taken < entry.rows.length; ) {
+          taken += this.batch.addRows(entry, taken, this.shift.options.batchSize);
+          if (this.isFull) await this.flush();
+        }
+        continue;
+      }
+      const isSuspect = hasSuspects && guard.suspects(file, entry.line);
+      if (isSuspect && this.batch.lastLine !== entry.line) await this.flush();
+      this.batch.add(isSuspect ? guard.judged(entry) : entry);
       // Progress counts in lines, and a damaged line can give two records.
-      if (isFull && records[i + 1]?.line !== record.line) await this.flush();
+      if ((isSuspect || this.isFull) && all[i + 1]?.line !== entry.line) await this.flush();
     }
   }
 
   async flush(): Promise<void> {
     const { batch, guard } = this;
-    if (batch.length === 0) return;
+    const { firstLine, lastLine } = batch;
+    if (batch.count === 0) return;
     this.shift.stopped.throwIfAborted();
-    this.batch = [];
-    this.size = 0;
-    const isAlone = this.isRetry || guard.isCareful || guard.suspects(this.delivery.file, batch[0]!);
+    this.batch = new Batch();
+    const isAlone = this.isRetry || guard.isCareful || guard.suspects(this.delivery.file, firstLine);
     if (isAlone) await this.window.downTo(0);
-    await guard.begin(this.delivery.file, batch);
-    const lastLine = batch.at(-1)!.line;
+    await guard.begin(this.delivery.file, firstLine, lastLine);
     void this.window.add(this.run(batch), () => {
       this.isRetry = false;
       return this.delivery.onConfirmed(lastLine);
@@ -81,39 +87,30 @@ export class BatchSender {
       file,
       identity,
     };
-    return this.send(identity, [], [], [rejection]);
+    return this.send(identity, JsonArray.empty, [], [rejection]);
   }
 
-  private run(batch: readonly FileRecord[]): Promise<void> {
+  private get isFull(): boolean {
+    return this.batch.count >= this.shift.options.batchSize || this.batch.size >= LARGEST_BATCH_BYTES;
+  }
+
+  private run({ records, lines, faulty, firstLine }: Batch): Promise<void> {
     const { file, version } = this.delivery;
     const { node } = this.shift;
-    const records: Json[] = [];
-    const lines: number[] = [];
-    const rejected: RejectedRecord[] = [];
-    for (const { line, value, fault } of batch) {
-      if (fault) {
-        const identity = `${file}:${version}:${line}${rejected.at(-1)?.line === line ? '+' : ''}`;
-        rejected.push({ record: value, ...fault, node, file, line, identity });
-      } else {
-        records.push(value);
-        lines.push(line);
-      }
-    }
-    return this.send(`${file}:${version}:${batch[0]!.line}`, records, lines, rejected);
+    const rejected = faulty.map(({ line, value, fault }, i): RejectedRecord => {
+      const identity = `${file}:${version}:${line}${faulty[i - 1]?.line === line ? '+' : ''}`;
+      return { record: value, ...fault!, node, file, line, identity };
+    });
+    return this.send(`${file}:${version}:${firstLine}`, records, lines, rejected);
   }
 
-  private async send(
-    key: string,
-    records: Json[],
-    lines: number[],
-    rejected: RejectedRecord[],
-  ): Promise<void> {
+  private async send(key: string, records: JsonArray, lines: number[], rejected: RejectedRecord[]): Promise<void> {
     const { file, version } = this.delivery;
     const { host, node } = this.shift;
     const origin = JsonObject.of({ file, version, lines: new IntegerArray(lines) });
     const recordCount = records.length + rejected.length;
     await host.run({
-      input: JsonObject.of({ records: JsonArray.of(records), origin }),
+      input: JsonObject.of({ records, origin }),
       onFailure: 'error-route',
       // To run the batch again for its error records' sake would repeat its good ones.
       waitsForErrorStore: !host.isOnce,

@@ -29,10 +29,15 @@ export class CrashGuard {
     return this.last !== undefined && performance.now() < (this.carefulUntil ?? Infinity);
   }
 
-  /** Whether the record was in hand at the last death, and so must run by itself. */
-  suspects(file: string, { line }: FileRecord): boolean {
+  /** Whether some of these lines were in hand at the last death. */
+  suspectsAnyOf(file: string, firstLine: number, lastLine: number): boolean {
     const batch = this.last?.batch;
-    return batch?.file === file && line >= batch.firstLine && line <= batch.lastLine;
+    return batch?.file === file && lastLine >= batch.firstLine && firstLine <= batch.lastLine;
+  }
+
+  /** Whether the record was in hand at the last death, and so must run by itself. */
+  suspects(file: string, line: number): boolean {
+    return this.suspectsAnyOf(file, line, line);
   }
 
   /** The record as an error record, if it alone has been in hand at the last two deaths. */
@@ -44,11 +49,11 @@ export class CrashGuard {
   }
 
   /** Called before each batch. Gives a promise if the note has to be stored first. */
-  begin(file: string, records: readonly FileRecord[]): Promise<void> | undefined {
+  begin(file: string, firstLine: number, lastLine: number): Promise<void> | undefined {
     const { attempts } = this.shift.memory;
-    const isSuspect = this.suspects(file, records[0]!);
+    const isSuspect = this.suspects(file, firstLine);
     if (isSuspect || this.isCareful) {
-      const batch = { file, firstLine: records[0]!.line, lastLine: records.at(-1)!.line };
+      const batch = { file, firstLine, lastLine };
       const { deaths, batch: before } = this.last!;
       const wasAlone = before?.firstLine === before?.lastLine;
       const counted = wasAlone ? Math.max(deaths + 1, DEATHS_OVER_A_BATCH) : DEATHS_OVER_A_BATCH;

@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { CsvReader } from '../csv/csv-reader';
 import { looseName } from '../csv/header';
 import type { Content } from '../memory/file-progress';
-import type { FileRecord, RecordReader } from '../text/file-record';
+import type { Entry, RecordReader } from '../text/file-record';
 import { JsonLinesReader } from '../text/json-lines-reader';
 import { LocalTimeReader } from '../text/local-times';
 import { LineDecoder } from '../text/text-blocks';
@@ -46,7 +46,7 @@ export class FileCursor {
   }
 
   /** The records from here to the end of the file, a block at a time. */
-  async *records(bytes: FileBytes, isFinished: boolean): AsyncGenerator<FileRecord[]> {
+  async *records(bytes: FileBytes, isFinished: boolean): AsyncGenerator<Entry[]> {
     const wholeFile = () => new LineDecoder(this.options.encoding).blocks(bytes.range(0), isFinished);
     for await (const block of this.decoder.blocks(bytes.range(this.content.size), isFinished)) {
       const records = await this.reader.read(block, wholeFile);

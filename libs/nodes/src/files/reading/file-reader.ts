@@ -1,6 +1,7 @@
 import { DataError } from '@dataflow-host/pipeline';
 import type { FileProgress } from '../memory/file-progress';
 import { UNDECODABLE } from '../text/encoding';
+import { lastLineOf, oneByOne } from '../text/file-record';
 import { BatchSender } from './batch-sender';
 import type { CrashGuard } from './crash-guard';
 import { EDGE_BYTES, FileBytes, FileChangedError } from './file-bytes';
@@ -154,8 +155,9 @@ export class FileReader {
     this.remember({});
     try {
       for await (const records of cursor.records(this.bytes, isFinished)) {
-        const hasConfirmed = records.length > 0 && records[0]!.line <= confirmed;
-        await sender.add(hasConfirmed ? records.filter(({ line }) => line > confirmed) : records);
+        if (records.length === 0 || lastLineOf(records.at(-1)!) <= confirmed) continue;
+        const hasConfirmed = records[0]!.line <= confirmed;
+        await sender.add(hasConfirmed ? oneByOne(records).filter(({ line }) => line > confirmed) : records);
       }
       await sender.flush();
     } catch (error) {

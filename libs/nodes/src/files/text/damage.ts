@@ -1,25 +1,25 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { DataError } from '@dataflow-host/pipeline';
-import { UNDECODABLE, wrongEncoding } from './encoding';
+import { isUtf8Name, UNDECODABLE, wrongEncoding } from './encoding';
 import type { Fault } from './file-record';
 import type { TextBlock } from './text-blocks';
 
 /** Tells a line that is damaged from a file that is read in the wrong encoding. */
 export class Damage {
-  /** Until then no line needs a look. */
-  isPossible = false;
   private hasWrongBytes = false;
   private showsUtf8 = false;
 
   constructor(private readonly encoding: string) {}
 
-  observe({ text, bytes }: TextBlock): void {
-    const isUndecodable = text.includes(UNDECODABLE);
-    this.isPossible ||= isUndecodable || text.includes('\0');
-    const isUtf8Expected = /^utf-?8$/.test(this.encoding);
-    this.hasWrongBytes ||= isUndecodable && !(isUtf8Expected && isUtf8(bytes));
-    // Text in another encoding hardly ever holds a valid sequence of UTF-8.
-    this.showsUtf8 ||= isUtf8Expected && !isAscii(bytes) && /[\u00a0-\u024f\u2010-\u20bf]/.test(text);
+  observe(block: TextBlock): void {
+    if (block.isAscii) return;
+    const isExpected = isUtf8Name(this.encoding);
+    if (isExpected && isUtf8(block.bytes)) this.showsUtf8 ||= block.bytes.length > 0;
+    else {
+      this.hasWrongBytes ||= block.text.includes(UNDECODABLE);
+      // Text in another encoding hardly ever holds a valid sequence of UTF-8.
+      this.showsUtf8 ||= isExpected && /[\u00a0-\u024f\u2010-\u20bf]/.test(block.text);
+    }
   }
 
   /** Throws `DataError` if the cause is the set-up, which every further line would suffer from. */

@@ -10,6 +10,8 @@ export const encodingName = types.scalarType({ kind: 'text' }, (written): string
   throw new Error(`'${written}' is not a known encoding, such as utf-8, utf-16 or windows-1252`);
 });
 
+export const isUtf8Name = (encoding: string): boolean => /^utf-?8$/.test(encoding);
+
 /** Completes "Line 2 …". */
 export function wrongEncoding(encoding: string): string {
   return `has bytes that are not ${encoding}. Set 'encoding', for example to windows-1252 or utf-16`;

@@ -7,7 +7,7 @@ import {
   parseJson,
 } from '@dataflow-host/pipeline';
 import { Damage, showingNuls, splitAtNuls } from './damage';
-import { wrongEncoding } from './encoding';
+import { UNDECODABLE, wrongEncoding } from './encoding';
 import { faultyRecord, type FileRecord, type RecordReader } from './file-record';
 import { type IsNull, nullMatcher } from './null-values';
 import { linesOf, type TextBlock } from './text-blocks';
@@ -23,6 +23,7 @@ export class JsonLinesReader implements RecordReader {
   private readonly damage: Damage;
   private readonly isNull?: IsNull;
   private line = 0;
+  private mayBeDamaged = false;
 
   constructor(private readonly settings: { readonly encoding: string; readonly nullValues?: string[] }) {
     this.damage = new Damage(settings.encoding);
@@ -32,10 +33,11 @@ export class JsonLinesReader implements RecordReader {
   read(block: TextBlock): FileRecord[] {
     if (this.line === 0) this.checkStart(block.text);
     this.damage.observe(block);
+    this.mayBeDamaged = block.text.includes('\0') || block.text.includes(UNDECODABLE);
     const records: FileRecord[] = [];
     for (let text of linesOf(block.text)) {
       this.line++;
-      if (this.damage.isPossible && text[0] === '\0') {
+      if (this.mayBeDamaged && text[0] === '\0') {
         const [nuls, rest] = splitAtNuls(text);
         records.push(this.recordOf(nuls));
         text = rest;
@@ -58,7 +60,7 @@ export class JsonLinesReader implements RecordReader {
 
   private recordOf(text: string): FileRecord {
     const { line, damage } = this;
-    const fault = damage.isPossible ? damage.faultOf(text, line) : undefined;
+    const fault = this.mayBeDamaged ? damage.faultOf(text, line) : undefined;
     if (fault) return faultyRecord(line, showingNuls(text), fault.code, fault.message);
     try {
       return { line, value: this.withNulls(parseJson(text, DEEPEST_RECORD)), size: text.length };

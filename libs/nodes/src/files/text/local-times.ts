@@ -1,6 +1,6 @@
 import { DataError, type Json, JsonObject, stringifyJson } from '@dataflow-host/pipeline';
 import { DateTime, type TimeZone } from '../../values';
-import type { Fault, FileRecord, RecordReader } from './file-record';
+import { type Fault, type FileRecord, oneByOne, type RecordReader } from './file-record';
 import type { TextBlock } from './text-blocks';
 import { TimeSeries } from './time-series';
 
@@ -44,7 +44,7 @@ export class LocalTimeReader implements RecordReader {
 
   async read(block: TextBlock, wholeFile: () => AsyncIterable<TextBlock>): Promise<FileRecord[]> {
     const { held } = this;
-    for (const record of await this.reader.read(block, wholeFile)) held.push(this.convert(record));
+    for (const record of oneByOne(await this.reader.read(block, wholeFile))) held.push(this.convert(record));
     if (block.isLast || held.length > MOST_HELD)
       for (const byKey of this.series.values()) for (const series of byKey.values()) series.giveUp();
     const waiting = held.findIndex(({ open }) => open > 0);

@@ -1,23 +1,42 @@
+import { isAscii } from 'node:buffer';
 import { DataError } from '@dataflow-host/pipeline';
 import iconv from 'iconv-lite';
+import { isUtf8Name } from './encoding';
 
 /** In bytes, or characters once decoded. It bounds the memory that a file without line ends can take. */
 export const LONGEST_ROW = 4 * 1024 * 1024;
-/** Small enough that a block's rows are garbage before the collector has to move them. */
-const BLOCK_BYTES = 64 * 1024;
+/** The first block is a sample of the file, and gets a closer look than the others. */
+const FIRST_BLOCK_BYTES = 64 * 1024;
+const BLOCK_BYTES = 192 * 1024;
 const [LINE_FEED, RETURN] = [10, 13];
 
 export const LINE_END = /\r\n|\n|\r/g;
 
-export interface TextBlock {
-  /** Whole lines. */
-  readonly text: string;
-  /** What `text` was decoded from. */
-  readonly bytes: Buffer;
-  /** The file has no further line for now. */
-  readonly isAtEnd: boolean;
-  /** Nor will it get one, so a last line counts without a line end. */
-  readonly isLast: boolean;
+/** Whole lines of a file. */
+export class TextBlock {
+  private decoded?: string;
+
+  /**
+   * @param bytes As they stand in the file.
+   * @param isAtEnd The file has no further line for now.
+   * @param isLast Nor will it get one, so a last line counts without a line end.
+   * @param content The text, or its bytes if they are meant to be UTF-8.
+   */
+  constructor(
+    readonly bytes: Buffer,
+    readonly isAtEnd: boolean,
+    readonly isLast: boolean,
+    private readonly content: string | Buffer,
+    readonly isAscii = false,
+  ) {}
+
+  get text(): string {
+    return (this.decoded ??= this.content.toString());
+  }
+
+  get utf8(): Buffer | undefined {
+    return typeof this.content === 'string' ? undefined : this.content;
+  }
 }
 
 /**
@@ -57,15 +76,14 @@ export class LineDecoder {
     return bytes.length < this.unit || this.isLineEnd(bytes, bytes.length - this.unit);
   }
 
-  /** Whether the character at `at` is a CR or LF, in either byte order. */
   private isLineEnd(bytes: Buffer, at: number): boolean {
+    return this.codesAt(bytes, at).some((code) => code === LINE_FEED || code === RETURN);
+  }
+
+  /** The character at `at` in either byte order. */
+  private codesAt(bytes: Buffer, at: number): number[] {
     const { unit } = this;
-    return (
-      at + unit <= bytes.length &&
-      [bytes.readUIntLE(at, unit), bytes.readUIntBE(at, unit)].some(
-        (code) => code === LINE_FEED || code === RETURN,
-      )
-    );
+    return at < 0 || at + unit > bytes.length ? [] : [bytes.readUIntLE(at, unit), bytes.readUIntBE(at, unit)];
   }
 
   /** Whether a line that ended at `at` for want of more bytes has got more characters since. */
@@ -77,7 +95,7 @@ export class LineDecoder {
   private endOfBlock(bytes: Buffer): number {
     const { unit } = this;
     for (const code of [LINE_FEED, RETURN]) {
-      for (let at = BLOCK_BYTES; (at = bytes.indexOf(code, at)) >= 0; at++) {
+      for (let at = this.isAtStart ? FIRST_BLOCK_BYTES : BLOCK_BYTES; (at = bytes.indexOf(code, at)) >= 0; at++) {
         const end = at - (at % unit) + unit;
         if (end < bytes.length && this.isLineEnd(bytes, end - unit)) return end;
       }
@@ -86,15 +104,20 @@ export class LineDecoder {
   }
 
   private block(bytes: Buffer, isAtEnd: boolean, isLast: boolean): TextBlock {
-    let text = iconv.decode(bytes, this.encoding, { stripBOM: this.isAtStart });
-    if (text === '') return { text, bytes, isAtEnd, isLast };
+    if (bytes.length === 0) return new TextBlock(bytes, isAtEnd, isLast, '');
+    const { isAtStart, isAfterReturn, unit } = this;
     // Only the start of a file tells its byte order.
-    if (this.isAtStart && /^utf-?(?:16|32)$/.test(this.encoding))
-      this.encoding += text === iconv.decode(bytes, `${this.encoding}be`) ? 'be' : 'le';
-    if (this.isAfterReturn && text[0] === '\n') text = text.slice(1);
+    if (isAtStart && /^utf-?(?:16|32)$/.test(this.encoding)) {
+      const isBig = iconv.decode(bytes, this.encoding) === iconv.decode(bytes, `${this.encoding}be`);
+      this.encoding += isBig ? 'be' : 'le';
+    }
+    const own = isAfterReturn && this.codesAt(bytes, 0).includes(LINE_FEED) ? bytes.subarray(unit) : bytes;
     this.isAtStart = false;
-    this.isAfterReturn = text.endsWith('\r');
-    return { text, bytes, isAtEnd, isLast };
+    this.isAfterReturn = this.codesAt(bytes, bytes.length - unit).includes(RETURN);
+    const isPlain = unit === 1 && isAscii(own);
+    const needsDecoding = !isPlain && (isAtStart || !isUtf8Name(this.encoding));
+    const content = needsDecoding ? iconv.decode(own, this.encoding, { stripBOM: isAtStart }) : own;
+    return new TextBlock(bytes, isAtEnd, isLast, content, isPlain);
   }
 }
 

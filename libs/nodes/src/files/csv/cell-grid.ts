@@ -1,0 +1,83 @@
+import { Cells, LONGEST_CELL, NULL_CELL } from '@dataflow-host/pipeline';
+import type { Row } from './row-splitter';
+import type { Column } from './table';
+
+const NEEDS_ESCAPE = /[^ !#-[\]-\uffff]/;
+/** `Cells` are read four bytes at a time. */
+const SPARE_BYTES = 3;
+const FIRST_ROWS = 64;
+
+/**
+ * The cells of the records below one header, for one block of a file. Most stay in the bytes that they were read
+ * from, so that no string and no object is made for them.
+ */
+export class CellGrid {
+  readonly width: number;
+  /** The line of each row. */
+  readonly lines: number[] = [];
+  /** By index: the rows that were not scanned from `source`. */
+  readonly splitRows = new Map<number, Row>();
+  /** The rows with a cell that `Cells` cannot hold. */
+  readonly unusual = new Set<number>();
+  /** As in `Cells`. */
+  bounds: Int32Array;
+  longest = 0;
+  /** `source` until a cell is changed or added. */
+  private bytes: Buffer;
+  private used: number;
+
+  /** @param source Whole lines in UTF-8. */
+  constructor(
+    readonly source: Buffer,
+    private readonly columns: readonly Column[],
+  ) {
+    this.width = columns.length;
+    this.bytes = source;
+    this.used = source.length;
+    this.bounds = new Int32Array(this.width * 2 * FIRST_ROWS);
+  }
+
+  /** Makes room in `bounds` for so many further rows, if there is none for the next. */
+  reserve(rows = this.lines.length): Int32Array {
+    const { bounds, lines, width } = this;
+    if ((lines.length + 1) * width * 2 <= bounds.length) return bounds;
+    this.bounds = new Int32Array((lines.length + Math.max(rows, FIRST_ROWS)) * width * 2);
+    this.bounds.set(bounds);
+    return this.bounds;
+  }
+
+  add(row: Row): void {
+    this.reserve();
+    const index = this.lines.push(row.line) - 1;
+    this.splitRows.set(index, row);
+    this.columns.forEach(({ position }, slot) => this.set((index * this.width + slot) * 2, row.cells[position]!));
+  }
+
+  /** @param place As in `Cells`. */
+  set(place: number, text: string | null): void {
+    const { bounds } = this;
+    if (text === null) return void bounds.fill(NULL_CELL, place, place + 2);
+    const length = this.own(text.length * 3).write(text, this.used);
+    bounds[place] = this.used;
+    bounds[place + 1] = this.used += length;
+    if (length > LONGEST_CELL || NEEDS_ESCAPE.test(text)) this.unusual.add(Math.floor(place / 2 / this.width));
+    else this.longest = Math.max(this.longest, length);
+  }
+
+  /** The bytes, to be changed in place, with so much room after them. */
+  own(room = 0): Buffer {
+    const { bytes, used } = this;
+    if (bytes !== this.source && used + room + SPARE_BYTES <= bytes.length) return bytes;
+    this.bytes = Buffer.allocUnsafe((bytes === this.source ? used + 4096 : used * 2) + room + SPARE_BYTES);
+    bytes.copy(this.bytes, 0, 0, used);
+    return this.bytes;
+  }
+
+  /** The cells as they are now. It shares `bounds`, so a cell that is changed later cannot be read from it. */
+  cells(): Cells {
+    const length = this.used + SPARE_BYTES;
+    const hasRoom = this.bytes.byteOffset + length <= this.bytes.buffer.byteLength;
+    const { buffer, byteOffset } = hasRoom ? this.bytes : this.own();
+    return new Cells(Buffer.from(buffer, byteOffset, length), this.bounds, this.width, this.longest);
+  }
+}
