@@ -23,6 +23,7 @@ import {
   writerFor,
   wrongType,
 } from '../values';
+import { convertColumn } from './convert-column';
 
 const TARGET_TYPES = ['String', 'Boolean', 'Int', 'Int64', 'Double', 'DateTime'] as const;
 type TargetType = (typeof TARGET_TYPES)[number];
@@ -87,7 +88,7 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
       scope.noteForDotnet(`A .NET adapter converts ${subject} to 0; here it becomes null`, 'valueType');
     }
 
-    return (context) => {
+    const step: Step = (context) => {
       if (context.isNull) return write(context, null);
       const value = context.read(path);
       if (value === undefined && onMissing === 'Skip') return;
@@ -98,6 +99,7 @@ export class ConvertDataTypeNode implements Transformation<ConvertDataTypeOption
       if (converted === undefined) throw wrongType(path, value, codecs[valueType!].expected);
       write(context, converted);
     };
+    return Object.assign(step, { overTable: convertColumn(options, forNull === null) });
   }
 }
 

@@ -15,7 +15,11 @@ import { schemaPattern } from './schema-pattern';
 import { uniqueItems } from './unique-items';
 
 /** Says what is wrong with a field's value, if anything. */
-export type FieldRule = (value: Json, run: Run) => string | undefined;
+export interface FieldRule {
+  (value: Json, run: Run): string | undefined;
+  /** Only whether a plain value passes. Absent for a rule with a pattern, whose time is a run's to watch. */
+  readonly accepts?: (value: unknown) => boolean;
+}
 
 const MOST_COMPLAINTS = 10;
 
@@ -45,7 +49,9 @@ export function compileRule(field: string, schema: Json): FieldRule {
   }
   // Ajv hands a pattern nothing but the text.
   let current: Run | undefined;
+  let hasPattern = false;
   const regExp = (pattern: string) => {
+    hasPattern = true;
     const guarded = schemaPattern(pattern);
     return { test: (text: string) => guarded.test(text, current!), toString: () => pattern };
   };
@@ -54,7 +60,7 @@ export function compileRule(field: string, schema: Json): FieldRule {
   if ('$async' in validate) throw new Error('$async is not supported');
   // Ajv would make these anew for each value.
   const context = { dynamicAnchors: {} } as Parameters<typeof validate>[1];
-  return (value, run) => {
+  const rule: FieldRule = (value, run) => {
     current = run;
     try {
       if (validate(value instanceof JsonNumber ? value.value : toPlain(value), context)) return undefined;
@@ -67,6 +73,7 @@ export function compileRule(field: string, schema: Json): FieldRule {
     const errors = validate.errors!.slice(0, MOST_COMPLAINTS);
     return errors.map((error) => complaint(field, error, value)).join('; ');
   };
+  return hasPattern ? rule : Object.assign(rule, { accepts: (value: unknown) => validate(value, context) });
 }
 
 function newAjv(options: Options): Ajv {

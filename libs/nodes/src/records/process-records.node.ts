@@ -7,7 +7,6 @@ import {
   type NodeScope,
   Option,
   PipelineNode,
-  runRounds,
   type Step,
   type Transformation,
   types,
@@ -54,7 +53,8 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
     };
 
     return recordStep(options, scope.node, (batch) =>
-      runRounds(batch.run, batch.records.length, maxDegreeOfParallelism, (index) => {
+      // Whoever watches the nodes must see each record pass.
+      batch.forEach(batch.run.observer || batch.run.debugger ? {} : body, maxDegreeOfParallelism, (index) => {
         const context = new RecordContext(batch, index);
         try {
           const waiting = body(context);

@@ -10,7 +10,9 @@ import {
   Path,
   type Run,
   RunInterruptedError,
+  runRounds,
   type Step,
+  TableArray,
   TargetPath,
 } from '@dataflow-host/pipeline';
 import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from './origin';
@@ -25,7 +27,7 @@ export class RecordContext extends DataContext {
     private readonly batch: RecordBatch,
     private readonly index: number,
   ) {
-    super(batch.run, batch.records[index]!);
+    super(batch.run, batch.array.at(index)!);
     this.effects = batch.effects;
   }
 
@@ -41,12 +43,22 @@ export interface RecordFailure {
   readonly node?: NodeInfo;
 }
 
+type Shortcut = Pick<Step, 'overTable' | 'countPassed'>;
+
 /** The records that one node has in hand. */
 export interface RecordBatch {
   readonly run: Run;
   readonly effects: DataContext['effects'];
   /** As they entered the node. */
   readonly records: readonly Json[];
+  /** The same, of which those that are rows of a table become objects only when they are asked for. */
+  readonly array: JsonArray;
+  /** Calls `round` for each record that `shortcut` cannot take as a row of a table. */
+  forEach(
+    shortcut: Shortcut,
+    parallelism: number,
+    round: (index: number) => void | Promise<void>,
+  ): void | Promise<void>;
   sourceOf(index: number): RecordSource | undefined;
   replace(index: number, record: Json): void;
   /** Takes the record out of the batch, or throws if its failure is to fail the node. */
@@ -81,14 +93,16 @@ export function recordStep(
 
 class Batch implements RecordBatch {
   readonly run: Run;
-  records: readonly Json[] = [];
+  array = JsonArray.empty;
   private readonly path: TargetPath;
   private readonly isWithinRecord: boolean;
   private isArray = false;
   private origin?: Origin;
   /** Of an array of the run's own records. */
   private lineage?: Lineage;
+  /** Has holes for the rows that took the shortcut. */
   private replaced?: Json[];
+  private shortcut?: ReturnType<TableArray['through']>;
   private failures?: Map<number, RecordFailure>;
 
   /** @param holder The path of the object that holds the records and their origin. */
@@ -107,32 +121,53 @@ class Batch implements RecordBatch {
     return this.context.effects;
   }
 
+  get records(): readonly Json[] {
+    return this.array.items;
+  }
+
   open(): void {
     const { context, path } = this;
     const value = context.read(path);
     const isTheRecord = path !== this.options.path;
     if (value instanceof JsonArray && !isTheRecord) {
       this.isArray = true;
-      this.records = value.items;
+      this.array = value;
       if (!this.isWithinRecord) this.lineage = this.run.records.lineageOf(value);
-      this.origin = Origin.read(this.originOf(value), this.records.length);
+      this.origin = Origin.read(this.originOf(value), this.array.length);
     } else if (value instanceof JsonObject || isTheRecord) {
-      this.records = [value ?? null];
+      this.array = JsonArray.of([value ?? null]);
     } else {
       throw new DataError(
         'NO_RECORDS',
         `Expected an array of records or one object at '${path.text}', but it is ${describeJson(value)}`,
       );
     }
-    if (!this.isWithinRecord) this.run.records.admit(this.node, this.records.length);
+    if (!this.isWithinRecord) this.run.records.admit(this.node, this.array.length);
   }
 
   sourceOf(index: number): RecordSource | undefined {
     return this.origin?.sourceOf(index);
   }
 
+  forEach(
+    { overTable, countPassed }: Shortcut,
+    parallelism: number,
+    round: (index: number) => void | Promise<void>,
+  ) {
+    const { array, run } = this;
+    const shortcut =
+      overTable && array instanceof TableArray && !run.onRead ? array.through(overTable) : undefined;
+    // A record that fails the run must find the later ones untouched.
+    if (!shortcut || (shortcut.doubtful.length > 0 && this.options.onRecordError === 'StopPipeline'))
+      return runRounds(run, array.length, parallelism, round);
+    const { doubtful } = (this.shortcut = shortcut);
+    countPassed?.(array.length - doubtful.length);
+    return runRounds(run, doubtful.length, parallelism, (number) => round(doubtful[number]!));
+  }
+
   replace(index: number, record: Json): void {
-    (this.replaced ??= this.records.slice())[index] = record;
+    (this.replaced ??= this.shortcut ? new Array<Json>(this.array.length) : this.records.slice())[index] =
+      record;
   }
 
   fail(index: number, failure: RecordFailure): void {
@@ -147,13 +182,13 @@ class Batch implements RecordBatch {
   commit(): void {
     const { context, failures, origin, replaced, lineage } = this;
     const { counts } = this.node;
-    counts.input += this.records.length;
-    counts.output += this.records.length - (failures?.size ?? 0);
-    if (!failures && !replaced) return;
+    counts.input += this.array.length;
+    counts.output += this.array.length - (failures?.size ?? 0);
+    if (!failures && !replaced && !this.shortcut) return;
     if (!this.isArray) return context.set(this.path, replaced![0]!);
     if (failures) this.report(failures);
     const failed = [...(failures?.keys() ?? [])].sort((a, b) => a - b);
-    const records = JsonArray.of(replaced ?? this.records).without(failed);
+    const records = this.changed().without(failed);
     if (lineage) this.run.records.derive(records, { ...lineage, records: lineage.records.without(failed) });
     context.set(this.path, records);
     if (origin) this.align(records, origin.without(failed));
@@ -162,11 +197,19 @@ class Batch implements RecordBatch {
   /** The node fails, and all its records with it. An interrupted node runs again and is counted then. */
   abandon(error: unknown): never {
     if (!(error instanceof RunInterruptedError)) {
-      const count = Math.max(this.records.length, 1);
+      const count = Math.max(this.array.length, 1);
       this.node.counts.input += count;
       this.node.counts.error += count;
     }
     throw error;
+  }
+
+  private changed(): JsonArray {
+    const { array, replaced, shortcut } = this;
+    if (!shortcut) return replaced ? JsonArray.of(replaced) : array;
+    return shortcut.array.edited(shortcut.doubtful, (index) =>
+      replaced?.[index] === undefined ? array.at(index) : replaced[index],
+    );
   }
 
   private report(failures: Map<number, RecordFailure>): void {
@@ -182,7 +225,7 @@ class Batch implements RecordBatch {
       run.records.reject({
         ...failure,
         ...rejectionPlace(this.sourceOf(index)),
-        record: this.records[index]!,
+        record: this.array.at(index)!,
         arrival: this.lineage && { array: this.lineage.array, record: this.lineage.records.at(index)! },
         node: failure.node ?? node,
       });

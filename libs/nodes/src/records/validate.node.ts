@@ -6,17 +6,17 @@ import {
   type Path,
   PipelineNode,
   type Run,
-  runRounds,
   type Step,
   type Transformation,
   types,
   type Yaml,
   yamlToJson,
 } from '@dataflow-host/pipeline';
-import { compileRule, type FieldRule } from './field-rule';
+import { compileRule } from './field-rule';
 import { field, fieldPath } from './field-option';
 import { type RecordFailure, recordStep } from './record-batch';
 import { RecordOptions } from './record.options';
+import { type Check, validateColumns } from './validate-columns';
 
 class ValidateOptions extends RecordOptions {
   @Option(
@@ -27,11 +27,6 @@ class ValidateOptions extends RecordOptions {
 
   @Option(types.mapOf(types.rawYaml), 'A JSON Schema for each field, applied where the field is present.')
   rules?: Map<string, Yaml>;
-}
-
-interface Check {
-  readonly path: Path;
-  readonly rule: FieldRule;
 }
 
 @PipelineNode({
@@ -55,9 +50,10 @@ export class ValidateNode implements Transformation<ValidateOptions> {
         scope.error(`The rule for '${name}': ${messageOf(error)}`, yaml.place);
       }
     }
+    const overTable = validateColumns(required, checks);
     return recordStep(options, scope.node, (batch) =>
-      runRounds(batch.run, batch.records.length, 1, (index) => {
-        const failure = faultsOf(batch.records[index]!, required, checks, batch.run);
+      batch.forEach({ overTable }, 1, (index) => {
+        const failure = faultsOf(batch.array.at(index)!, required, checks, batch.run);
         if (failure) batch.fail(index, failure);
       }),
     );

@@ -51,7 +51,7 @@ export class ToFileNode implements Transformation<ToFileOptions> {
   compile(options: ToFileOptions, scope: NodeScope<ToFileOptions>): Step {
     const configuration =
       options.configuration && scope.configuration(options.configuration, FileConfiguration);
-    const step = recordStep(options, scope.node, ({ run, records }) => {
+    const step = recordStep(options, scope.node, ({ run, array: records }) => {
       if (records.length === 0) return;
       if (run.isDryRun) return run.wouldHave({ file: options.file, records: records.length });
       const path = resolve(scope.resolvePath(configuration ? configuration().directory : '.'), options.file);

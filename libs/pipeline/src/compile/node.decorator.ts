@@ -1,11 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import type { NodeOptions } from '../options/common-options';
 import type { OptionsClass } from '../options/option.decorator';
+import type { TableStep } from '../document/table';
 import type { DataContext } from '../run/data-context';
 import type { NodeScope } from './node-scope';
 
 /** A compiled node. One that does no I/O returns nothing and costs no promise. It throws to fail the run. */
-export type Step = (context: DataContext) => void | Promise<void>;
+export interface Step {
+  (context: DataContext): void | Promise<void>;
+  /** Where the document is a record: the same work for many records at once. */
+  readonly overTable?: TableStep;
+  /** Of a list of nodes with `overTable`: counts the records that have passed them that way. */
+  readonly countPassed?: (records: number) => void;
+}
 
 export const doNothing: Step = () => {};
 

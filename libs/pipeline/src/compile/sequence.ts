@@ -1,3 +1,4 @@
+import { inTurn } from '../document/table';
 import { DataPipelineException, RunInterruptedError } from '../errors';
 import type { DataContext } from '../run/data-context';
 import { ListStop } from '../run/list-stop';
@@ -29,9 +30,9 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
       : new DataPipelineException(node, error);
   };
 
-  const passed = (position: number): void => {
-    counts[position]!.input++;
-    counts[position]!.output++;
+  const passed = (position: number, times = 1): void => {
+    counts[position]!.input += times;
+    counts[position]!.output += times;
   };
 
   const runFrom = (start: number, context: DataContext): void | Promise<void> => {
@@ -77,7 +78,10 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
       },
     );
 
-  return (context) => runFrom(0, context);
+  return Object.assign((context: DataContext) => runFrom(0, context), {
+    overTable: inTurn(nodes.map(({ step }) => (step as Step | undefined)?.overTable)),
+    countPassed: (records: number) => nodes.forEach((_, position) => passed(position, records)),
+  });
 }
 
 function observed({ node, step }: CompiledNode, context: DataContext): void | Promise<void> {

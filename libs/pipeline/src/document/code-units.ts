@@ -22,6 +22,7 @@ export enum Char {
   LowerT = 116,
   OpenBrace = 123,
   CloseBrace = 125,
+  LastAscii = 127,
 }
 
 /** Text as numbers, which V8 reads and writes much faster than the characters of a string. */

@@ -2,6 +2,8 @@ import type { Json } from './json';
 import { IntegerArray, JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
+import { Rows, type Table } from './table';
+import { partsOf } from './table-array';
 
 /** A control character is written as `\\u0000`. */
 const MOST_BYTES_PER_CHARACTER = 6;
@@ -21,7 +23,7 @@ export function mostBytes(value: Json, limit: number, levels: number): number {
   if (compactText !== undefined) return compactText.length * 3;
   if (value instanceof IntegerArray) return (value.length + 1) * MOST_SHORT_BYTES;
 
-  const members = value instanceof JsonObject ? value.values : value.items;
+  const members = value instanceof JsonObject ? value.values : partsOf(value);
   let bytes = 2 + members.length * 4;
   if (value instanceof JsonObject) bytes += value.shape.keysLength * MOST_BYTES_PER_CHARACTER;
   for (let i = 0; i < members.length && bytes <= limit; i++) {
@@ -29,7 +31,13 @@ export function mostBytes(value: Json, limit: number, levels: number): number {
     // The usual members, without the recursive call that V8 cannot inline.
     if (typeof member === 'string') bytes += member.length * MOST_BYTES_PER_CHARACTER + 2;
     else if (member instanceof JsonNumber) bytes += member.text.length;
+    else if (member instanceof Rows)
+      bytes += levels < 2 ? Infinity : member.length * mostRowBytes(member.table);
     else bytes += mostBytes(member, limit - bytes, levels - 1);
   }
   return bytes <= limit ? bytes : Infinity;
+}
+
+function mostRowBytes({ shape, cells }: Table): number {
+  return 3 + shape.keysLength * MOST_BYTES_PER_CHARACTER + shape.keys.length * (cells.longest + 8);
 }

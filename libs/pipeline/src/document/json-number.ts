@@ -1,7 +1,7 @@
 import { Char } from './code-units';
 
 /** Up to 15 digits and their power of ten are exact doubles, so their quotient is rounded correctly. */
-const MOST_EXACT_DIGITS = 15;
+export const MOST_EXACT_DIGITS = 15;
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 /** A number that keeps its text, since .NET tells `1.0` from `1` and reads 64-bit integers exactly. */

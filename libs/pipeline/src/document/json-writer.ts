@@ -1,9 +1,12 @@
+import { NULL_CELL } from './cells';
 import { Char } from './code-units';
 import type { Json } from './json';
 import { IntegerArray, JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
 import type { Shape } from './shape';
+import { CellType, Rows, type Table } from './table';
+import { type Part, partsOf } from './table-array';
 import { ensureRoomToExpand } from './text-length';
 
 /** Longer text is handed on as it is, and shorter text is copied into the chunk. */
@@ -15,7 +18,7 @@ const CHUNK_BYTES = 256 * 1024;
 const LONGEST_UNMEASURED = 2 ** 22;
 /** The pieces, and their copy in one string. */
 const BYTES_PER_CHARACTER = 2;
-const LAST_ASCII = 127;
+const NULL_WORD = Buffer.from('null').readInt32LE();
 const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
 
 /** Serves all writers, since none waits. What is written past `CHUNK_BYTES` is at most one copied text. */
@@ -41,9 +44,20 @@ export abstract class JsonWriter {
       if (compactText !== undefined) this.text(compactText);
       else if (value instanceof JsonObject) this.object(value.shape, value.values);
       else if (value instanceof IntegerArray) this.text(JSON.stringify(value.integers));
-      else this.array(value.items);
+      else this.array(partsOf(value));
     } else if (value === null) this.text('null');
     else this.text(value ? 'true' : 'false');
+  }
+
+  /** Writes one record, or several with `separator` between them. */
+  part(part: Part, separator: Char): void {
+    if (!(part instanceof Rows)) return this.value(part);
+    const words = part.table.shape.labelWords(part.length);
+    for (let row = part.from; row < part.to; row++) {
+      if (row > part.from) this.char(separator);
+      if (words?.length) this.row(part.table, row, words);
+      else this.value(part.table.recordAt(row));
+    }
   }
 
   char(char: Char): void {
@@ -68,7 +82,7 @@ export abstract class JsonWriter {
 
   private object(shape: Shape, values: readonly Json[]): void {
     if (values.length === 0) return this.text('{}');
-    const words = shape.labelWords;
+    const words = shape.labelWords(1);
     for (let slot = 0, word = 0; slot < values.length; slot++) {
       if (words) word = this.label(words, word);
       else this.text(shape.labels[slot]!);
@@ -89,11 +103,37 @@ export abstract class JsonWriter {
     return word;
   }
 
-  private array(items: readonly Json[]): void {
-    if (items.length === 0) return this.text('[]');
-    for (let i = 0; i < items.length; i++) {
+  /** Copies each cell from the bytes that it was read from, four at a time. */
+  private row({ cells, positions, types }: Table, row: number, words: Int32Array): void {
+    const { bounds, view: source } = cells;
+    const first = cells.placeOf(row, 0);
+    for (let slot = 0, word = 0; slot < positions.length; slot++) {
+      word = this.label(words, word);
+      const place = first + positions[slot]! * 2;
+      const start = bounds[place]!;
+      const length = bounds[place + 1]! - start;
+      const type = types[slot];
+      let { at } = this;
+      if (start === NULL_CELL) {
+        view.setInt32(at, NULL_WORD, true);
+        this.at = at + 4;
+        continue;
+      }
+      if (type === CellType.Text) chunk[at++] = Char.Quote;
+      for (let i = 0; i < length; i += 4) view.setInt32(at + i, source.getInt32(start + i, true), true);
+      if (type === CellType.Double) at = endOfDouble(at, at + length);
+      else at += length;
+      if (type === CellType.Text) chunk[at++] = Char.Quote;
+      this.at = at;
+    }
+    this.char(Char.CloseBrace);
+  }
+
+  private array(parts: readonly Part[]): void {
+    if (parts.length === 0) return this.text('[]');
+    for (let i = 0; i < parts.length; i++) {
       this.char(i === 0 ? Char.OpenBracket : Char.Comma);
-      this.value(items[i]!);
+      this.part(parts[i]!, Char.Comma);
     }
     this.char(Char.CloseBracket);
   }
@@ -106,7 +146,7 @@ export abstract class JsonWriter {
     for (let i = 0; i < length; i++) {
       const char = text.charCodeAt(i);
       if (char < Char.Space || char === Char.Quote || char === Char.Backslash) return this.anyString(text);
-      if (char <= LAST_ASCII) chunk[at++] = char;
+      if (char <= Char.LastAscii) chunk[at++] = char;
       else if (char >= 0x800) return this.anyString(text);
       else {
         // Accented letters are too common for the slow way.
@@ -132,7 +172,7 @@ export abstract class JsonWriter {
     let { at } = this;
     for (let i = 0; i < length; i++) {
       const char = text.charCodeAt(i);
-      if (char > LAST_ASCII) return this.anyText(text);
+      if (char > Char.LastAscii) return this.anyText(text);
       chunk[at++] = char;
     }
     this.advanceTo(at);
@@ -147,4 +187,17 @@ export abstract class JsonWriter {
     this.at = at;
     if (at > CHUNK_BYTES) this.flush();
   }
+}
+
+/** Gives the decimal in the chunk the form of `JsonNumber.double`: one digit after the point, and no further zero. */
+function endOfDouble(start: number, end: number): number {
+  let point = end - 1;
+  while (point > start && chunk[point] !== Char.Dot) point--;
+  if (point === start) {
+    chunk[end] = Char.Dot;
+    chunk[end + 1] = Char.Zero;
+    return end + 2;
+  }
+  while (end > point + 2 && chunk[end - 1] === Char.Zero) end--;
+  return end;
 }

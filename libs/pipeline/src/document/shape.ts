@@ -39,11 +39,11 @@ export class Shape {
   }
 
   /**
-   * The labels in UTF-8, for copying four bytes at a time: the length of each, and then its words. Only a shape
-   * that is written often has them.
+   * The labels in UTF-8, for copying four bytes at a time: the length of each, and then its words. Undefined until
+   * enough objects of this shape have been written to make it worth while.
    */
-  get labelWords(): Int32Array | undefined {
-    if (this.writes < WRITES_BEFORE_ENCODING && ++this.writes === WRITES_BEFORE_ENCODING)
+  labelWords(objects: number): Int32Array | undefined {
+    if (this.writes < WRITES_BEFORE_ENCODING && (this.writes += objects) >= WRITES_BEFORE_ENCODING)
       this.words = wordsOf(this.labels);
     return this.words;
   }

@@ -22,7 +22,9 @@ it('a value is written as the same JSON, as text and as lines, however often its
     const plain = { é: value, long: 'a"ä€'.repeat(repeats), plain: 'x'.repeat(repeats) };
     const [json, text] = [built(plain), JSON.stringify(plain)];
     expect(stringifyJson(json)).toBe(text);
-    expect(Buffer.concat(jsonLines(new Array(80).fill(json))).toString()).toBe(`${text}\n`.repeat(80));
+    expect(Buffer.concat(jsonLines(JsonArray.of(new Array(80).fill(json)))).toString()).toBe(
+      `${text}\n`.repeat(80),
+    );
   });
   fc.assert(property, { seed: 3, numRuns: 60 });
 });

@@ -3,6 +3,7 @@ import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonObject } from './json-object';
 import { JsonWriter } from './json-writer';
+import { partsOf } from './table-array';
 
 /** Compact JSON. What was only carried is copied from the text that it came in. */
 export function stringifyJson(value: Json): string {
@@ -14,10 +15,10 @@ export function stringifyJson(value: Json): string {
 }
 
 /** Each value as a line of compact JSON, in UTF-8. */
-export function jsonLines(values: readonly Json[]): Buffer[] {
-  const writer = new BytesWriter(JsonArray.of(values));
-  for (const value of values) {
-    writer.value(value);
+export function jsonLines(values: JsonArray): Buffer[] {
+  const writer = new BytesWriter(values);
+  for (const part of partsOf(values)) {
+    writer.part(part, Char.LineFeed);
     writer.char(Char.LineFeed);
   }
   return writer.end();

@@ -50,7 +50,9 @@ export class CellGrid {
     this.reserve();
     const index = this.lines.push(row.line) - 1;
     this.splitRows.set(index, row);
-    this.columns.forEach(({ position }, slot) => this.set((index * this.width + slot) * 2, row.cells[position]!));
+    this.columns.forEach(({ position }, slot) =>
+      this.set((index * this.width + slot) * 2, row.cells[position]!),
+    );
   }
 
   /** @param place As in `Cells`. */
@@ -60,7 +62,8 @@ export class CellGrid {
     const length = this.own(text.length * 3).write(text, this.used);
     bounds[place] = this.used;
     bounds[place + 1] = this.used += length;
-    if (length > LONGEST_CELL || NEEDS_ESCAPE.test(text)) this.unusual.add(Math.floor(place / 2 / this.width));
+    if (length > LONGEST_CELL || NEEDS_ESCAPE.test(text))
+      this.unusual.add(Math.floor(place / 2 / this.width));
     else this.longest = Math.max(this.longest, length);
   }
 

@@ -84,7 +84,8 @@ export class CellRewriting {
       const formOfText = withLast(formOf);
       for (let row = first; row < lines.length; row++) {
         const place = cells.placeOf(row, slot);
-        const form = quickFormOf(bytes, bounds[place]!, bounds[place + 1]!) ?? formOfText(cells.textAt(place)!);
+        const form =
+          quickFormOf(bytes, bounds[place]!, bounds[place + 1]!) ?? formOfText(cells.textAt(place)!);
         if (!survey.count(form)) survey.observe(cells.textAt(place) ?? '', lines[row]!, form);
       }
     }
@@ -101,7 +102,8 @@ export class CellRewriting {
     const cells = section.grid.cells();
     for (const [name, slot] of this.columnsOf(section.table)) {
       const column = this.surveys.get(name);
-      const rewrite = column?.kind === 'date' ? this.dateRewrite(column, file) : column && this.numberRewrite(column, file);
+      const rewrite =
+        column?.kind === 'date' ? this.dateRewrite(column, file) : column && this.numberRewrite(column, file);
       if (rewrite) rewriteColumn(section.grid, cells, slot, rewrite, invalid);
     }
     return invalid;
@@ -150,7 +152,13 @@ export class CellRewriting {
 }
 
 /** @param cells The grid before any column was rewritten. */
-function rewriteColumn(grid: CellGrid, cells: Cells, slot: number, { mark, of }: Rewrite, invalid: Map<number, InvalidDate>): void {
+function rewriteColumn(
+  grid: CellGrid,
+  cells: Cells,
+  slot: number,
+  { mark, of }: Rewrite,
+  invalid: Map<number, InvalidDate>,
+): void {
   const { bytes, bounds } = cells;
   for (let row = 0; row < grid.lines.length; row++) {
     const place = cells.placeOf(row, slot);

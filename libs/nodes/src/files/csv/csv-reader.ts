@@ -39,7 +39,8 @@ export class CsvReader implements RecordReader {
     if (isFirst) refuseIfNothingFits(sections);
     if (sections.some((section) => rewriting.needsSurveyFor(section))) {
       const again = new TableReader(layout, this.settings);
-      for await (const each of wholeFile()) for (const section of this.sectionsOf(each, again)) rewriting.observe(section);
+      for await (const each of wholeFile())
+        for (const section of this.sectionsOf(each, again)) rewriting.observe(section);
     }
     return sections.flatMap((section) => this.entriesOf(section, rewriting.rewrite(section)));
   }
@@ -60,7 +61,10 @@ export class CsvReader implements RecordReader {
   }
 
   /** Runs of rows in the order of their lines, and between them the faults and the rows that no table holds. */
-  private entriesOf({ table: { shape, columns }, grid, faults }: Section, invalid: Map<number, InvalidDate>): Entry[] {
+  private entriesOf(
+    { table: { shape, columns }, grid, faults }: Section,
+    invalid: Map<number, InvalidDate>,
+  ): Entry[] {
     const { lines } = grid;
     const table = new Table(grid.cells(), shape);
     const keysSize = shape.labels.join('""').length;
@@ -71,7 +75,8 @@ export class CsvReader implements RecordReader {
     const entries: Entry[] = [];
     let from = 0;
     const addRowsUpTo = (to: number): void => {
-      if (to > from) entries.push({ line: lines[from]!, rows: new Rows(table, from, to), lines, size: sizeOf(from) });
+      if (to > from)
+        entries.push({ line: lines[from]!, rows: new Rows(table, from, to), lines, size: sizeOf(from) });
       from = to;
     };
     const single = (row: number): FileRecord => {
@@ -109,7 +114,10 @@ export class CsvReader implements RecordReader {
     let end = start;
     while (isInLine(start - 1)) start--;
     while (isInLine(end)) end++;
-    const [split] = new RowSplitter(this.found!.layout.delimiter).split(source.toString('utf8', start, end), true);
+    const [split] = new RowSplitter(this.found!.layout.delimiter).split(
+      source.toString('utf8', start, end),
+      true,
+    );
     return { line: lines[row]!, cells: split!.cells };
   }
 }
@@ -126,5 +134,8 @@ function refuseIfNothingFits(sections: readonly Section[]): void {
   const hasRecords = sections.some(({ grid }) => grid.lines.length > 0);
   if (hasRecords || faults.length < 2 || faults.some(({ code }) => code !== 'CSV_RAGGED_ROW')) return;
   const advice = "Check 'delimiter', 'columns' and 'skipRows'";
-  throw new DataError('CSV_RAGGED_ROW', `No row fits: ${faults[0]!.message.replace('Line', 'line')}. ${advice}`);
+  throw new DataError(
+    'CSV_RAGGED_ROW',
+    `No row fits: ${faults[0]!.message.replace('Line', 'line')}. ${advice}`,
+  );
 }

@@ -43,6 +43,7 @@ function isoForm(bytes: Buffer, at: number, end: number): CellForm | undefined {
   const hasMonth = isDigit(bytes[at + 1]!) && isDigit(bytes[at + 2]!) && bytes[at + 3] === MINUS;
   if (end < at + 6 || !hasMonth || !isDigit(bytes[at + 4]!) || !isDigit(bytes[at + 5]!)) return undefined;
   if (end === at + 6) return 'plain date';
-  const hasTime = end > at + 8 && (bytes[at + 6] === UPPER_T || bytes[at + 6] === SPACE) && isDigit(bytes[at + 7]!);
+  const hasTime =
+    end > at + 8 && (bytes[at + 6] === UPPER_T || bytes[at + 6] === SPACE) && isDigit(bytes[at + 7]!);
   return hasTime && (bytes[at + 7] !== TWO || bytes[at + 8] !== FOUR) ? 'plain date' : undefined;
 }

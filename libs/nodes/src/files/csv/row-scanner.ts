@@ -4,13 +4,8 @@ import type { PlainRow } from './table';
 
 const [LINE_FEED, RETURN, SPACE, QUOTE, MINUS, ZERO, NINE, BACKSLASH] = [10, 13, 32, 34, 45, 48, 57, 92];
 
-enum Kind {
-  Ordinary,
-  Delimiter,
-  LineEnd,
-  /** A quote, or what JSON has to escape. */
-  Special,
-}
+/** What a byte is to the scan. `SPECIAL` is a quote, or what else JSON has to escape. */
+const [ORDINARY, DELIMITER, LINE_END, SPECIAL] = [0, 1, 2, 3];
 
 /**
  * Finds the cells of plain rows in bytes, several times faster than `RowSplitter` does in text. It stops at any
@@ -19,7 +14,7 @@ enum Kind {
 export class RowScanner {
   /** The number of the next line. */
   line = 0;
-  private readonly kinds = new Uint8Array(256).fill(Kind.Special, 0, SPACE);
+  private readonly kinds = new Uint8Array(256).fill(SPECIAL, 0, SPACE);
   /** By a cell's position in the file, its place within a row of the grid, or -1. */
   private readonly places: Int32Array;
 
@@ -29,9 +24,9 @@ export class RowScanner {
     private readonly plain: PlainRow,
   ) {
     const { kinds } = this;
-    kinds[QUOTE] = kinds[BACKSLASH] = Kind.Special;
-    kinds[LINE_FEED] = kinds[RETURN] = Kind.LineEnd;
-    kinds[delimiter.charCodeAt(0)] = Kind.Delimiter;
+    kinds[QUOTE] = kinds[BACKSLASH] = SPECIAL;
+    kinds[LINE_FEED] = kinds[RETURN] = LINE_END;
+    kinds[delimiter.charCodeAt(0)] = DELIMITER;
     this.places = new Int32Array(plain.mostCells).fill(-1);
     plain.positions.forEach((position, slot) => (this.places[position] = slot * 2));
   }
@@ -42,8 +37,10 @@ export class RowScanner {
     let at = from;
     while (at < limit) {
       if ((lines.length + 1) * width * 2 > grid.bounds.length)
-        grid.reserve(at > from ? Math.ceil((1.1 * (limit - at) * lines.length) / at) + (lines.length >> 3) : undefined);
-      const isBlank = this.kinds[bytes[at]!] === Kind.LineEnd;
+        grid.reserve(
+          at > from ? Math.ceil((1.1 * (limit - at) * lines.length) / at) + (lines.length >> 3) : undefined,
+        );
+      const isBlank = this.kinds[bytes[at]!] === LINE_END;
       const end = isBlank ? at : this.row(grid, at, lines.length * width * 2);
       if (end < 0) break;
       if (!isBlank) lines.push(this.line);
@@ -64,13 +61,13 @@ export class RowScanner {
       let end: number;
       if (bytes[at] === QUOTE) {
         start = ++at;
-        while (kinds[bytes[at]!]! <= Kind.Delimiter && bytes[at]! >= SPACE) at++;
+        while (kinds[bytes[at]!]! <= DELIMITER && bytes[at]! >= SPACE) at++;
         if (bytes[at] !== QUOTE) return -1;
         end = at++;
         while (bytes[at] === SPACE) at++;
       } else {
-        while (kinds[bytes[at]!] === Kind.Ordinary) at++;
-        for (end = at; end > start && bytes[end - 1] === SPACE; ) end--;
+        while (kinds[bytes[at]!] === ORDINARY) at++;
+        for (end = at; end > start && bytes[end - 1] === SPACE;) end--;
       }
 
       const length = end - start;
@@ -89,7 +86,7 @@ export class RowScanner {
         bounds[first + place + 1] = end;
       }
       const kind = kinds[bytes[at]!];
-      if (kind !== Kind.Delimiter) return kind === Kind.LineEnd && position + 1 >= leastCells ? at : -1;
+      if (kind !== DELIMITER) return kind === LINE_END && position + 1 >= leastCells ? at : -1;
     }
     return -1;
   }

@@ -87,7 +87,7 @@ export class RowSplitter {
         stop = this.endOfCell(close + 1, end);
         if (stop === close + 1 || this.trimmed(close + 1, stop) === '')
           cells.push(this.unquoted(open, close));
-        else if (spansLines) return this.brokenRow(firstEnd, text.lastIndexOf('\n', close));
+        else if (spansLines) return this.brokenRow(firstEnd, this.startOfLine(close));
         // Quotes around a part of a cell, as in "Big" Joe, are ordinary characters.
         else cells.push(this.trimmed(open, stop));
       }
@@ -139,6 +139,11 @@ export class RowSplitter {
   private endOfCell(at: number, endOfLine: number): number {
     if (this.nextDelimiter < at) this.nextDelimiter = this.find(this.delimiter, at);
     return Math.min(this.nextDelimiter, endOfLine);
+  }
+
+  private startOfLine(at: number): number {
+    while (at > 0 && !'\r\n'.includes(this.text[at - 1]!)) at--;
+    return at;
   }
 
   private endOfLine(at: number): number {

@@ -60,7 +60,9 @@ export class TableReader {
   faulty({ line, cells, isBroken }: Row, { code, message }: Fault): FileRecord {
     const { delimiter } = this.layout;
     const written = cells.map((cell) =>
-      !isBroken && (cell.includes(delimiter) || /["\r\n]/.test(cell)) ? `"${cell.replaceAll('"', '""')}"` : cell,
+      !isBroken && (cell.includes(delimiter) || /["\r\n]/.test(cell))
+        ? `"${cell.replaceAll('"', '""')}"`
+        : cell,
     );
     return faultyRecord(line, showingNuls(written.join(delimiter)), code, message);
   }
@@ -75,9 +77,10 @@ export class TableReader {
       const start = this.scanner.scan(this.section().grid, at, limit);
       splitter.line = this.scanner.line;
       if (start > at) this.isBelowHeader = false;
-      for (at = start; at < limit && !isLineEnd(source[at++]!); );
+      for (at = start; at < limit && !isLineEnd(source[at++]!););
       if (source[at - 1] === RETURN && source[at] === LINE_FEED) at++;
-      const following = () => new RowSplitter(this.layout.delimiter).split(source.toString('utf8', at, at + SAMPLE_BYTES), false);
+      const following = () =>
+        new RowSplitter(this.layout.delimiter).split(source.toString('utf8', at, at + SAMPLE_BYTES), false);
       this.take(splitter.split(source.toString('utf8', start, at), false), following);
     }
     return at;

@@ -87,7 +87,14 @@ export class Table {
     const [leastCells, mostCells] = [this.width, this.paddedWidth];
     // Without dates, an empty cell is what tells a row of totals.
     const mayBeEmpty = hasDates || probe === 0;
-    return { positions, leastCells, mostCells, probe, shortestProbe: hasDates ? SHORTEST_DATE : 1, mayBeEmpty };
+    return {
+      positions,
+      leastCells,
+      mostCells,
+      probe,
+      shortestProbe: hasDates ? SHORTEST_DATE : 1,
+      mayBeEmpty,
+    };
   }
 
   /** A quick test that nearly every record passes, and no header, total or ragged row. */

@@ -44,7 +44,7 @@ export class BatchSender {
     for (let i = 0; i < all.length; i++) {
       const entry = all[i]!;
       if ('rows' in entry) {
-        for (let taken = 0; taken < entry.rows.length; ) {
+        for (let taken = 0; taken < entry.rows.length;) {
           taken += this.batch.addRows(entry, taken, this.shift.options.batchSize);
           if (this.isFull) await this.flush();
         }
@@ -104,7 +104,12 @@ export class BatchSender {
     return this.send(`${file}:${version}:${firstLine}`, records, lines, rejected);
   }
 
-  private async send(key: string, records: JsonArray, lines: number[], rejected: RejectedRecord[]): Promise<void> {
+  private async send(
+    key: string,
+    records: JsonArray,
+    lines: number[],
+    rejected: RejectedRecord[],
+  ): Promise<void> {
     const { file, version } = this.delivery;
     const { host, node } = this.shift;
     const origin = JsonObject.of({ file, version, lines: new IntegerArray(lines) });

@@ -95,7 +95,11 @@ export class LineDecoder {
   private endOfBlock(bytes: Buffer): number {
     const { unit } = this;
     for (const code of [LINE_FEED, RETURN]) {
-      for (let at = this.isAtStart ? FIRST_BLOCK_BYTES : BLOCK_BYTES; (at = bytes.indexOf(code, at)) >= 0; at++) {
+      for (
+        let at = this.isAtStart ? FIRST_BLOCK_BYTES : BLOCK_BYTES;
+        (at = bytes.indexOf(code, at)) >= 0;
+        at++
+      ) {
         const end = at - (at % unit) + unit;
         if (end < bytes.length && this.isLineEnd(bytes, end - unit)) return end;
       }

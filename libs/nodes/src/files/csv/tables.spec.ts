@@ -1,0 +1,119 @@
+import 'reflect-metadata';
+import { JsonArray, JsonObject, jsonLines, stringifyJson, TableArray } from '@dataflow-host/pipeline';
+import fc from 'fast-check';
+import { loadPipeline, newRun } from '../../../../../test/engine/run-pipeline';
+import { oneByOne } from '../text/file-record';
+import { TextBlock } from '../text/text-blocks';
+import { CsvReader } from './csv-reader';
+
+const HEAD = 't;id;v;n\n' + '2026-03-04T10:00:00;T1;1.5;7\n'.repeat(3);
+const CELLS = [
+  '',
+  'T1',
+  ' T2 ',
+  '"a;b"',
+  '" "',
+  '"x""y"',
+  '"two\nlines"',
+  '5" disk',
+  'a\\b',
+  'Łódź',
+  'e\u0301',
+  '\u00a0x',
+  '風',
+];
+const NUMBERS = [
+  '',
+  '0',
+  '-0',
+  '0.00',
+  '7',
+  '-12.50',
+  '100',
+  '3.',
+  '007',
+  '0.00001',
+  '1e3',
+  '2,5',
+  '-9999',
+  'n/a',
+  '3000000000',
+  '0.1234567890123456',
+];
+const TIMES = ['2026-03-04T10:00:00', '2026-03-04', '14.03.2026 24:00', '31.02.2026', '', 'Total'];
+
+const row = fc.oneof(
+  {
+    weight: 8,
+    arbitrary: fc.tuple(...[TIMES, CELLS, NUMBERS, NUMBERS].map((cells) => fc.constantFrom(...cells))),
+  },
+  fc.constantFrom([''], ['2026-03-04', 'short'], ['t', 'id', 'n', 'v'], ['2026-03-04', '"open', '1', '2']),
+);
+const rows = fc
+  .tuple(fc.array(row, { maxLength: 25, size: 'max' }), fc.constantFrom('\n', '\r\n', '\r'))
+  .map(([all, end]) => all.map((cells) => cells.join(';') + end).join(''));
+
+/** The rows after the head. Only those of a later block are scanned, and those of the first are split. */
+async function read(body: string, isScanned: boolean) {
+  const texts = isScanned ? [HEAD, body] : [HEAD, `2026-03-04;"\n`, `";1;2\n${body}`];
+  const blocks = texts.map((text, i) => {
+    const isLast = i === texts.length - 1;
+    return new TextBlock(Buffer.from(text), isLast, isLast, Buffer.from(text));
+  });
+  const wholeFile = async function* () {
+    yield* blocks;
+  };
+  const reader = new CsvReader({
+    encoding: 'utf-8',
+    skipRows: 0,
+    nullValues: ['-9999'],
+    dateOrder: 'DayFirst',
+  });
+  for (const block of blocks.slice(0, -1)) await reader.read(block, wholeFile);
+  return reader.read(blocks.at(-1)!, wholeFile);
+}
+
+it('rows that are scanned in bytes are those that are split in text', async () => {
+  const property = fc.asyncProperty(rows, async (body) => {
+    const [scanned, split] = [
+      oneByOne(await read(`2026-03-04;"";1;2\n\n${body}`, true)),
+      oneByOne(await read(body, false)),
+    ];
+    const shown = (records: typeof split) =>
+      records.slice(1).map(({ line, value, fault }) => [line, stringifyJson(value), fault]);
+    expect(shown(scanned)).toEqual(shown(split));
+  });
+  await fc.assert(property, { seed: 9, numRuns: 300 });
+});
+
+it('nodes give for the rows of a table what they give for records', async () => {
+  const convert = (type: string, from: string, to = from) =>
+    `{ type: ConvertDataType@1, valueType: ${type}, path: $.${from}, targetPath: $.${to} }`;
+  const yaml = `transformations:
+    - { type: ProcessRecords@1, transformations: [${convert('Double', 'v')}, ${convert('Int', 'n', 'count')}] }
+    - { type: Validate@1, required: [id], rules: { v: { minimum: 0 }, id: { maxLength: 4 }, count: { maximum: 50 } } }`;
+  const [withTables, withRecords] = [await loadPipeline(yaml), await loadPipeline(yaml)];
+  let tables = 0;
+  const outcome = async (pipeline: typeof withTables, records: JsonArray) => {
+    const run = newRun();
+    const result = ((await pipeline.execute(JsonObject.of({ records }), run)) as JsonObject).get(
+      'records',
+    ) as JsonArray;
+    if (result instanceof TableArray) tables++;
+    return {
+      text: stringifyJson(result),
+      lines: Buffer.concat(jsonLines(result)).toString(),
+      items: result.items.map(stringifyJson),
+      rejected: run.records.rejected.map(({ record, message }) => [stringifyJson(record), message]),
+      counts: pipeline.allNodes.map(({ counts }) => ({ ...counts })),
+    };
+  };
+  const property = fc.asyncProperty(rows, async (body) => {
+    const entries = (await read(body.repeat(3), true)).filter((entry) => 'rows' in entry || !entry.fault);
+    const array = new TableArray(entries.map((entry) => ('rows' in entry ? entry.rows : entry.value)));
+    const records = JsonArray.of(oneByOne(entries).map(({ value }) => value));
+    expect(await outcome(withTables, array)).toEqual(await outcome(withRecords, records));
+  });
+  await fc.assert(property, { seed: 9, numRuns: 200 });
+  expect(tables).toBeGreaterThan(100);
+});

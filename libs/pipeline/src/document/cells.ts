@@ -1,0 +1,76 @@
+import { isAscii } from 'node:buffer';
+import { Char } from './code-units';
+import { MOST_EXACT_DIGITS } from './json-number';
+
+/** Where a cell starts that is null. */
+export const NULL_CELL = -1;
+/** A longer cell has no place in a table, so that a writer needs to make room only once for each. */
+export const LONGEST_CELL = 1024;
+
+/** Rows of text that is still in the bytes that it was read from. No cell has a character that JSON escapes. */
+export class Cells {
+  readonly view: DataView;
+  /** All of `bytes`, to cut the cells from that are ASCII. */
+  private text?: string;
+  private isAscii?: boolean;
+
+  /**
+   * @param bytes UTF-8, with three bytes to spare after the last cell.
+   * @param bounds The start and the end of each cell, row after row.
+   * @param longest No cell has more bytes.
+   */
+  constructor(
+    readonly bytes: Buffer,
+    readonly bounds: Int32Array,
+    readonly width: number,
+    readonly longest: number,
+  ) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** The index in `bounds` of a cell's start. */
+  placeOf(row: number, position: number): number {
+    return (row * this.width + position) * 2;
+  }
+
+  textAt(place: number): string | null {
+    const { bytes, bounds } = this;
+    const start = bounds[place]!;
+    const end = bounds[place + 1]!;
+    if (start === NULL_CELL) return null;
+    const text = (this.text ??= bytes.toString('latin1'));
+    this.isAscii ??= isAscii(bytes);
+    if (!this.isAscii)
+      for (let at = start; at < end; at++)
+        if (bytes[at]! > Char.LastAscii) return bytes.toString('utf8', start, end);
+    return text.slice(start, end);
+  }
+
+  /**
+   * The value of a cell such as `-12.50`, whose digits are those of its double but for zeros at the end. NaN for
+   * all other cells, whether they are numbers or not.
+   */
+  decimalAt(place: number): number {
+    const { bytes, bounds } = this;
+    const end = bounds[place + 1]!;
+    let start = bounds[place]!;
+    if (end === start || end - start > MOST_EXACT_DIGITS) return NaN;
+    const isNegative = bytes[start] === Char.Minus;
+    if (isNegative) start++;
+    let digits = 0;
+    let point = end;
+    for (let at = start; at < end; at++) {
+      const digit = bytes[at]! - Char.Zero;
+      if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
+      else if (digit === Char.Dot - Char.Zero && point === end && at < end - 1) point = at;
+      else return NaN;
+    }
+    if (point === start || (bytes[start] === Char.Zero && point > start + 1)) return NaN;
+    const size = point === end ? digits : digits / POWERS_OF_TEN[end - point - 1]!;
+    // A smaller double is written with an exponent.
+    if (size < 1e-4 && size > 0) return NaN;
+    return isNegative ? -size : size;
+  }
+}
+
+const POWERS_OF_TEN = Float64Array.from({ length: MOST_EXACT_DIGITS }, (_, power) => Number(`1e${power}`));

@@ -1,0 +1,93 @@
+import type { Json } from './json';
+import { JsonArray } from './json-array';
+import { Rows, type Table, type TableStep } from './table';
+
+export type Part = Rows | Json;
+
+const lengthOf = (part: Part): number => (part instanceof Rows ? part.length : 1);
+
+/** An array of records, most of which are still rows of tables. Each becomes an object only if someone asks. */
+export class TableArray extends JsonArray {
+  /** The index of each part's first record, and then the length. */
+  private readonly starts = [0];
+
+  constructor(readonly parts: readonly Part[]) {
+    super(undefined);
+    for (const part of parts) this.starts.push(this.length + lengthOf(part));
+  }
+
+  override get length(): number {
+    return this.starts[this.starts.length - 1]!;
+  }
+
+  override at(index: number): Json | undefined {
+    if (this.knownItems || index < 0 || index >= this.length) return super.at(index);
+    let [low, high] = [0, this.parts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.starts[middle]! <= index) low = middle;
+      else high = middle - 1;
+    }
+    const part = this.parts[low]!;
+    return part instanceof Rows ? part.table.recordAt(part.from + index - this.starts[low]!) : part;
+  }
+
+  override without(indexes: readonly number[]): JsonArray {
+    return indexes.length === 0 ? this : this.edited(indexes, () => undefined);
+  }
+
+  /** @param indexes Ascending. Each is replaced with what `change` gives for it, or left out for undefined. */
+  edited(indexes: readonly number[], change: (index: number) => Json | undefined): TableArray {
+    const parts: Part[] = [];
+    let next = 0;
+    this.parts.forEach((part, number) => {
+      const [start, end] = [this.starts[number]!, this.starts[number + 1]!];
+      let kept = start;
+      for (; next < indexes.length && indexes[next]! < end; next++) {
+        const index = indexes[next]!;
+        if (index > kept) parts.push((part as Rows).slice(kept - start, index - start));
+        const record = change(index);
+        if (record !== undefined) parts.push(record);
+        kept = index + 1;
+      }
+      if (kept < end) parts.push(kept === start ? part : (part as Rows).slice(kept - start));
+    });
+    return new TableArray(parts);
+  }
+
+  /** The array after `step`, and the ascending indexes at which it does not hold. Undefined if `step` cannot. */
+  through(step: TableStep): { readonly array: TableArray; readonly doubtful: number[] } | undefined {
+    const results = new Map<Table, ReturnType<TableStep>>();
+    const doubtful = new Set<number>();
+    const parts: Part[] = [];
+    for (const [number, part] of this.parts.entries()) {
+      const start = this.starts[number]!;
+      if (!(part instanceof Rows)) {
+        doubtful.add(start);
+        parts.push(part);
+        continue;
+      }
+      const result = results.get(part.table) ?? step(part.table);
+      if (!result) return undefined;
+      results.set(part.table, result);
+      const doubt = (row: number): void => void doubtful.add(start + row - part.from);
+      for (const check of result.doubts) check(part.from, part.to, doubt);
+      parts.push(new Rows(result.table, part.from, part.to));
+    }
+    return { array: new TableArray(parts), doubtful: [...doubtful].sort((a, b) => a - b) };
+  }
+
+  protected override read(): readonly Json[] {
+    const items = new Array<Json>(this.length);
+    let index = 0;
+    for (const part of this.parts) {
+      if (!(part instanceof Rows)) items[index++] = part;
+      else for (let row = part.from; row < part.to; row++) items[index++] = part.table.recordAt(row);
+    }
+    return items;
+  }
+}
+
+export function partsOf(array: JsonArray): readonly Part[] {
+  return array instanceof TableArray ? array.parts : array.items;
+}
