@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { chmodSync, createReadStream, rmSync, statSync } from 'node:fs';
+import { chmodSync, createReadStream, rmSync, statSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createTables, example, postgresEnvironment, query, rowCounts } from '../e2e/turbines';
@@ -192,6 +192,11 @@ async function intoPostgres(rounds: number): Promise<Row[]> {
   const readings = await readingsFor(JOBS.csv, sftp.root);
   // For COPY, the server reads the file itself.
   chmodSync(sftp.root, 0o755);
+  // Over SFTP a file counts as new when it is first seen, so the host would wait for it to settle.
+  const yaml = readFileSync(join(example('turbines-postgres'), 'dataflow.yaml'), 'utf8');
+  const dataflow = tempFolder({
+    'dataflow.yaml': yaml.replace(/^( +)serverConfiguration:.*$/m, '$&\n$1settleSeconds: 0'),
+  });
   const intoTables = (bad: number, write: () => Promise<Figures>) => async () => {
     await createTables(postgres);
     const figures = await write();
@@ -208,9 +213,7 @@ async function intoPostgres(rounds: number): Promise<Row[]> {
     return { seconds: (performance.now() - start) / 1000, megabytes: 0 };
   };
   const figures = await interleave(rounds, [
-    intoTables(readings.expected.bad, () =>
-      runOnce(example('turbines-postgres'), postgresEnvironment(sftp, postgres)),
-    ),
+    intoTables(readings.expected.bad, () => runOnce(dataflow, postgresEnvironment(sftp, postgres))),
     intoTables(0, copy),
   ]);
   return [row('SFTP to PostgreSQL, by upsert', 'COPY of a local file', readings, figures, 0.5)];

@@ -122,10 +122,10 @@ describe('the package', () => {
         console.log(Object.keys(required).filter((key) => imported[key] && imported[key] === required[key]).join());
       }`;
     expect((await node('--input-type=module', '-e', script)).trim().split('\n')).toEqual([
-      'DataError,DataflowApiModule,DataflowConsoleModule,DataflowHealthIndicator,DataflowHealthModule,DataflowMetricsModule,' +
+      'Connector,DataError,DataflowApiModule,DataflowConsoleModule,DataflowHealthIndicator,DataflowHealthModule,DataflowMetricsModule,' +
         'DataflowModule,Dataflows,HandBackError,JsonArray,JsonNumber,JsonObject,LoadError,NodeOptions,Option,' +
-        'PathOptions,PathTargetOptions,PipelineNode,TargetOptions,compileWriter,describeJson,fromPlain,outlastOutage,' +
-        'parseJson,sourceOf,stringifyJson,toPlain,types',
+        'PathOptions,PathTargetOptions,PipelineNode,RecordOptions,TargetOptions,compileWriter,describeJson,fromPlain,outlastOutage,' +
+        'parseJson,recordSink,recordSource,sourceOf,stringifyJson,toPlain,types',
       'Bus,Consume,MassTransitClient,MassTransitContext,MassTransitServer,MessageTypes,RequestFaultError,RequestTimeoutError,' +
         'TooLargeError,TransportError,eventContract,queueDestination,requestContract',
     ]);

@@ -45,6 +45,19 @@ export {
 } from '@dataflow-host/dataflow';
 export { HandBackError } from '@dataflow-host/event-hub';
 
+// Connectors
+export {
+  type ClientLife,
+  type Connection,
+  Connector,
+  type Feed,
+  type PendingRecord,
+  RecordOptions,
+  type RecordReader,
+  recordSink,
+  recordSource,
+} from '@dataflow-host/nodes';
+
 // Documents
 export {
   describeJson,

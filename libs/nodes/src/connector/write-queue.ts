@@ -4,7 +4,7 @@ import type { PendingRecord, WriteRecords } from './pending-record';
 import { untilAborted } from './until-aborted';
 
 /** Batches that wait are written together, until they have this many records. */
-const RECORDS_PER_WRITE = 2000;
+const RECORDS_PER_WRITE = 1500;
 
 interface Waiting {
   readonly run: Run;
@@ -40,6 +40,8 @@ export class WriteQueue<Client> {
       if (queue.length === 0) this.isInOutage = false;
       queue[0]?.begin?.();
     }
+    // The next write sets out first, so that the server works while this run's source reads on.
+    if (queue.length > 0) await new Promise(setImmediate);
   }
 
   private turnOf(waiting: Waiting): Promise<void> {

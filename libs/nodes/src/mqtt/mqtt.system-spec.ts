@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { fromPlain, RunInterruptedError, stringifyJson } from '@dataflow-host/pipeline';
 import { checkPipeline, loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
@@ -147,6 +148,34 @@ describe('FromMqtt@1', () => {
     await broker.start();
     await broker.publish(numbered([1, 2]));
     await waitFor(() => trigger.records.length === 2 && !trigger.node.outage);
+  });
+
+  it('speaks 3.1.1 to a broker that refuses 5', async () => {
+    const port = await freePort();
+    const old = createServer((socket) =>
+      socket
+        .on('error', () => {})
+        .once('data', (packet) => {
+          const version = packet[packet.indexOf('MQTT') + 4];
+          if (version === 5) return void socket.end(Buffer.of(0x20, 2, 0, 1));
+          const upstream = connect(broker.port, LOOPBACK).on('error', () => {});
+          upstream.write(packet);
+          socket.pipe(upstream).pipe(socket);
+        }),
+    ).listen(port, LOOPBACK);
+    onCleanUp(async () => void old.close());
+    expect(await leftOver({ site: { url: `mqtt://${LOOPBACK}:${port}` } })).toEqual([]);
+  });
+
+  it('holds the broker back while the pipeline is, and then runs all in order', async () => {
+    let resume;
+    const held = new Promise((resolve) => (resume = resolve));
+    const trigger = await subscribe({ options: { qos: 0, batchSize: 2 }, onBatch: () => held });
+    await broker.publish(numbered(oneTo(500)));
+    await waitFor(() => trigger.requests.length === 4);
+    resume();
+    await waitFor(() => trigger.records.length === 500);
+    expect(payloads(trigger)).toEqual(oneTo(500));
   });
 
   it('gets a batch again that was handed back', async () => {

@@ -31,18 +31,15 @@ export class RowLayout {
   }
 
   /** The row for a record's values. Throws `DataError`, which names the column. */
-  convert(values: readonly Json[]): Json[] {
-    const row = new Array<Json>(values.length);
+  convert(values: readonly Json[]): readonly Json[] {
+    // Most records are their own row.
+    let changed: Json[] | undefined;
     for (let slot = 0; slot < values.length; slot++) {
-      try {
-        row[slot] = this.inputs[slot]!(values[slot]!);
-      } catch (error) {
-        if (!(error instanceof DataError)) throw error;
-        throw new DataError(error.code, inColumns([this.columns[slot]!.name], error.message));
-      }
-      if (row[slot] === null) this.checkNull(this.columns[slot]!);
+      const value = this.inputOf(slot, values[slot]!);
+      if (value === null) this.checkNull(this.columns[slot]!);
+      if (value !== values[slot]) (changed ??= [...values])[slot] = value;
     }
-    return row;
+    return changed ?? values;
   }
 
   /**
@@ -53,6 +50,15 @@ export class RowLayout {
     const { key, keySlots } = this;
     if (key.length === 0 || keySlots.includes(-1)) return undefined;
     return keySlots.map((slot, part) => roughText(inputText(row[slot]!), key[part]!.type)).join();
+  }
+
+  private inputOf(slot: number, value: Json): Json {
+    try {
+      return this.inputs[slot]!(value);
+    } catch (error) {
+      if (!(error instanceof DataError)) throw error;
+      throw new DataError(error.code, inColumns([this.columns[slot]!.name], error.message));
+    }
   }
 
   private checkNull(column: Column): void {

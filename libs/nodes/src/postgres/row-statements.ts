@@ -1,7 +1,8 @@
 import { type Json, JsonArray, JsonObject, Shape, stringifyJson } from '@dataflow-host/pipeline';
 import { type Column, TABLE_VERSION, type TableDescription } from './catalog';
+import { copyDataOf } from './copy-data';
 import type { Statement } from './transaction';
-import { inputText, isJsonType } from './value-input';
+import { isJsonType } from './value-input';
 
 type Rows = readonly (readonly Json[])[];
 
@@ -9,8 +10,6 @@ type Rows = readonly (readonly Json[])[];
 export const LIMIT_LOCK_WAIT = "set_config('lock_timeout', '3s', true)";
 /** Our half of the key of an advisory lock, "dflw" in ASCII. The other half is the table. */
 const LOCK_SPACE = 0x64666c77;
-const COPY_SPECIALS = /[\\\t\n\r]/;
-const COPY_ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
 
 const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 const namesOf = (columns: readonly Column[]): string => columns.map(({ name }) => quote(name)).join(', ');
@@ -57,13 +56,8 @@ export class RowStatements {
   }
 
   copy(rows: Rows): Statement[] {
-    let text = '';
-    for (const row of rows) {
-      for (let slot = 0; slot < row.length; slot++) text += (slot ? '\t' : '') + copyText(row[slot]!);
-      text += '\n';
-    }
     const sql = `COPY ${this.table.name} (${namesOf(this.columns)}) FROM STDIN`;
-    return [this.opening(true), { sql, copyData: Buffer.from(text) }];
+    return [this.opening(true), { sql, copyData: copyDataOf(rows) }];
   }
 
   upsert(rows: Rows): Statement[] {
@@ -130,9 +124,3 @@ export class RowStatements {
 }
 
 const jsonOf = (objects: readonly Json[]): string => stringifyJson(JsonArray.of(objects));
-
-function copyText(value: Json): string {
-  if (value === null) return '\\N';
-  const text = inputText(value);
-  return COPY_SPECIALS.test(text) ? text.replace(/[\\\t\n\r]/g, (special) => COPY_ESCAPES[special]!) : text;
-}

@@ -1,0 +1,42 @@
+import type { Json } from '@dataflow-host/pipeline';
+import { inputText } from './value-input';
+
+const [TAB, LINE_FEED, SPACE, BACKSLASH, LAST_ASCII] = [0x09, 0x0a, 0x20, 0x5c, 0x7f];
+const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
+const MOST_BYTES_PER_CHARACTER = 3;
+const GUESSED_BYTES_PER_CELL = 16;
+
+/** Rows in the text format of `COPY`. Cells are copied by hand, which makes far less garbage than joining them. */
+export function copyDataOf(rows: readonly (readonly Json[])[]): Buffer {
+  let data = Buffer.allocUnsafe(rows.length * rows[0]!.length * GUESSED_BYTES_PER_CELL);
+  let at = 0;
+  for (const row of rows) {
+    for (const value of row) {
+      const text = value === null ? '\\N' : inputText(value);
+      const needed = at + text.length * MOST_BYTES_PER_CHARACTER + 1;
+      if (needed > data.length)
+        data = Buffer.concat([data.subarray(0, at)], Math.max(needed, data.length * 2));
+      at = value === null ? at + data.write(text, at) : writeCell(text, data, at);
+      data[at++] = TAB;
+    }
+    data[at - 1] = LINE_FEED;
+  }
+  return data.subarray(0, at);
+}
+
+/** Gives the place after the cell. */
+function writeCell(text: string, data: Buffer, start: number): number {
+  for (let i = 0; i < text.length; i++) {
+    const char = text.charCodeAt(i);
+    if (char < SPACE || char === BACKSLASH || char > LAST_ASCII)
+      return (
+        start +
+        data.write(
+          text.replace(/[\\\t\n\r]/g, (special) => ESCAPES[special]!),
+          start,
+        )
+      );
+    data[start + i] = char;
+  }
+  return start + text.length;
+}
