@@ -221,6 +221,18 @@ describe('a repository that is away', () => {
     ]);
   });
 
+  it('does not keep a caller behind a batch that hangs', async () => {
+    interceptOnce(() => undefined);
+    const first = newRun();
+    const hanging = run([INSERT, APPLY], { run: first }).catch((error) => error.code);
+    await waitFor(() => repository.named('Apply').length === 1);
+    await expect(run([INSERT, APPLY], { run: newRun({ timeoutMs: 500 }) })).rejects.toMatchObject({
+      code: 'REPOSITORY_UNAVAILABLE',
+    });
+    first.interrupt('The host stops');
+    expect([await hanging, repository.named('Apply').length]).toEqual(['OUTCOME_UNKNOWN', 1]);
+  });
+
   it("holds a run that it never answers no longer than the run's limit", async () => {
     repository.intercept = (name, execute) => (name === 'Find' ? undefined : execute());
     await expect(run([FIND], { run: newRun({ timeoutMs: 300 }) })).rejects.toMatchObject({

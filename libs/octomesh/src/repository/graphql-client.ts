@@ -1,4 +1,4 @@
-import { ignore, messageOf, NotSentError, webFetch } from '@dataflow-host/common';
+import { messageOf, NotSentError, webFetch } from '@dataflow-host/common';
 import { describeFetchFailure } from '../fetch-failure';
 import type { ClientCredentials } from '../identity/client-credentials';
 import { RepositoryError, type RepositoryFailure } from './repository.error';
@@ -48,9 +48,21 @@ export class GraphQlClient {
 
   /** As `query`, one at a time: transactions that touch the same entity would make each other fail. */
   mutate(operation: string, variablesJson: string, signal?: AbortSignal): Promise<string> {
-    const mutation = this.lastMutation.then(() => this.query(operation, variablesJson, signal));
-    this.lastMutation = mutation.then(ignore, ignore);
+    const earlier = this.lastMutation;
+    const mutation = this.waitFor(earlier, signal).then(() => this.query(operation, variablesJson, signal));
+    this.lastMutation = mutation.then(
+      () => earlier,
+      () => earlier,
+    );
     return mutation;
+  }
+
+  private waitFor(earlier: Promise<unknown>, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(this.failure('away', 'is still busy with earlier changes'));
+      signal?.addEventListener('abort', giveUp);
+      void earlier.then(() => resolve(signal?.removeEventListener('abort', giveUp)));
+    });
   }
 
   private async post(body: string, stop?: AbortSignal): Promise<{ status: number; text: string }> {
