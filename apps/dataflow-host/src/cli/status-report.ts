@@ -35,8 +35,8 @@ export function pipelineLine(
     heldRecords: total?.heldRecords ?? 0,
     oldestRunSeconds: total?.oldestRunSeconds,
     lastRunAt: total?.lastRunAt,
-    queued: queues && queues.backlog + queues.heldBack,
-    redelivery: queues?.redelivering,
+    queued: queues && queues.backlog + (total?.waiting ?? queues).heldBack,
+    redelivery: (total?.waiting ?? queues)?.redelivering,
     setAside: queues?.setAside,
     shares,
   };

@@ -24,6 +24,7 @@ export function totalOf(live: readonly Activity[], past: readonly Activity[]): A
   );
   if (!weightiest) return undefined;
   const all = [...live, ...past];
+  const waiting = live.flatMap(({ waiting }) => waiting ?? []);
   const oldest = live.flatMap(({ oldestRunSeconds }) => oldestRunSeconds ?? []);
   return {
     state: weightiest.state,
@@ -35,6 +36,10 @@ export function totalOf(live: readonly Activity[], past: readonly Activity[]): A
       unfinished: sum(live, ({ runs }) => runs.unfinished),
     },
     heldRecords: sum(live, ({ heldRecords }) => heldRecords),
+    waiting: waiting[0] && {
+      redelivering: sum(waiting, ({ redelivering }) => redelivering),
+      heldBack: sum(waiting, ({ heldBack }) => heldBack),
+    },
     oldestRunSeconds: oldest.length > 0 ? Math.max(...oldest) : undefined,
     lastRunAt: all
       .flatMap(({ lastRunAt }) => lastRunAt ?? [])

@@ -1,5 +1,5 @@
 import { messageOf } from '@dataflow-host/common';
-import { HandBackError, type ReplayedDocument } from '@dataflow-host/event-hub';
+import { HandBackError, type ReplayedDocument, type WaitingCounts } from '@dataflow-host/event-hub';
 import { type CompiledPipeline, type Json, parseDocument, Run } from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import { orderKeyOf } from '../definition/event-policy';
@@ -52,6 +52,11 @@ export class PipelineRunner {
   /** Why what the runs send has to wait, if it does. */
   get outage(): string | undefined {
     return this.sender.outage ?? this.errorRoute.outage;
+  }
+
+  /** See `Transport.waitingHere`. */
+  get waitingEvents(): WaitingCounts | undefined {
+    return this.services.hub.transport.waitingHere(this.definition.address);
   }
 
   /** See `TriggerHost.run`. */

@@ -1,4 +1,4 @@
-import { pipelineKey } from '@dataflow-host/event-hub';
+import { pipelineKey, type WaitingCounts } from '@dataflow-host/event-hub';
 import { addCounts, type RecordCounts } from '@dataflow-host/pipeline';
 import type { Latency } from '../monitoring/latency-histogram';
 import { describeFailure } from '../monitoring/run-history';
@@ -31,6 +31,8 @@ export interface Activity extends PipelineStatus {
   readonly runs: { readonly succeeded: number; readonly failed: number; readonly unfinished: number };
   /** The records of the unfinished runs. A run that has not begun counts as one. */
   readonly heldRecords: number;
+  /** With `orderBy` on a broker: the events that wait in the partitions. */
+  readonly waiting?: WaitingCounts;
   readonly oldestRunSeconds?: number;
   /** When a run last began. */
   readonly lastRunAt?: string;
@@ -47,7 +49,13 @@ export function dataflowSnapshot({ definition, pipelines, leaving }: DataflowSup
   };
 }
 
-export function activityOf({ status, counters, unfinishedRuns, activeRuns }: PipelineSupervisor): Activity {
+export function activityOf({
+  status,
+  counters,
+  unfinishedRuns,
+  activeRuns,
+  runners,
+}: PipelineSupervisor): Activity {
   const records = { ...counters.records };
   let heldRecords = unfinishedRuns - activeRuns.length;
   let [oldest, latest] = [Infinity, counters.history.runs.newest?.startedAt ?? 0];
@@ -64,6 +72,7 @@ export function activityOf({ status, counters, unfinishedRuns, activeRuns }: Pip
     records,
     runs: { ...counters.runs, unfinished: unfinishedRuns },
     heldRecords,
+    waiting: [...runners][0]?.waitingEvents,
     oldestRunSeconds: oldest < Infinity ? Math.round(performance.now() - oldest) / 1000 : undefined,
     lastRunAt: latest > 0 ? new Date(performance.timeOrigin + latest).toISOString() : undefined,
     latency: counters.latency.summary(),

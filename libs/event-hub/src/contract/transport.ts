@@ -91,6 +91,8 @@ export interface QueueStatistics {
   readonly heldBack: number;
 }
 
+export type WaitingCounts = Pick<QueueStatistics, 'redelivering' | 'heldBack'>;
+
 export interface RetireReport {
   readonly passedOn: number;
   readonly deleted: readonly string[];
@@ -166,6 +168,9 @@ export interface Transport {
 
   /** Has no side effects on the broker. Rejects with `HandBackError` if asking again later may succeed. */
   statistics(pipeline: PipelineAddress, policy?: EventPolicy): Promise<QueueStatistics>;
+
+  /** Only the owner of a partition can count its waiting events. Undefined where `statistics` has all of them. */
+  waitingHere(pipeline: PipelineAddress): WaitingCounts | undefined;
 
   /** Removes the queues of a pipeline that no longer runs anywhere. */
   retire(pipeline: PipelineAddress, policy?: EventPolicy): Promise<RetireReport>;

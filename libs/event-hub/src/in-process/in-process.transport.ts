@@ -175,6 +175,8 @@ export class InProcessTransport implements Transport {
     };
   }
 
+  waitingHere(): undefined {}
+
   /** There are no queues to unbind or remove. */
   async retire(pipeline: PipelineAddress): Promise<RetireReport> {
     const key = pipelineKey(pipeline);

@@ -145,9 +145,11 @@ export class ReceiveEndpoint extends EventEmitter {
     await consumer.fix();
     if ((await raw.checkQueue(queue)).consumerCount > 1) return consumer.cancel();
     await raw.unbindQueue(queue, queue, '');
-    await consumer.takeEverything();
-    do await pause(10);
-    while ((await raw.checkQueue(queue)).messageCount > 0);
+    const isEmpty = () => pause(10).then(async () => (await raw.checkQueue(queue)).messageCount === 0);
+    if (!(await isEmpty())) {
+      await consumer.takeEverything();
+      while (!(await isEmpty()));
+    }
     await consumer.cancel();
     // A replica that joined meanwhile may have lost its binding to the unbind above.
     if (!(await inspectQueue(this.bus.receiving, queue))?.consumerCount) return;

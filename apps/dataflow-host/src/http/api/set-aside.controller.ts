@@ -140,12 +140,13 @@ export class SetAsideController {
   }
 }
 
-function viewOf({ id, kind, place, reason, time, value }: SetAsideMessage): Api.SetAsideView {
+function viewOf({ id, kind, place, reason, attempts, time, value }: SetAsideMessage): Api.SetAsideView {
   return {
     id,
     kind,
     place,
     reason: describeFailure(reason),
+    attempts,
     time,
     value: secrets.excerpt(value, LONGEST_LISTED_VALUE),
   };

@@ -53,8 +53,8 @@ export function pipelineView(
     replica: hosted && !isBrief ? { ...activityOf(hosted), ...reportNodes(hosted) } : undefined,
     broker: figures && {
       consumers: figures.consumers,
-      backlog: figures.backlog + figures.heldBack,
-      redelivery: figures.redelivering,
+      backlog: figures.backlog + (total?.waiting ?? figures).heldBack,
+      redelivery: (total?.waiting ?? figures).redelivering,
       setAside: figures.setAside,
     },
   };

@@ -21,6 +21,7 @@ import {
   type ExecuteHandler,
   type ExecuteOptions,
   type TransportStatus,
+  type WaitingCounts,
   type QueueStatistics,
   type ReplayHandler,
   type RetireReport,
@@ -197,6 +198,11 @@ export class RabbitMqTransport implements Transport {
       redelivering: queued.redelivering + redelivering,
       heldBack,
     };
+  }
+
+  waitingHere(pipeline: PipelineAddress): WaitingCounts | undefined {
+    const counts = this.policies.get(pipelineKey(pipeline))?.ordering && this.events.countsOf(pipeline);
+    return counts && { redelivering: counts.redelivering, heldBack: counts.heldBack };
   }
 
   retire(pipeline: PipelineAddress, policy?: EventPolicy): Promise<RetireReport> {

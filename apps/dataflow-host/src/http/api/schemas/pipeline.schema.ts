@@ -54,6 +54,14 @@ export const Activity = object(
     heldRecords: optional(
       whole('The records of the unfinished runs. A run that has not begun counts as one'),
     ),
+    waiting: optional(
+      object(
+        { redelivering: whole(), heldBack: whole() },
+        {
+          description: 'With orderBy on a broker: events that wait for their next attempt, and behind those',
+        },
+      ),
+    ),
     lastRunAt: optional(time('When a run last began')),
     oldestRunSeconds: optional(amount('The age of the oldest unfinished run')),
     latency: optional(Latency),
