@@ -40,6 +40,7 @@ describe('the answer of an HTTP trigger', () => {
         copy('$.db.password', '$.copy'),
         format('Bearer {$.db.password}', '$.made'),
         format('on {$.body.db}', '$.innocent'),
+        { type: 'Jsonata@1', expression: '["key=" & db.password, body.db]', targetPath: '$.computed' },
         { type: 'ForEach@1', iterationPath: '$.body.list', targetPath: '$.rounds', transformations: inLoop },
         respond({ headers: { 'X-Key': { valuePath: '$.made' } } }),
       ],
@@ -70,6 +71,7 @@ describe('the answer of an HTTP trigger', () => {
       copy: '***',
       made: 'Bearer ***',
       innocent: 'on postgresql 15',
+      computed: ['key=***', 'postgresql 15'],
       rounds: ['***'],
     });
     expect(headers['x-key']).toBe('Bearer ***');
@@ -206,7 +208,10 @@ describe('FromHttpRequest@2', () => {
 describe('the command line', () => {
   it('prints no secret of a configuration', async () => {
     const file = withConfigurations(
-      writeDataflow({ A: [onEvent, toInt('$.key')], B: [onEvent, config('$.db')] }),
+      writeDataflow({
+        A: [onEvent, toInt('$.key')],
+        B: [onEvent, config('$.db'), format('Bearer {$.db.apiKey}', '$.made')],
+      }),
       { db: { apiKey: '${KEY}', password: 'postgres' } },
     );
     const [input, state] = ['in.json', 'state'].map((name) => join(dirname(file), name));
@@ -224,6 +229,7 @@ describe('the command line', () => {
     }
     expect(JSON.parse(called.stdout)).toMatchObject({
       db2: 'postgresql 15',
+      made: 'Bearer ***',
       db: { apiKey: '***', password: '***' },
     });
   });

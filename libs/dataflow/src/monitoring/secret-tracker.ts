@@ -15,8 +15,8 @@ type Key = string | number;
 /** The secrets in a new value, which stands under a name that says "secret" or not. */
 type Judge = (text: string, hasSecretName: boolean) => readonly string[];
 
-/** Data does not hold a secret of this length by chance. */
-const UNMISTAKABLE_LENGTH = 12;
+/** Data does not hold such a secret by chance: it is long, or mixes letters and digits. */
+const UNMISTAKABLE = /^.{12}|^(?=.*\d)(?=.*[a-z]).{8}/is;
 const NONE: readonly string[] = [];
 
 /**
@@ -92,7 +92,7 @@ export class SecretTracker {
 
   private readonly inReply: Judge = (text, hasSecretName) => [
     ...this.inConfiguration(text, hasSecretName),
-    ...[...this.known].filter((secret) => secret.length >= UNMISTAKABLE_LENGTH && text.includes(secret)),
+    ...[...this.known].filter((secret) => UNMISTAKABLE.test(secret) && text.includes(secret)),
   ];
 
   /** Looks at what a node has changed. Returns the secrets in `after` if that is a single value. */

@@ -52,6 +52,8 @@ export class JsonataNode implements Transformation<JsonataOptions> {
     const write = compileWriter(options);
     return async (context) => {
       const input = path.isRoot ? context.view() : context.read(path);
+      // What it makes of a secret must stay out of an HTTP answer.
+      if (path.isRoot) context.run.onRead?.(input!);
       write(context, await expression.evaluate(input, context.run, timeout));
     };
   }

@@ -47,6 +47,11 @@ export const TIME_INPUTS: Readonly<Record<string, TimeInput | undefined>> = {
   },
 };
 
+/** The server would read the days of a `TimeSpan`, `1.02:00:00`, as 1.02 days and then two hours. */
+export function intervalInput(value: Json): Json {
+  return typeof value === 'string' ? value.replace(/^(-?)(\d+)\.(?=\d\d?:)/, '$1$2 days $1') : value;
+}
+
 /** The time in UTC, written without a zone. Undefined unless the text is an ISO time with an offset. */
 export function utcClockOf(text: string): string | undefined {
   const parts = DATE_AND_TIME.exec(text);

@@ -97,6 +97,17 @@ describe('ToPostgres@1', () => {
     ]);
   });
 
+  it('stores a TimeSpan with days as that interval', async () => {
+    await sql('CREATE TABLE spans (id int PRIMARY KEY, span interval)');
+    const spans = ['1.02:03:04', '-1.02:03:04.5', '02:03:04.5', 'P1DT2H'];
+    await write(
+      'table: spans',
+      spans.map((span, id) => ({ id, span })),
+    );
+    const seconds = await sql('SELECT extract(epoch FROM span)::float8 FROM spans ORDER BY id');
+    expect(seconds.flat()).toEqual([93_784, -93_784.5, 7384.5, 93_600]);
+  });
+
   it('treats names and values as text, never as SQL', async () => {
     await sql('CREATE TABLE "Odd ""t""; --" ("a"" b" text)');
     await write(`table: 'Odd "t"; --'`, [{ 'a" b': "'); DROP TABLE x; --" }]);

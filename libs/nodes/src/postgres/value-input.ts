@@ -8,7 +8,7 @@ import {
 } from '@dataflow-host/pipeline';
 import type { TimeZone } from '../values';
 import { baseOf, type DataType } from './catalog';
-import { TIME_INPUTS } from './time-input';
+import { intervalInput, TIME_INPUTS } from './time-input';
 
 /** Turns a value into what the server is sent for it. Throws `DataError` if the server could misread it. */
 export type ValueInput = (value: Json) => Json;
@@ -49,6 +49,7 @@ function inputOfValue(type: DataType, timeZone: TimeZone | undefined): ValueInpu
   }
   const timeInput = type.category === 'D' && TIME_INPUTS[type.name];
   if (timeInput) return (value) => timeInput(value, timeZone);
+  if (type.name === 'interval') return intervalInput;
   if (INTEGER_TYPES.includes(type.name)) return integerInput;
   return (value) => (value instanceof JsonArray && !isJsonType(type) ? stringifyJson(value) : value);
 }

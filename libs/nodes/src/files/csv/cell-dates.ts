@@ -3,12 +3,16 @@ import { DateTime, padded, SECONDS_PER_DAY } from '../../values';
 export const DATE_ORDERS = ['DayFirst', 'MonthFirst', 'YearFirst'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
-const TIME = String.raw`(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s?([AP]M)?\s?(Z|[+-]\d\d(?::?\d\d)?)?)?$`;
+/** `10.15.00` is a time too, but `10.15` may be hours with a fraction. */
+const CLOCK = String.raw`(\d\d?)(?::|\.(?=\d\d\.))(\d\d)(?:[:.](\d\d(?:[.,]\d+|:\d{3})?))?`;
+const TIME = String.raw`(?:(?:T|,?\s+|\s?[-_]\s?)${CLOCK}\s?([AP]M)?\s?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$`;
 const DATE = new RegExp(String.raw`^(\d\d?|\d{4})([./ -])(\d\d?)\2(\d\d?|\d{4})${TIME}`, 'i');
 /** As in POSIX. */
 const FIRST_SHORT_YEAR = 1969;
 
 export const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d)/;
+/** An ISO date whose time needs no rewriting either. */
+const ISO_THROUGHOUT = /^\d{4}-\d\d-\d\d(?:[T ](?!24)\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-][\d:]+)?)?$/;
 
 /** A cell with three numbers that could be a date, and perhaps a time. */
 export function dateParts(cell: string): RegExpExecArray | undefined {
@@ -26,21 +30,21 @@ export function dateParts(cell: string): RegExpExecArray | undefined {
  * no such date or time.
  */
 export function isoDate(cell: string, order: DateOrder): string | null | undefined {
-  const parts = ISO_DATE.test(cell) && !cell.startsWith('24', 11) ? undefined : dateParts(cell);
+  const parts = ISO_THROUGHOUT.test(cell) ? undefined : dateParts(cell);
   if (!parts) return undefined;
   const [, first, , second, third, hour, minute, seconds = '00', half, zone = ''] = parts;
   const [year, month, day] = inOrder(first!, second!, third!, first!.length === 4 ? 'YearFirst' : order);
   let date = DateTime.of(year, month, day) && `${padded(year, 4)}-${padded(month)}-${padded(day)}`;
   if (!date || hour === undefined) return date ?? null;
   let hours = half ? (+hour % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : +hour;
-  const rest = `${minute}:${seconds.replace(',', '.')}`;
+  const rest = `${minute}:${seconds.replace(/[,:]/, '.')}`;
   // Meters stamp an interval with its end.
   if (hours === 24 && /^00:00(?:\.0+)?$/.test(rest)) {
     date = new Date(Date.parse(date) + SECONDS_PER_DAY * 1000).toISOString().slice(0, 10);
     hours = 0;
   }
   if (hours > 23 || +minute! > 59 || rest.slice(3, 5) > '60') return null;
-  return `${date}T${padded(hours)}:${rest}${zone.toUpperCase()}`;
+  return `${date}T${padded(hours)}:${rest}${/^[a-z]/i.test(zone) ? 'Z' : zone}`;
 }
 
 /** The orders in which a date with a year of two digits exists. */

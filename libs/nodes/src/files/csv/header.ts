@@ -47,7 +47,7 @@ export function usualWidth(rows: readonly Row[]): number {
 
 export const withoutHash = (row: Row): Row => ({
   ...row,
-  cells: row.cells.with(0, row.cells[0]!.replace(/^(?:#+|\/\/)\s+(?=\S)/, '')),
+  cells: row.cells.with(0, row.cells[0]!.replace(/^(?:(?:#+|\/\/)\s+|#(?=["\p{L}]))("?)(.+)\1$/u, '$2')),
 });
 
 export const isComment = (row: Row): boolean =>
@@ -84,10 +84,7 @@ export class TableSample {
   guessHeader(): Row | undefined {
     const rows = this.rows.filter((row) => !isComment(row));
     const firstData = rows.findIndex((row) => this.isFull(row) && this.isData(row));
-    let head = firstData < 0 ? rows : rows.slice(0, firstData);
-    // Names such as V and A look like units.
-    if (head.some((row) => this.isHalfFull(row) && !this.isUnits(row)))
-      head = head.filter((row) => !this.isUnits(row));
+    const head = this.withoutUnits(firstData < 0 ? rows : rows.slice(0, firstData));
     const full = head.filter((row, i) => this.isFull(row) && (i === 0 || !this.fits(row)));
     const firstFull = rows.find((row) => this.isFull(row));
     if (firstFull && !this.kinds.some(isValue)) return this.headerOverText(rows, firstFull);
@@ -100,7 +97,8 @@ export class TableSample {
   }
 
   /** Units or statistics under the header, as data loggers write them. A row that could be a record is not. */
-  isUnits({ cells }: Row): boolean {
+  isUnits(row: Row): boolean {
+    const { cells } = withoutHash(row);
     let balance = 0;
     for (const [position, cell] of cells.entries()) {
       if (cell === '') continue;
@@ -129,8 +127,8 @@ export class TableSample {
     const rival = below[at];
     if (!rival || at >= LONGEST_SUMMARY || rival === below.at(-1)) return false;
     const names = new Set(header.cells.map(looseName));
-    if (rival.cells.some((cell) => cell && names.has(looseName(cell))) && at > 0)
-      return !this.isData(below[0]!);
+    const known = rival.cells.filter((cell) => cell && names.has(looseName(cell)));
+    if (known.length * 2 > names.size && at > 0) return !this.isData(below[0]!);
     const isSetOff = rival.line > (below[at - 1] ?? header).line + 1;
     return (
       isSetOff || this.kinds.filter(isValue).length > 1 || below.slice(0, at).some((row) => !this.fits(row))
@@ -157,11 +155,19 @@ export class TableSample {
     return this.fullestOf(above) ?? (isSetOff ? header : undefined);
   }
 
-  /** The last comment above the records, if it names each column. */
+  /** The one comment above the records that names each column. */
   private headerBehindHash(firstRecord?: Row): Row | undefined {
-    const last = this.rows.findLast(({ line }) => line < (firstRecord?.line ?? Infinity));
-    const isHeader = last?.cells.length === this.kinds.length && this.isFull(last) && this.isLabels(last);
-    return isHeader && last.cells.length > 1 ? withoutHash(last) : undefined;
+    const wide = this.rows.filter(
+      ({ line, cells }) => line < (firstRecord?.line ?? Infinity) && cells.length === this.kinds.length,
+    );
+    const [header, other] = this.withoutUnits(wide).filter((row) => this.isFull(row) && this.isLabels(row));
+    return other || this.kinds.length < 2 ? undefined : header;
+  }
+
+  /** Names such as V and A look like units, so those rows go only if another could be the header. */
+  private withoutUnits(rows: Row[]): Row[] {
+    const others = rows.filter((row) => !this.isUnits(row));
+    return others.some((row) => this.isHalfFull(row)) ? others : rows;
   }
 
   /** A header that leaves some columns unnamed. */

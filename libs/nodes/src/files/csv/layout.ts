@@ -105,10 +105,10 @@ function headerWithColumns(
 function headerByLook(readings: Reading[], settings: LayoutSettings): [Reading, Row] {
   const reading = readings.find(isOneColumnOfNumbers) ?? readings[0]!;
   const first = reading.rows[0]!;
-  const header = settings.hasHeaderRow ? withoutHash(first) : new TableSample(reading.rows).guessHeader();
+  const header = settings.hasHeaderRow ? first : new TableSample(reading.rows).guessHeader();
   if ((header ?? first).cells.some((cell) => cell.includes(UNDECODABLE)))
     throw undecodable(header ?? first, settings);
-  if (header && !header.isBroken) return [reading, header];
+  if (header && !header.isBroken) return [reading, withoutHash(header)];
   throw new DataError(
     'CSV_AMBIGUOUS',
     `No row is clearly the header; line ${first.line} has ${quoted(first.cells)}. Name the expected 'columns', ` +

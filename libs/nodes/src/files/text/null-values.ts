@@ -1,7 +1,9 @@
 export type IsNull = (text: string) => boolean;
 
 const numberOf = (text: string): number =>
-  /^[+−-]?\d+(?:[.,]\d+)?$/.test(text) ? Number(text.replace(',', '.').replace('−', '-')) : NaN;
+  /^[+−-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?$/i.test(text)
+    ? Number(text.replace(',', '.').replace('−', '-'))
+    : NaN;
 
 /** Undefined without markers. A number matches with any zeros after it: `-9999` also stands for `-9999,00`. */
 export function nullMatcher(markers: readonly string[] = []): IsNull | undefined {

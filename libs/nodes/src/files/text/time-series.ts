@@ -21,10 +21,17 @@ export class TimeSeries {
   private hasRepeats = false;
   /** The first rows of a series that begins within the repeated hour. Later rows tell which pass it is. */
   private waiting: Time[] = [];
+  /** How far the clocks go back, if the last row was within the repeated hour. Otherwise 0. */
+  private shift = 0;
+  /**
+   * A meter that stamps an interval with its end closes the first pass with 03:00, and goes on with 02:15. Such
+   * rows wait for the next, which tells them from a second pass that is missing.
+   */
+  private closing: Time[] = [];
 
   add(instants: readonly number[], fraction: number, settle: Settle): void {
     const time = { instants, fraction, settle };
-    if (this.last !== undefined) return this.follow(time);
+    if (this.last !== undefined) return this.goOn(time);
     this.waiting.push(time);
     if (instants.length === 1) this.settleBackwards();
     else this.settleIfSteppedBack();
@@ -33,9 +40,29 @@ export class TimeSeries {
   /** No further row will come. */
   giveUp(): void {
     for (const { settle } of this.waiting.splice(0)) settle(undefined);
+    this.settleClosing(0);
+  }
+
+  private goOn(time: Time): void {
+    const { instants, fraction } = time;
+    if (this.closing.length > 0) {
+      const isSame = instants[0] === this.closing[0]!.instants[0];
+      if (!isSame || !this.hasRepeats) this.settleClosing(isSame || instants.length > 1 ? this.shift : 0);
+    }
+    const { shift, step } = this;
+    if (shift === 0 || instants.length > 1 || instants[0]! + fraction - shift !== this.last! + step)
+      return this.follow(time);
+    this.closing.push(time);
+    if (step < 0) this.settleClosing(shift);
+  }
+
+  private settleClosing(shift: number): void {
+    for (const time of this.closing.splice(0))
+      this.follow({ ...time, instants: [time.instants[0]! - shift] });
   }
 
   private follow({ instants, fraction, settle }: Time): void {
+    this.shift = instants.at(-1)! - instants[0]!;
     const instant = instants.length === 1 ? instants[0] : this.choose(instants, fraction);
     if (instant !== undefined) this.stepTo(instant + fraction);
     settle(instant);
