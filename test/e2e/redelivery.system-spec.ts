@@ -80,6 +80,36 @@ describe.each(['with', 'without'])('%s a broker', (broker) => {
     await startHost(args);
     await eventually(() => expect(done()).toEqual(['b1', 'a1', 'a2']));
   });
+
+  it('keeps the order through an outage, a pause and a reload that changes the partitions', async () => {
+    let isUp = false;
+    const booked: string[] = [];
+    const api = await serve(({ body }) => (isUp && booked.push(JSON.parse(body).id) ? [200] : [503]));
+    const write = (partitions: number, file?: string) =>
+      writeDataflow(
+        {
+          S: [onPost('/orders'), { type: 'ForEach@1', iterationPath: '$.body', maxDegreeOfParallelism: 1, transformations: [send('B', { path: '$.key' })] }],
+          B: { orderBy: '$.customer', partitions, nodes: [onEvent, { type: 'ToWebhook@1', uri: api.url }] },
+        },
+        file,
+      );
+    const file = write(2);
+    const host = await startHost(['run', file, ...(broker === 'with' ? ['--broker', await newVhost()] : [])]);
+    const ids = ['a0', 'b0', 'a1', 'b1', 'a2', 'b2'];
+    const sent = post(host, '/orders', JSON.stringify(ids.map((id) => ({ id, customer: id[0] }))), 30_000);
+    await waitFor(() => api.requests.length >= 2);
+
+    const control = (action: string) => host.fetch(`/api/pipelines/B/${action}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' });
+    expect((await control('pause')).status).toBe(200);
+    expect((await sent).status).toBe(200);
+    write(3, file);
+    host.process.kill('SIGHUP');
+    await host.waitForLog('Reloaded');
+    expect((await control('resume')).status).toBe(200);
+    isUp = true;
+    await waitFor(() => booked.length === ids.length);
+    expect(booked.toSorted((a, b) => a[0]!.localeCompare(b[0]!))).toEqual(ids.toSorted());
+  });
 });
 
 it('refuses settings that cannot work, and warns of those without effect', async () => {
