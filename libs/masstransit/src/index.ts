@@ -6,8 +6,8 @@ export { declare, keepDeclared } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
-export { Bus, type BusOptions } from './bus';
-export { ReplyCode, RequestFaultError, RequestTimeoutError, TooLargeError, TransportError } from './errors';
+export { Bus, type BusOptions } from './bus/bus';
+export { ReplyCode, RequestFaultError, RequestTimeoutError, TooLargeError, TransportError } from './wire/errors';
 export {
   Consume,
   type EventContract,

@@ -5,7 +5,7 @@ import { backOffMs, ignore, messageOf, within } from '@dataflow-host/common';
 import { AmqpConnection } from '@golevelup/nestjs-rabbitmq';
 import { Logger } from '@nestjs/common';
 import { type ChannelModel, type ConfirmChannel, credentials } from 'amqplib';
-import { TransportError } from '../errors';
+import { TransportError } from '../wire/errors';
 import { prepare, sever } from './amqplib-internals';
 import { HEARTBEAT_SECONDS, logsInByCertificate, withUtf8Login } from './broker-url';
 import { OpenChannel } from './open-channel';

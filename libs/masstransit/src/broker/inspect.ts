@@ -1,6 +1,6 @@
 import { codeOf } from '@dataflow-host/common';
 import type { Replies } from 'amqplib';
-import { ReplyCode } from '../errors';
+import { ReplyCode } from '../wire/errors';
 import type { BrokerConnection } from './broker-connection';
 
 /** Undefined when the queue does not exist. A failed check closes its channel, so it gets its own. */

@@ -2,10 +2,10 @@ import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microser
 import type { Observable } from 'rxjs';
 import type { ConnectionState } from '../broker/broker-connection';
 import type { Cancellation } from '../broker/open-channel';
-import { Bus } from '../bus';
-import { TransportError } from '../errors';
+import { Bus } from '../bus/bus';
+import { TransportError } from '../wire/errors';
 import type { Destination } from '../send/destination';
-import { Requester } from '../send/requester';
+import { Requester } from '../bus/requester';
 import type { Correlation, Envelope, OutgoingMessage } from '../wire/envelope';
 import type { EventContract, RequestContract, UntypedPattern } from './contract';
 import { type MassTransitPattern, prepare } from './pattern';

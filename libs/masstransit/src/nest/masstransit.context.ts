@@ -1,6 +1,6 @@
 import { ignore } from '@dataflow-host/common';
 import { BaseRpcContext } from '@nestjs/microservices';
-import type { Bus } from '../bus';
+import type { Bus } from '../bus/bus';
 import type { ConsumeContext } from '../receive/consume-context';
 import { type Envelope, TRACE_HEADER } from '../wire/envelope';
 import type { EventContract, UntypedPattern } from './contract';

@@ -6,7 +6,7 @@ import {
 } from '@nestjs/microservices';
 import { lastValueFrom } from 'rxjs';
 import type { ConnectionState } from '../broker/broker-connection';
-import { Bus } from '../bus';
+import { Bus } from '../bus/bus';
 import {
   checkPolicy,
   type EndpointOptions,

@@ -1,4 +1,4 @@
-import type { Bus, BusOptions } from '../bus';
+import type { Bus, BusOptions } from '../bus/bus';
 import { type Destination, destination } from '../send/destination';
 import { exchangeNameOf } from '../wire/message-type';
 import { durableExchange, type Exchange } from '../wire/topology';

@@ -1,7 +1,7 @@
 import { messageOf, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import { StoredText } from '../storage/stored-text';
-import type { Bus } from '../bus';
+import type { Bus } from '../bus/bus';
 
 type Attempts = Map<string, number>;
 

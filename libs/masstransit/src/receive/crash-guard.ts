@@ -1,7 +1,7 @@
 import { within } from '@dataflow-host/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
-import { TransportError } from '../errors';
+import { TransportError } from '../wire/errors';
 import { fingerprint } from '../wire/copy';
 import type { AttemptJournal } from './attempt-journal';
 

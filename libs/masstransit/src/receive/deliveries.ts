@@ -1,7 +1,7 @@
 import { InFlight, pause } from '@dataflow-host/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { OpenChannel } from '../broker/open-channel';
-import type { Bus } from '../bus';
+import type { Bus } from '../bus/bus';
 import { type Destination, queueDestination } from '../send/destination';
 import { copyOf, identityOf, isNearDeliveryLimit } from '../wire/copy';
 import type { Frame } from '../wire/envelope';

@@ -2,7 +2,7 @@ import { codeOf, messageOf, pause } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
-import { HANDED_BACK, TransportError } from '../errors';
+import { HANDED_BACK, TransportError } from '../wire/errors';
 import { queueDestination } from '../send/destination';
 import { freshCopyOf } from '../wire/copy';
 import { CONTENT_TYPE, readEnvelope } from '../wire/envelope';

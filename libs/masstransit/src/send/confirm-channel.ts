@@ -5,7 +5,7 @@ import type { BrokerConnection } from '../broker/broker-connection';
 import { declare } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { Cancellation, OpenChannel } from '../broker/open-channel';
-import { ReplyCode, TooLargeError } from '../errors';
+import { ReplyCode, TooLargeError } from '../wire/errors';
 import type { Frame } from '../wire/envelope';
 import type { Destination } from './destination';
 

@@ -1,7 +1,7 @@
 import { ignore } from '@dataflow-host/common';
 import type { BrokerConnection } from '../broker/broker-connection';
 import { HEARTBEAT_SECONDS } from '../broker/broker-url';
-import { TransportError } from '../errors';
+import { TransportError } from '../wire/errors';
 import { isGivenUp, type ConfirmChannel, type Send } from './confirm-channel';
 
 export const TICK_MS = 50;

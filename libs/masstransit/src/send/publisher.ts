@@ -1,6 +1,6 @@
 import type { BrokerConnection } from '../broker/broker-connection';
 import type { Cancellation } from '../broker/open-channel';
-import { TransportError } from '../errors';
+import { TransportError } from '../wire/errors';
 import type { Frame } from '../wire/envelope';
 import type { Destination } from './destination';
 import { ConfirmChannel } from './confirm-channel';

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '@dataflow-host/common';
 import type { Options } from 'amqplib';
-import { TransportError } from '../errors';
+import { TransportError } from './errors';
 import { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './fields';
 import type { MessageTypes } from './message-type';
 import { withQuotedText } from './quote-text';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname, release, type } from 'node:os';
 import { codeOf, messageOf } from '@dataflow-host/common';
-import { RequestFaultError } from '../errors';
+import { RequestFaultError } from './errors';
 import type { Envelope, OutgoingMessage } from './envelope';
 import { fieldReader, guidOrUndefined, isJsonObject, type JsonObject, textOrUndefined } from './fields';
 import { FAULT_TYPE, faultTypeOf, MessageTypes, typeName } from './message-type';

@@ -1,8 +1,8 @@
-import { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
-import { TooLargeError } from './errors';
-import { Publisher } from './send/publisher';
-import { formatAddress } from './wire/address';
-import { type Correlation, type Frame, type OutgoingMessage, writeEnvelope } from './wire/envelope';
+import { BrokerConnection, type ConnectionOptions, type ConnectionState } from '../broker/broker-connection';
+import { TooLargeError } from '../wire/errors';
+import { Publisher } from '../send/publisher';
+import { formatAddress } from '../wire/address';
+import { type Correlation, type Frame, type OutgoingMessage, writeEnvelope } from '../wire/envelope';
 
 export interface BusOptions extends ConnectionOptions {
   /** Applies to what is sent and to what is received. The default is RabbitMQ 4's own, 16 MiB. */

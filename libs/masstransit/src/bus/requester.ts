@@ -6,12 +6,12 @@ import type { ConsumeMessage } from 'amqplib';
 import { declare, keepDeclared } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
-import type { Bus } from '../bus';
-import { ReplyCode, RequestTimeoutError, TransportError } from '../errors';
+import type { Bus } from './bus';
+import { ReplyCode, RequestTimeoutError, TransportError } from '../wire/errors';
 import { type Correlation, type Envelope, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
 import { exclusiveQueue, temporaryExchange } from '../wire/topology';
-import type { Destination } from './destination';
+import type { Destination } from '../send/destination';
 
 interface Inbox {
   readonly channel: OpenChannel;
