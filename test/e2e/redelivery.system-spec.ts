@@ -88,7 +88,15 @@ describe.each(['with', 'without'])('%s a broker', (broker) => {
     const write = (partitions: number, file?: string) =>
       writeDataflow(
         {
-          S: [onPost('/orders'), { type: 'ForEach@1', iterationPath: '$.body', maxDegreeOfParallelism: 1, transformations: [send('B', { path: '$.key' })] }],
+          S: [
+            onPost('/orders'),
+            {
+              type: 'ForEach@1',
+              iterationPath: '$.body',
+              maxDegreeOfParallelism: 1,
+              transformations: [send('B', { path: '$.key' })],
+            },
+          ],
           B: { orderBy: '$.customer', partitions, nodes: [onEvent, { type: 'ToWebhook@1', uri: api.url }] },
         },
         file,
@@ -99,7 +107,12 @@ describe.each(['with', 'without'])('%s a broker', (broker) => {
     const sent = post(host, '/orders', JSON.stringify(ids.map((id) => ({ id, customer: id[0] }))), 30_000);
     await waitFor(() => api.requests.length >= 2);
 
-    const control = (action: string) => host.fetch(`/api/pipelines/B/${action}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' });
+    const control = (action: string) =>
+      host.fetch(`/api/pipelines/B/${action}`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: '{}',
+      });
     expect((await control('pause')).status).toBe(200);
     expect((await sent).status).toBe(200);
     write(3, file);

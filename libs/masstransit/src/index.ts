@@ -7,7 +7,13 @@ export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
 export { Bus, type BusOptions } from './bus/bus';
-export { ReplyCode, RequestFaultError, RequestTimeoutError, TooLargeError, TransportError } from './wire/errors';
+export {
+  ReplyCode,
+  RequestFaultError,
+  RequestTimeoutError,
+  TooLargeError,
+  TransportError,
+} from './wire/errors';
 export {
   Consume,
   type EventContract,

@@ -1,5 +1,6 @@
-import { messageOf, pause } from '@dataflow-host/common';
+import { ignore, messageOf, pause } from '@dataflow-host/common';
 import { HandBackError, type EventHub } from '@dataflow-host/event-hub';
+import { Logger } from '@nestjs/common';
 import type { PipelineSupervisor } from './pipeline-supervisor';
 
 const POLL_MS = 50;
@@ -31,7 +32,19 @@ async function workOff(host: Drainable, hub: EventHub): Promise<void> {
   );
   const outcomes = await Promise.allSettled(sources);
   await quiet(host, hub);
+  await reportRedeliveries(host, hub);
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+async function reportRedeliveries({ pipelines }: Drainable, { transport }: EventHub): Promise<void> {
+  for (const { definition } of pipelines.filter(({ definition }) => definition.redelivery?.length)) {
+    const { redelivering = 0, heldBack = 0 } =
+      (await transport.statistics(definition.address).catch(ignore)) ?? {};
+    if (redelivering === 0) continue;
+    new Logger(definition.name).warn(
+      `${redelivering + heldBack} event(s) wait for a redelivery that is not due yet. They are kept for the next start.`,
+    );
+  }
 }
 
 async function quiet(host: Drainable, hub: EventHub): Promise<void> {
