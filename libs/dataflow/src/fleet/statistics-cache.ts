@@ -4,8 +4,9 @@ import type { PipelineDefinition } from '../definition/dataflow-definition';
 import { eventPolicyOf } from '../definition/event-policy';
 
 const FRESH_FOR_MS = 1000;
-/** Bounds the cost for a host with hundreds of pipelines, whose figures are then older. */
-const PIPELINES_PER_SECOND = 20;
+/** Beyond so many pipelines, only some are asked for each second. That bounds the cost, and their counts are older. */
+const FEW_PIPELINES = 25;
+const PIPELINES_PER_SECOND = 10;
 const ASKED_AT_ONCE = 8;
 /** To go on showing figures after this would hide that the broker has stopped answering. */
 const LONGEST_SILENCE_MS = 10_000;
@@ -49,7 +50,7 @@ export class StatisticsCache {
   /** Asks for all that have no counts yet, and for the oldest of the others. */
   private async ask(pipelines: readonly PipelineDefinition[]): Promise<void> {
     const now = performance.now();
-    const allowance = ((now - this.askedAt) / 1000) * PIPELINES_PER_SECOND;
+    const allowance = pipelines.length > FEW_PIPELINES ? ((now - this.askedAt) / 1000) * PIPELINES_PER_SECOND : Infinity;
     this.askedAt = this.answeredAt = now;
     const keys = new Set(pipelines.map(({ address }) => pipelineKey(address)));
     this.known = new Map([...this.known].filter(([key]) => keys.has(key)));

@@ -11,7 +11,7 @@ import {
   type Run,
 } from '@dataflow-host/pipeline';
 import type { RunIndex } from '../monitoring/run-index';
-import { businessKeysIn, describeKeys } from './business-key';
+import { businessKeysIn, describeKeys, inheritedKey } from './business-key';
 import { inputWithOnly } from './replay-input';
 import type { PipelineCounters } from './pipeline-counters';
 import { describeFailure, type PastError } from '../monitoring/run-history';
@@ -53,7 +53,7 @@ export class RunMonitor {
     input: Json,
   ) {
     const counters = (this.counters = services.counters);
-    this.businessKeys = this.keysIn(input);
+    this.businessKeys = this.keysIn(input) ?? inheritedKey(request.message?.businessKey);
     const traceParent = validTraceParent(request.message?.traceParent ?? request.traceParent);
     this.span = tracing.beginSpan?.({ dataflow, pipeline, request, traceParent });
     this.traceParent = this.span?.traceParent ?? traceParent;

@@ -106,6 +106,7 @@ export class RunOutside implements Outside {
 
   private message(value: string, awaitedBy = this.request.message?.awaitedBy): PipelineMessage {
     const cause = this.request.message;
+    const { businessKeys } = this.ids;
     return {
       value,
       senderRtId: this.sender.rtId,
@@ -116,6 +117,7 @@ export class RunOutside implements Outside {
       awaitedBy,
       traceParent: this.ids.traceParent,
       traceState: traceStateOf(this.request),
+      businessKey: businessKeys?.length === 1 ? businessKeys[0] : undefined,
     };
   }
 

@@ -67,6 +67,7 @@ export class DataflowHost implements OnApplicationBootstrap, BeforeApplicationSh
     const { state, reason } = this.hub.transport.status;
     if (state !== 'connected' && !this.hub.outbox)
       return `waiting for the broker: ${reason ?? 'the connection is closed'}`;
+    if (this.pauses.isLearning) return 'waiting to learn which pipelines are paused';
     for (const { definition, status } of this.pipelines) {
       const detail = status.reason ? `: ${status.reason}` : '';
       if (status.state === 'starting') return `the pipeline ${definition.name} is starting${detail}`;

@@ -66,7 +66,8 @@ export class DataflowSupervisor {
     const starts = wanted.map((definition) => ({ definition, start: this.change(dataflow, definition) }));
     const gone = this.remove(removed);
 
-    await this.pauses.learn([...this.pipelines.values()].filter(({ isPauseKnown }) => !isPauseKnown));
+    const added = [...this.pipelines.values()].filter(({ isPauseKnown }) => !isPauseKnown);
+    await this.pauses.learn(added, this.services.hub.transport.status.state === 'connecting');
 
     const results = new Map<PipelineDefinition, PipelineResult>();
     // Receivers first, so that the first message of a source finds them.

@@ -19,6 +19,7 @@ export class Pauses {
   onSaved?: (address: PipelineAddress, isPaused: boolean) => void;
   private readonly closed = new AbortController();
   private readonly due = new Set<string>();
+  private learners = 0;
   private next?: Promise<void>;
   private current: Promise<void> = Promise.resolve();
 
@@ -29,19 +30,28 @@ export class Pauses {
     if (store.needsPolling) void this.poll();
   }
 
-  /** For new pipelines, before their start. If the store is away, they start when it has answered. */
-  async learn(pipelines: readonly PipelineSupervisor[]): Promise<void> {
+  /**
+   * For new pipelines, before their start. If the store is away, they start when it has answered.
+   * @param isAway The store is on a broker that is not connected.
+   */
+  async learn(pipelines: readonly PipelineSupervisor[], isAway: boolean): Promise<void> {
     if (pipelines.length === 0) return;
     const addresses = pipelines.map(({ definition }) => definition.address);
-    const learnt = this.sync(...addresses).then(() => true);
-    if (await within(LEARN_MS, learnt)) return;
-    const wasPaused = await this.store.readLastKnown?.(addresses);
+    this.learners++;
+    const learnt = this.sync(...addresses).then(() => void this.learners--);
+    const wasPaused = isAway ? await this.store.readLastKnown?.(addresses) : undefined;
     for (const pipeline of pipelines) {
-      // HTTP triggers can work without the broker, so they do not wait for it.
-      if (pipeline.servesOnlyCallers && !wasPaused?.has(pipeline.definition.address))
-        pipeline.isPauseKnown = true;
-      else learnt.then(() => pipeline.start()).catch(logFor(pipeline));
+      // HTTP triggers can work without the broker, so they do not wait for it. The host is not ready meanwhile.
+      if (!pipeline.servesOnlyCallers || wasPaused?.has(pipeline.definition.address) !== false) continue;
+      pipeline.isPauseKnown = true;
+      await pipeline.start().catch(ignore);
     }
+    if (await within(LEARN_MS, learnt.then(() => true))) return;
+    for (const pipeline of pipelines) learnt.then(() => pipeline.start()).catch(logFor(pipeline));
+  }
+
+  get isLearning(): boolean {
+    return this.learners > 0;
   }
 
   /**

@@ -22,6 +22,8 @@ export interface PipelineMessage {
   readonly traceParent?: string;
   /** W3C `tracestate`. MassTransit has no header for it, so only other hosts read it. */
   readonly traceState?: string;
+  /** Of the run that sent it, for a pipeline that finds none of its own. */
+  readonly businessKey?: string;
 }
 
 export interface IncomingMessage extends PipelineMessage {

@@ -34,6 +34,7 @@ export const DOCUMENT = 'DataFlowHost:SetAsideDocumentV1';
 export const REPLAY_HEADER = 'DataFlow-Replay';
 const HOPS_HEADER = 'DataFlow-Hops';
 const TRACE_STATE_HEADER = 'tracestate';
+const BUSINESS_KEY_HEADER = 'DataFlow-Business-Key';
 const eventTypes = new MessageTypes(EVENT, `${NAMESPACE}:PipelineData`);
 const commandTypes = new MessageTypes(COMMAND);
 const commandReplyTypes = new MessageTypes(`${NAMESPACE}:PipelineDataCommandResponse`);
@@ -80,6 +81,7 @@ function writeData(types: MessageTypes, target: PipelineAddress, message: Pipeli
       [HOPS_HEADER]: message.hops,
       [TRACE_HEADER]: message.traceParent,
       [TRACE_STATE_HEADER]: message.traceState,
+      [BUSINESS_KEY_HEADER]: message.businessKey,
     },
   };
 }
@@ -102,6 +104,7 @@ export function readData(context: ConsumeContext, pipeline: PipelineAddress): In
     transactionStarted: textOrUndefined(fields.transactionStartedDateTime) ?? new Date().toISOString(),
     externalReceived: textOrUndefined(fields.externalReceivedDateTime) ?? null,
     hops: hops > 0 ? hops : 0,
+    businessKey: textOrUndefined(context.header(BUSINESS_KEY_HEADER)),
     traceParent: textOrUndefined(context.header(TRACE_HEADER)),
     traceState: textOrUndefined(context.header(TRACE_STATE_HEADER)),
   };
