@@ -50,7 +50,8 @@ export class StatisticsCache {
   /** Asks for all that have no counts yet, and for the oldest of the others. */
   private async ask(pipelines: readonly PipelineDefinition[]): Promise<void> {
     const now = performance.now();
-    const allowance = pipelines.length > FEW_PIPELINES ? ((now - this.askedAt) / 1000) * PIPELINES_PER_SECOND : Infinity;
+    const allowance =
+      pipelines.length > FEW_PIPELINES ? ((now - this.askedAt) / 1000) * PIPELINES_PER_SECOND : Infinity;
     this.askedAt = this.answeredAt = now;
     const keys = new Set(pipelines.map(({ address }) => pipelineKey(address)));
     this.known = new Map([...this.known].filter(([key]) => keys.has(key)));

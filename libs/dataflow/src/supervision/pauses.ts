@@ -46,7 +46,13 @@ export class Pauses {
       pipeline.isPauseKnown = true;
       await pipeline.start().catch(ignore);
     }
-    if (await within(LEARN_MS, learnt.then(() => true))) return;
+    if (
+      await within(
+        LEARN_MS,
+        learnt.then(() => true),
+      )
+    )
+      return;
     for (const pipeline of pipelines) learnt.then(() => pipeline.start()).catch(logFor(pipeline));
   }
 
