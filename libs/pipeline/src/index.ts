@@ -6,6 +6,7 @@ export * from './compile/node.decorator';
 export * from './compile/pipeline-compiler';
 export * from './document/cells';
 export * from './document/describe-json';
+export * from './document/draft';
 export * from './document/json';
 export * from './document/json-array';
 export * from './document/json-bounds';

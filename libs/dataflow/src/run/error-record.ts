@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { codeOf, messageOf } from '@dataflow-host/common';
 import {
   DataPipelineException,
@@ -34,10 +34,8 @@ export function errorRecords(
   const time = new Date().toISOString();
   const { pipelineRtId } = pipeline.address;
   return rejections.map(({ record, code, message, node, file, line, identity }, position) => {
-    const id = createHash('sha256')
-      .update(`${pipelineRtId}\n${node?.id}\n${identity ?? `${runKey}\n${first + position}`}`)
-      .digest('hex')
-      .slice(0, 32);
+    const text = `${pipelineRtId}\n${node?.id}\n${identity ?? `${runKey}\n${first + position}`}`;
+    const id = hash('sha256', text).slice(0, 32);
     const error = JsonObject.of({
       id,
       code,

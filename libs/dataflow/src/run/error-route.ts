@@ -78,9 +78,9 @@ export class ErrorRoute {
 
   private async sendBatch({ records, input }: ErrorBatch, from: RunOutside): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
-    const value = stringifyJson(JsonObject.of({ records: JsonArray.of(records), input }));
-    if (errorPipelineRtId) return this.store(from, () => from.send(errorPipelineRtId, value));
-    const reason = summaryOf(records);
+    const batch = JsonObject.of({ records: JsonArray.of(records), input });
+    if (errorPipelineRtId) return this.store(from, () => from.send(errorPipelineRtId, batch));
+    const [value, reason] = [stringifyJson(batch), summaryOf(records)];
     await this.store(from, () =>
       this.hub.setAside.add(address, { kind: 'records', value, reason }, from.signal),
     );

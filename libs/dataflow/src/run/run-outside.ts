@@ -54,16 +54,14 @@ export class RunOutside implements Outside {
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {
     this.sender.checkHops(this.request.message?.hops);
-    if (!this.sender.canHandOver(payload)) return this.send(targetRtId, stringifyJson(payload));
-    return this.sendMessage(targetRtId, withDocument(this.message(''), payload, stringifyJson));
+    return this.send(targetRtId, payload);
   }
 
-  send(targetRtId: string | undefined, value: string): Promise<void> {
-    return this.sendMessage(targetRtId, this.message(value));
-  }
-
-  private sendMessage(targetRtId: string | undefined, message: PipelineMessage): Promise<void> {
+  send(targetRtId: string | undefined, payload: Json): Promise<void> {
     const { signal, sender } = this;
+    const message = sender.canHandOver(payload)
+      ? withDocument(this.message(''), payload, stringifyJson)
+      : this.message(stringifyJson(payload));
     const confirm = sender.sendEvent(targetRtId, message, signal);
     if (this.request.onFailure !== 'caller') return confirm;
     // A caller gets its answer in time, even while the transport cannot tell what became of the event.

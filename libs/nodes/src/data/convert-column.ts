@@ -43,9 +43,7 @@ export function convertColumn(
         if (!isSure) doubt(row);
       }
     };
-    return {
-      table: table.with(targetKey, slot, isDouble ? CellType.Double : CellType.Integer),
-      doubts: [check],
-    };
+    const converted = table.with(targetKey, slot, isDouble ? CellType.Double : CellType.Integer);
+    return converted && { table: converted, doubts: [check] };
   };
 }

@@ -2,6 +2,8 @@ import { HandBackError } from '@dataflow-host/event-hub';
 import {
   DataPipelineException,
   doNothing,
+  type DraftRow,
+  type Json,
   ListStop,
   NodeInfo,
   type NodeScope,
@@ -52,22 +54,52 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
       batch.fail(index, { code: error.code, message: error.reason, node: described.get(error.node) });
     };
 
-    return recordStep(options, scope.node, (batch) =>
+    /** @param row The record as a row of a draft, where the nodes may leave it. */
+    const work = (batch: RecordBatch, index: number, nodes: Step, row?: DraftRow): void | Promise<void> => {
+      const context = new RecordContext(batch, index, row);
+      try {
+        const waiting = batch.hasFailures ? withoutStacks(nodes, context) : nodes(context);
+        if (!waiting) return keep(batch, index, context.root, row);
+        return waiting.then(
+          () => keep(batch, index, context.root, row),
+          (error) => fail(batch, index, error),
+        );
+      } catch (error) {
+        fail(batch, index, error);
+      }
+    };
+
+    const { overTable, countPassed, rest } = body;
+    return recordStep(options, scope.node, (batch) => {
       // Whoever watches the nodes must see each record pass.
-      batch.forEach(batch.run.observer || batch.run.debugger ? {} : body, maxDegreeOfParallelism, (index) => {
-        const context = new RecordContext(batch, index);
-        try {
-          const waiting = body(context);
-          if (!waiting) return batch.replace(index, context.root);
-          return waiting.then(
-            () => batch.replace(index, context.root),
-            (error) => fail(batch, index, error),
-          );
-        } catch (error) {
-          fail(batch, index, error);
-        }
-      }),
-    );
+      const isWatched = batch.run.observer ?? batch.run.debugger;
+      const shortcut = isWatched ? undefined : batch.takeShortcut(overTable, rest !== undefined);
+      if (!shortcut || !rest) {
+        if (shortcut) countPassed!(batch.array.length - shortcut.doubtful.length);
+        return batch.forEach(shortcut?.doubtful, maxDegreeOfParallelism, (index) => work(batch, index, body));
+      }
+      let next = 0;
+      return batch.forEach(undefined, maxDegreeOfParallelism, (index) => {
+        if (index === shortcut.doubtful[next]) return work(batch, shortcut.doubtful[next++]!, body);
+        countPassed!(1);
+        return work(batch, index, rest, shortcut.array.draftRowAt(index));
+      });
+    });
+  }
+}
+
+function keep(batch: RecordBatch, index: number, result: Json, row?: DraftRow): void {
+  if (result !== row) batch.replace(index, result);
+}
+
+/** A stack costs more than all other work on a record that fails, and an error record does not show it. */
+function withoutStacks(nodes: Step, context: RecordContext): void | Promise<void> {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return nodes(context);
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

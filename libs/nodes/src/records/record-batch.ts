@@ -2,6 +2,7 @@ import {
   DataContext,
   DataError,
   describeJson,
+  type DraftRow,
   type Json,
   JsonArray,
   JsonObject,
@@ -13,6 +14,7 @@ import {
   runRounds,
   type Step,
   TableArray,
+  type TableStep,
   TargetPath,
 } from '@dataflow-host/pipeline';
 import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from './origin';
@@ -26,8 +28,10 @@ export class RecordContext extends DataContext {
   constructor(
     private readonly batch: RecordBatch,
     private readonly index: number,
+    row?: DraftRow,
   ) {
-    super(batch.run, batch.array.at(index)!);
+    super(batch.run, row ?? batch.array.at(index)!);
+    this.isOwnCopy = row !== undefined;
     this.effects = batch.effects;
   }
 
@@ -43,7 +47,11 @@ export interface RecordFailure {
   readonly node?: NodeInfo;
 }
 
-type Shortcut = Pick<Step, 'overTable' | 'countPassed'>;
+/** The records after a step for tables, and the ascending indexes of those that it left to their node. */
+export interface Shortcut {
+  readonly array: TableArray;
+  readonly doubtful: readonly number[];
+}
 
 /** The records that one node has in hand. */
 export interface RecordBatch {
@@ -53,12 +61,18 @@ export interface RecordBatch {
   readonly records: readonly Json[];
   /** The same, of which those that are rows of a table become objects only when they are asked for. */
   readonly array: JsonArray;
-  /** Calls `round` for each record that `shortcut` cannot take as a row of a table. */
+  /**
+   * Applies `step` to the records that are rows of a table. Undefined if it cannot.
+   * @param isDraft Nodes will go on to write to those rows.
+   */
+  takeShortcut(step: TableStep | undefined, isDraft?: boolean): Shortcut | undefined;
+  /** Calls `round` for each of `indexes`, or without them for each record. */
   forEach(
-    shortcut: Shortcut,
+    indexes: readonly number[] | undefined,
     parallelism: number,
     round: (index: number) => void | Promise<void>,
   ): void | Promise<void>;
+  readonly hasFailures: boolean;
   sourceOf(index: number): RecordSource | undefined;
   replace(index: number, record: Json): void;
   /** Takes the record out of the batch, or throws if its failure is to fail the node. */
@@ -100,9 +114,9 @@ class Batch implements RecordBatch {
   private origin?: Origin;
   /** Of an array of the run's own records. */
   private lineage?: Lineage;
-  /** Has holes for the rows that took the shortcut. */
   private replaced?: Json[];
-  private shortcut?: ReturnType<TableArray['through']>;
+  private replacedRows?: Map<number, Json>;
+  private shortcut?: Shortcut;
   private failures?: Map<number, RecordFailure>;
 
   /** @param holder The path of the object that holds the records and their origin. */
@@ -123,6 +137,10 @@ class Batch implements RecordBatch {
 
   get records(): readonly Json[] {
     return this.array.items;
+  }
+
+  get hasFailures(): boolean {
+    return this.failures !== undefined;
   }
 
   open(): void {
@@ -149,25 +167,28 @@ class Batch implements RecordBatch {
     return this.origin?.sourceOf(index);
   }
 
+  takeShortcut(step: TableStep | undefined, isDraft = false): Shortcut | undefined {
+    const { array, run } = this;
+    const result = step && array instanceof TableArray && !run.onRead ? array.through(step) : undefined;
+    if (!result) return undefined;
+    // A record that fails the run must find the later ones untouched.
+    if (!isDraft && result.doubtful.length > 0 && this.options.onRecordError === 'StopPipeline')
+      return undefined;
+    return (this.shortcut = isDraft ? { ...result, array: result.array.drafted() } : result);
+  }
+
   forEach(
-    { overTable, countPassed }: Shortcut,
+    indexes: readonly number[] | undefined,
     parallelism: number,
     round: (index: number) => void | Promise<void>,
   ) {
-    const { array, run } = this;
-    const shortcut =
-      overTable && array instanceof TableArray && !run.onRead ? array.through(overTable) : undefined;
-    // A record that fails the run must find the later ones untouched.
-    if (!shortcut || (shortcut.doubtful.length > 0 && this.options.onRecordError === 'StopPipeline'))
-      return runRounds(run, array.length, parallelism, round);
-    const { doubtful } = (this.shortcut = shortcut);
-    countPassed?.(array.length - doubtful.length);
-    return runRounds(run, doubtful.length, parallelism, (number) => round(doubtful[number]!));
+    if (!indexes) return runRounds(this.run, this.array.length, parallelism, round);
+    return runRounds(this.run, indexes.length, parallelism, (number) => round(indexes[number]!));
   }
 
   replace(index: number, record: Json): void {
-    (this.replaced ??= this.shortcut ? new Array<Json>(this.array.length) : this.records.slice())[index] =
-      record;
+    if (this.shortcut) (this.replacedRows ??= new Map()).set(index, record);
+    else (this.replaced ??= this.records.slice())[index] = record;
   }
 
   fail(index: number, failure: RecordFailure): void {
@@ -205,11 +226,10 @@ class Batch implements RecordBatch {
   }
 
   private changed(): JsonArray {
-    const { array, replaced, shortcut } = this;
-    if (!shortcut) return replaced ? JsonArray.of(replaced) : array;
-    return shortcut.array.edited(shortcut.doubtful, (index) =>
-      replaced?.[index] === undefined ? array.at(index) : replaced[index],
-    );
+    const { replaced, replacedRows, shortcut } = this;
+    if (!shortcut) return replaced ? JsonArray.of(replaced) : this.array;
+    const indexes = [...(replacedRows?.keys() ?? [])].sort((a, b) => a - b);
+    return shortcut.array.edited(indexes, (index) => replacedRows!.get(index));
   }
 
   private report(failures: Map<number, RecordFailure>): void {
@@ -222,11 +242,20 @@ class Batch implements RecordBatch {
     node.counts.error += failures.size;
     // In the records' order, which parallel rounds need not have kept.
     for (const [index, failure] of [...failures].sort(([a], [b]) => a - b)) {
+      const place = rejectionPlace(this.sourceOf(index));
+      const record = this.array.at(index)!;
+      const { lineage } = this;
       run.records.reject({
-        ...failure,
-        ...rejectionPlace(this.sourceOf(index)),
-        record: this.array.at(index)!,
-        arrival: this.lineage && { array: this.lineage.array, record: this.lineage.records.at(index)! },
+        code: failure.code,
+        message: failure.message,
+        file: place?.file,
+        line: place?.line,
+        identity: place?.identity,
+        record,
+        arrival: lineage && {
+          array: lineage.array,
+          record: lineage.records === this.array ? record : lineage.records.at(index)!,
+        },
         node: failure.node ?? node,
       });
     }

@@ -1,5 +1,6 @@
 import {
-  type Cells,
+  type Json,
+  toPlain,
   CellType,
   type Doubt,
   NULL_CELL,
@@ -25,7 +26,7 @@ export function validateColumns(required: readonly Path[], checks: readonly Chec
     const slotOf = ({ key }: Path): number => table.shape.slotOf(key!);
     if (required.some((path) => slotOf(path) < 0)) return undefined;
     const doubts = [
-      ...required.map((path) => findBlank(table.cells, table.positions[slotOf(path)]!)),
+      ...required.map((path) => findBlank(table, slotOf(path))),
       ...checks.flatMap(({ path, rule }) =>
         slotOf(path) < 0 ? [] : findRefused(table, slotOf(path), rule.accepts!),
       ),
@@ -34,7 +35,16 @@ export function validateColumns(required: readonly Path[], checks: readonly Chec
   };
 }
 
-function findBlank(cells: Cells, position: number): Doubt {
+/** For a column that nodes have written to. */
+function findInValues(table: Table, slot: number, passes: (value: Json | undefined) => boolean): Doubt {
+  return (from, to, doubt) => {
+    for (let row = from; row < to; row++) if (!passes(table.valueAt(row, slot))) doubt(row);
+  };
+}
+
+function findBlank(table: Table, slot: number): Doubt {
+  if (table.written[slot]) return findInValues(table, slot, (value) => !absenceOf(value));
+  const [cells, position] = [table.cells, table.positions[slot]!];
   const { bytes, bounds } = cells;
   return (from, to, doubt) => {
     for (let row = from; row < to; row++) {
@@ -47,11 +57,10 @@ function findBlank(cells: Cells, position: number): Doubt {
   };
 }
 
-function findRefused(
-  { cells, positions, types }: Table,
-  slot: number,
-  accepts: (value: unknown) => boolean,
-): Doubt {
+function findRefused(table: Table, slot: number, accepts: (value: unknown) => boolean): Doubt {
+  const { cells, positions, types, written } = table;
+  if (written[slot])
+    return findInValues(table, slot, (value) => value === undefined || accepts(toPlain(value)));
   const [position, isText] = [positions[slot]!, types[slot] === CellType.Text];
   return (from, to, doubt) => {
     for (let row = from; row < to; row++) {
@@ -60,4 +69,10 @@ function findRefused(
       if (!accepts(isNumber ? cells.decimalAt(place) : cells.textAt(place))) doubt(row);
     }
   };
+}
+
+export function absenceOf(value: Json | undefined): string | undefined {
+  if (value === undefined) return 'missing';
+  if (value === null) return 'null';
+  return typeof value === 'string' && value.trim() === '' ? 'blank' : undefined;
 }

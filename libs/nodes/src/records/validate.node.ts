@@ -16,7 +16,7 @@ import { compileRule } from './field-rule';
 import { field, fieldPath } from './field-option';
 import { type RecordFailure, recordStep } from './record-batch';
 import { RecordOptions } from './record.options';
-import { type Check, validateColumns } from './validate-columns';
+import { absenceOf, type Check, validateColumns } from './validate-columns';
 
 class ValidateOptions extends RecordOptions {
   @Option(
@@ -52,7 +52,7 @@ export class ValidateNode implements Transformation<ValidateOptions> {
     }
     const overTable = validateColumns(required, checks);
     return recordStep(options, scope.node, (batch) =>
-      batch.forEach({ overTable }, 1, (index) => {
+      batch.forEach(batch.takeShortcut(overTable)?.doubtful, 1, (index) => {
         const failure = faultsOf(batch.array.at(index)!, required, checks, batch.run);
         if (failure) batch.fail(index, failure);
       }),
@@ -76,10 +76,4 @@ function faultsOf(record: Json, required: Path[], checks: Check[], run: Run): Re
     if (fault) (faults ??= []).push(fault);
   }
   return faults && { code, message: faults.join('; ') };
-}
-
-function absenceOf(value: Json | undefined): string | undefined {
-  if (value === undefined) return 'missing';
-  if (value === null) return 'null';
-  return typeof value === 'string' && value.trim() === '' ? 'blank' : undefined;
 }

@@ -8,11 +8,15 @@ const LINE_FEED = Buffer.from('\n');
 /** Where the system has it, a write ends when its data is on disk, and needs no flush after it. */
 const DURABLY = (constants.O_DSYNC as number | undefined) ?? 0;
 const APPENDING = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | DURABLY;
+/** How long the file stays open for a further write. */
+const LINGER_MS = 50;
 
 /** Appends to one file. Lines that arrive during a write share the next write and its flush. */
 export class LineAppender {
   private last: Promise<unknown> = Promise.resolve();
   private endOfLastWrite = 0;
+  private opened?: { readonly file: FileHandle; readonly ino?: number; readonly dev?: number };
+  private closing?: NodeJS.Timeout;
   private next?: { readonly chunks: Buffer[]; readonly flushed: Promise<void> };
 
   constructor(private readonly path: string) {}
@@ -32,28 +36,44 @@ export class LineAppender {
     return this.next.flushed;
   }
 
-  /** Opens the file anew each time, so that it can be moved away or deleted at any moment. */
   private async write(chunks: Buffer[]): Promise<void> {
-    const folder = dirname(this.path);
-    const opening = open(this.path, APPENDING).catch(async () => {
-      await mkdir(folder, { recursive: true });
-      return open(this.path, APPENDING);
-    });
-    // Both at once, since each wait takes a turn of an event loop that is busy with the next batch.
-    const [file, stats] = await Promise.all([opening, stat(this.path).catch(ignore)]);
+    clearTimeout(this.closing);
     try {
-      const size = stats?.size === this.endOfLastWrite ? stats.size : (await file.stat()).size;
+      const { file, size } = await this.open();
       // A crash may have left half a line, which must not swallow the next record.
       if (size > 0 && size !== this.endOfLastWrite && !(await endsLine(file, size)))
         chunks.unshift(LINE_FEED);
       const written = await writeWhole(file, size, chunks);
       if (!DURABLY) await file.datasync();
-      if (size === 0) await flushFolder(folder);
+      if (size === 0) await flushFolder(dirname(this.path));
       this.endOfLastWrite = size + written;
-    } finally {
-      // All is flushed or has failed by now, so nothing need wait for this.
-      file.close().catch(ignore);
+      this.closing = setTimeout(() => this.close(), LINGER_MS).unref();
+    } catch (error) {
+      this.close();
+      throw error;
     }
+  }
+
+  /** Looks at the path before each write, so that the file can be moved away or deleted at any moment. */
+  private async open(): Promise<{ file: FileHandle; size: number }> {
+    const { path, opened } = this;
+    const now = opened && (await stat(path).catch(ignore));
+    if (now && now.ino === opened.ino && now.dev === opened.dev) return { file: opened.file, size: now.size };
+    this.close();
+    const file = await open(path, APPENDING).catch(async () => {
+      await mkdir(dirname(path), { recursive: true });
+      return open(path, APPENDING);
+    });
+    this.opened = { file };
+    const { ino, dev, size } = await file.stat();
+    this.opened = { file, ino, dev };
+    return { file, size };
+  }
+
+  /** All is flushed or has failed by now, so nothing need wait for this. */
+  private close(): void {
+    this.opened?.file.close().catch(ignore);
+    this.opened = undefined;
   }
 }
 

@@ -10,8 +10,10 @@ export interface Step {
   (context: DataContext): void | Promise<void>;
   /** Where the document is a record: the same work for many records at once. */
   readonly overTable?: TableStep;
-  /** Of a list of nodes with `overTable`: counts the records that have passed them that way. */
+  /** Of a list of nodes, whose `overTable` is that of the first ones: counts the records that have passed those. */
   readonly countPassed?: (records: number) => void;
+  /** The nodes of the list after those, if there are any. */
+  readonly rest?: Step;
 }
 
 export const doNothing: Step = () => {};

@@ -1,4 +1,4 @@
-import { inTurn } from '../document/table';
+import { inTurn, type TableStep } from '../document/table';
 import { DataPipelineException, RunInterruptedError } from '../errors';
 import type { DataContext } from '../run/data-context';
 import { ListStop } from '../run/list-stop';
@@ -78,9 +78,17 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
       },
     );
 
+  // A node may have a list for its step, which would need counting of its own.
+  const overTables = nodes.map(({ step }: Partial<CompiledNode>) =>
+    step?.countPassed ? undefined : step?.overTable,
+  );
+  const leading = [...overTables, undefined].indexOf(undefined);
   return Object.assign((context: DataContext) => runFrom(0, context), {
-    overTable: inTurn(nodes.map(({ step }) => (step as Step | undefined)?.overTable)),
-    countPassed: (records: number) => nodes.forEach((_, position) => passed(position, records)),
+    overTable: inTurn(overTables.slice(0, leading) as TableStep[]),
+    countPassed(records: number) {
+      for (let position = 0; position < leading; position++) passed(position, records);
+    },
+    rest: leading < nodes.length ? (context: DataContext) => runFrom(leading, context) : undefined,
   });
 }
 

@@ -6,6 +6,7 @@ import { MOST_EXACT_DIGITS } from './json-number';
 export const NULL_CELL = -1;
 /** A longer cell has no place in a table, so that a writer needs to make room only once for each. */
 export const LONGEST_CELL = 1024;
+const CELLS_BEFORE_TEXT = 200;
 
 /** Rows of text that is still in the bytes that it was read from. No cell has a character that JSON escapes. */
 export class Cells {
@@ -13,6 +14,7 @@ export class Cells {
   /** All of `bytes`, to cut the cells from that are ASCII. */
   private text?: string;
   private isAscii?: boolean;
+  private cellsDecoded = 0;
 
   /**
    * @param bytes UTF-8, with three bytes to spare after the last cell.
@@ -38,6 +40,8 @@ export class Cells {
     const start = bounds[place]!;
     const end = bounds[place + 1]!;
     if (start === NULL_CELL) return null;
+    // Most tables are asked for the cells of a bad row or two, and no more.
+    if (!this.text && ++this.cellsDecoded < CELLS_BEFORE_TEXT) return bytes.toString('utf8', start, end);
     const text = (this.text ??= bytes.toString('latin1'));
     this.isAscii ??= isAscii(bytes);
     if (!this.isAscii)

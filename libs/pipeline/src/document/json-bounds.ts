@@ -2,7 +2,7 @@ import type { Json } from './json';
 import { IntegerArray, JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
-import { Rows, type Table } from './table';
+import { Rows } from './table';
 import { partsOf } from './table-array';
 
 /** A control character is written as `\\u0000`. */
@@ -31,13 +31,20 @@ export function mostBytes(value: Json, limit: number, levels: number): number {
     // The usual members, without the recursive call that V8 cannot inline.
     if (typeof member === 'string') bytes += member.length * MOST_BYTES_PER_CHARACTER + 2;
     else if (member instanceof JsonNumber) bytes += member.text.length;
-    else if (member instanceof Rows)
-      bytes += levels < 2 ? Infinity : member.length * mostRowBytes(member.table);
+    else if (member instanceof Rows) bytes += mostBytesOfRows(member, limit - bytes, levels - 1);
     else bytes += mostBytes(member, limit - bytes, levels - 1);
   }
   return bytes <= limit ? bytes : Infinity;
 }
 
-function mostRowBytes({ shape, cells }: Table): number {
-  return 3 + shape.keysLength * MOST_BYTES_PER_CHARACTER + shape.keys.length * (cells.longest + 8);
+function mostBytesOfRows({ table, from, to }: Rows, limit: number, levels: number): number {
+  const { shape, cells, written } = table;
+  if (levels < 1) return Infinity;
+  let bytes =
+    (to - from) * (3 + shape.keysLength * MOST_BYTES_PER_CHARACTER + shape.keys.length * (cells.longest + 8));
+  for (let slot = 0; slot < written.length; slot++) {
+    for (let row = from; written[slot] && row < to && bytes <= limit; row++)
+      bytes += mostBytes(table.writtenAt(row, slot) ?? '', limit - bytes, levels - 1);
+  }
+  return bytes;
 }

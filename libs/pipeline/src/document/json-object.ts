@@ -43,8 +43,10 @@ export class JsonObject {
 
   /** For keys written in code. Undefined members are left out. */
   static of(members: Readonly<Record<string, Json | undefined>>): JsonObject {
-    return JsonObject.fromEntries(
-      Object.entries(members).filter((entry): entry is [string, Json] => entry[1] !== undefined),
+    const keys = Object.keys(members).filter((key) => members[key] !== undefined);
+    return new JsonObject(
+      Shape.of(keys),
+      keys.map((key) => members[key] as Json),
     );
   }
 

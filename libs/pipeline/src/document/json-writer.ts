@@ -5,7 +5,7 @@ import { IntegerArray, JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
 import type { Shape } from './shape';
-import { CellType, Rows, type Table } from './table';
+import { CellType, NO_CELL, Rows, type Table } from './table';
 import { type Part, partsOf } from './table-array';
 import { ensureRoomToExpand } from './text-length';
 
@@ -104,11 +104,21 @@ export abstract class JsonWriter {
   }
 
   /** Copies each cell from the bytes that it was read from, four at a time. */
-  private row({ cells, positions, types }: Table, row: number, words: Int32Array): void {
+  private row(table: Table, row: number, words: Int32Array): void {
+    const { cells, positions, types } = table;
     const { bounds, view: source } = cells;
     const first = cells.placeOf(row, 0);
     for (let slot = 0, word = 0; slot < positions.length; slot++) {
+      const written = table.writtenAt(row, slot);
+      if (written === undefined && positions[slot] === NO_CELL) {
+        word += 1 + ((words[word]! + 3) >> 2);
+        continue;
+      }
       word = this.label(words, word);
+      if (written !== undefined) {
+        this.value(written);
+        continue;
+      }
       const place = first + positions[slot]! * 2;
       const start = bounds[place]!;
       const length = bounds[place + 1]! - start;

@@ -8,7 +8,8 @@ export const LARGEST_CACHED_SHAPE = 256;
 /** The ordered keys of an object. Objects with the same keys share one, and with it the work done on it. */
 export class Shape {
   static readonly empty = new Shape([]);
-  private static latest = Shape.empty;
+  /** By the number of their keys. */
+  private static readonly latest: (Shape | undefined)[] = [];
 
   private slots: Map<string, number> | undefined = undefined;
   private cachedLabels: readonly string[] | undefined = undefined;
@@ -22,11 +23,10 @@ export class Shape {
 
   /** Loops build object after object with the same keys, so the latest shape is tried first. */
   static of(keys: readonly string[]): Shape {
-    const { latest } = Shape;
-    if (keys.length === latest.keys.length && keys.every((key, slot) => key === latest.keys[slot]))
-      return latest;
+    const latest = Shape.latest[keys.length];
+    if (latest && keys.every((key, slot) => key === latest.keys[slot])) return latest;
     const shape = new Shape(keys);
-    if (keys.length <= LARGEST_CACHED_SHAPE) Shape.latest = shape;
+    if (keys.length <= LARGEST_CACHED_SHAPE) Shape.latest[keys.length] = shape;
     return shape;
   }
 

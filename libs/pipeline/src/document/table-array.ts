@@ -1,3 +1,4 @@
+import { Draft, DraftRow } from './draft';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { Rows, type Table, type TableStep } from './table';
@@ -22,14 +23,30 @@ export class TableArray extends JsonArray {
 
   override at(index: number): Json | undefined {
     if (this.knownItems || index < 0 || index >= this.length) return super.at(index);
-    let [low, high] = [0, this.parts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.starts[middle]! <= index) low = middle;
-      else high = middle - 1;
-    }
-    const part = this.parts[low]!;
-    return part instanceof Rows ? part.table.recordAt(part.from + index - this.starts[low]!) : part;
+    const number = this.partAt(index);
+    const part = this.parts[number]!;
+    return part instanceof Rows ? part.table.recordAt(part.from + index - this.starts[number]!) : part;
+  }
+
+  /** The same records in drafts, for `draftRowAt`. */
+  drafted(): TableArray {
+    const drafts = new Map<Table, Draft>();
+    const ends = new Map(this.parts.flatMap((part) => (part instanceof Rows ? [[part.table, part.to]] : [])));
+    return new TableArray(
+      this.parts.map((part) => {
+        if (!(part instanceof Rows)) return part;
+        const { table, from, to } = part;
+        if (!drafts.has(table)) drafts.set(table, new Draft(table, from, ends.get(table)!));
+        return new Rows(drafts.get(table)!, from, to);
+      }),
+    );
+  }
+
+  /** @param index That of a row, in an array from `drafted`. */
+  draftRowAt(index: number): DraftRow {
+    const number = this.partAt(index);
+    const { table, from } = this.parts[number] as Rows;
+    return new DraftRow(table as Draft, from + index - this.starts[number]!);
   }
 
   override without(indexes: readonly number[]): JsonArray {
@@ -75,6 +92,16 @@ export class TableArray extends JsonArray {
       parts.push(new Rows(result.table, part.from, part.to));
     }
     return { array: new TableArray(parts), doubtful: [...doubtful].sort((a, b) => a - b) };
+  }
+
+  private partAt(index: number): number {
+    let low = 0;
+    for (let high = this.parts.length - 1; low < high;) {
+      const middle = (low + high + 1) >> 1;
+      if (this.starts[middle]! <= index) low = middle;
+      else high = middle - 1;
+    }
+    return low;
   }
 
   protected override read(): readonly Json[] {

@@ -13,31 +13,52 @@ export enum CellType {
   Integer,
 }
 
-/** Records of one shape, as a view of cells. A node changes a column by making another view. */
+/** The position of a key that no cell stands for. */
+export const NO_CELL = -1;
+
+/** By row, counted from a table's `firstRow`: what nodes have written in place of a column's cells. */
+export type Written = (Json | undefined)[];
+
+/** Records as a view of cells. A node changes a column by making another view. */
 export class Table {
   /**
    * @param positions Of each key of `shape`, its cell within a row.
+   * @param written By key. A row without a cell and a written value lacks that key.
    */
   constructor(
     readonly cells: Cells,
-    readonly shape: Shape,
-    readonly positions: readonly number[] = shape.keys.map((_, slot) => slot),
-    readonly types: readonly CellType[] = shape.keys.map(() => CellType.Text),
+    public shape: Shape,
+    readonly positions: number[] = shape.keys.map((_, slot) => slot),
+    readonly types: CellType[] = shape.keys.map(() => CellType.Text),
+    readonly written: (Written | undefined)[] = shape.keys.map(() => undefined),
+    readonly firstRow = 0,
   ) {}
 
-  /** The table in which `key` is the column at `slot` read as `type`: in its old place, or last. */
-  with(key: string, slot: number, type: CellType): Table {
-    const { cells, shape } = this;
+  /**
+   * The table in which `key` is the column at `slot` read as `type`: in its old place, or last. Undefined if
+   * something was written to either.
+   */
+  with(key: string, slot: number, type: CellType): Table | undefined {
+    const { cells, shape, written } = this;
     const [positions, types] = [[...this.positions], [...this.types]];
     const old = shape.slotOf(key);
+    if (written[slot] || written[old]) return undefined;
     const target = old < 0 ? positions.length : old;
     positions[target] = positions[slot]!;
     types[target] = type;
-    return new Table(cells, old < 0 ? shape.toggled(key) : shape, positions, types);
+    if (old >= 0) return new Table(cells, shape, positions, types, written, this.firstRow);
+    return new Table(cells, shape.toggled(key), positions, types, [...written, undefined], this.firstRow);
   }
 
-  valueAt(row: number, slot: number): Json {
-    const text = this.cells.textAt(this.cells.placeOf(row, this.positions[slot]!));
+  writtenAt(row: number, slot: number): Json | undefined {
+    return this.written[slot]?.[row - this.firstRow];
+  }
+
+  valueAt(row: number, slot: number): Json | undefined {
+    const written = this.writtenAt(row, slot);
+    const position = this.positions[slot]!;
+    if (written !== undefined || position === NO_CELL) return written;
+    const text = this.cells.textAt(this.cells.placeOf(row, position));
     const type = this.types[slot];
     if (text === null || type === CellType.Text) return text;
     if (type === CellType.Integer) return new JsonNumber(text);
@@ -45,9 +66,16 @@ export class Table {
   }
 
   recordAt(row: number): JsonObject {
+    let { shape } = this;
     const values = new Array<Json>(this.positions.length);
-    for (let slot = 0; slot < values.length; slot++) values[slot] = this.valueAt(row, slot);
-    return JsonObject.ofShape(this.shape, values);
+    let count = 0;
+    for (let slot = 0; slot < values.length; slot++) {
+      const value = this.valueAt(row, slot);
+      if (value === undefined) shape = shape.toggled(this.shape.keys[slot]!);
+      else values[count++] = value;
+    }
+    if (count < values.length) values.length = count;
+    return JsonObject.ofShape(shape, values);
   }
 }
 
@@ -79,9 +107,8 @@ export type TableStep = (
   table: Table,
 ) => { readonly table: Table; readonly doubts: readonly Doubt[] } | undefined;
 
-/** One step of several. Undefined if one of them is. */
-export function inTurn(steps: readonly (TableStep | undefined)[]): TableStep | undefined {
-  if (!steps.every((step) => step !== undefined)) return undefined;
+/** One step of several. */
+export function inTurn(steps: readonly TableStep[]): TableStep {
   return (table) => {
     const doubts: Doubt[] = [];
     for (const step of steps) {

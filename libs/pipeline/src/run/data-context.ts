@@ -27,7 +27,7 @@ export class DataContext implements Inheritance {
   /** Present within `Once@1`. A node that makes a context without a parent passes it on. */
   effects: EffectWatcher | undefined;
   /** The last write made a copy of the document, and nobody has asked for that as a whole since. */
-  private isOwnCopy = false;
+  protected isOwnCopy = false;
 
   constructor(
     readonly run: Run,

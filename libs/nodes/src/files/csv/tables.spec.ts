@@ -86,11 +86,25 @@ it('rows that are scanned in bytes are those that are split in text', async () =
   await fc.assert(property, { seed: 9, numRuns: 300 });
 });
 
-it('nodes give for the rows of a table what they give for records', async () => {
+const set = (key: string, value: string) =>
+  `{ type: SetPrimitiveValue@1, value: ${value}, targetPath: $.${key} }`;
+const ifLarge = (node: string) =>
+  `{ type: If@1, path: $.v, valueType: Double, operator: GreaterThan, value: 5, transformations: [${node}] }`;
+
+it.each([
+  ['alone', []],
+  ['and writes to some rows', [ifLarge(set('a', 'x')), set('b', 'y'), ifLarge(set('id', 'large'))]],
+  ['and keys in another order', [ifLarge(set('a', 'x')), set('b', 'y'), set('a', 'z')]],
+  [
+    'and a look at the whole record',
+    [set('a', 'x'), ifLarge('{ type: Project@1, fields: [{ path: $.t }] }'), set('c.d', 'y')],
+  ],
+])('nodes give for the rows of a table what they give for records: conversions %s', async (_, more) => {
   const convert = (type: string, from: string, to = from) =>
     `{ type: ConvertDataType@1, valueType: ${type}, path: $.${from}, targetPath: $.${to} }`;
   const yaml = `transformations:
-    - { type: ProcessRecords@1, transformations: [${convert('Double', 'v')}, ${convert('Int', 'n', 'count')}] }
+    - { type: ProcessRecords@1, transformations: [${convert('Double', 'v')}, ${[convert('Int', 'n', 'count'), ...more].join()}] }
+    - { type: ProcessRecords@1, transformations: [${[convert('Double', 'n', 'b'), ...more.slice(0, 1)].join()}] }
     - { type: Validate@1, required: [id], rules: { v: { minimum: 0 }, id: { maxLength: 4 }, count: { maximum: 50 } } }`;
   const [withTables, withRecords] = [await loadPipeline(yaml), await loadPipeline(yaml)];
   let tables = 0;
@@ -114,6 +128,6 @@ it('nodes give for the rows of a table what they give for records', async () => 
     const records = JsonArray.of(oneByOne(entries).map(({ value }) => value));
     expect(await outcome(withTables, array)).toEqual(await outcome(withRecords, records));
   });
-  await fc.assert(property, { seed: 9, numRuns: 200 });
-  expect(tables).toBeGreaterThan(100);
+  await fc.assert(property, { seed: 9, numRuns: 80 });
+  expect(tables).toBeGreaterThan(40);
 });
