@@ -73,7 +73,8 @@ public class AdapterHub(Settings settings, Tenant tenant) : Hub<IAdapter>
 
     public void ReportExecutionStartAsync(ExecutionStart start)
     {
-        lock (tenant) tenant.Executions.TryAdd(start.ExecutionId, new Execution(start));
+        lock (tenant)
+            if (!tenant.Executions.TryAdd(start.ExecutionId, new Execution(start))) tenant.RepeatedStarts++;
     }
 
     public void ReportExecutionEndAsync(ExecutionEnd end) => End(end, _ => true);

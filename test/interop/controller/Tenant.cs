@@ -24,6 +24,7 @@ public class Tenant(Settings settings)
     public int OpenConnections { get; set; }
     public int MostConnections { get; set; }
     public int Registrations { get; set; }
+    public int RepeatedStarts { get; set; }
     public int Tokens { get; set; }
     public List<DeploymentResult> Results { get; } = [];
     public Dictionary<string, Execution> Executions { get; } = [];

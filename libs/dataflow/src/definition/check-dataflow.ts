@@ -8,8 +8,15 @@ import {
 } from './dataflow-definition';
 import { cyclesAmong, type Edge, edgesOf } from './dataflow-graph';
 
-/** Checks what no single pipeline shows: ids, targets, cycles, routes and ports. */
-export function checkDataflows(dataflows: readonly DataflowDefinition[], problems: Problems): void {
+/**
+ * Checks what no single pipeline shows: ids, targets, cycles, routes and ports.
+ * @param isRunning Such a pipeline keeps a route or a port that another wants too.
+ */
+export function checkDataflows(
+  dataflows: readonly DataflowDefinition[],
+  problems: Problems,
+  isRunning: (pipeline: PipelineDefinition) => boolean = () => false,
+): void {
   const register = idRegister(problems);
   for (const dataflow of dataflows) {
     if (dataflow.rtId) register(`The DataFlow id ${dataflow.rtId}`, dataflow.tenantId, dataflow);
@@ -23,7 +30,11 @@ export function checkDataflows(dataflows: readonly DataflowDefinition[], problem
     for (const edge of edges) checkEdge(edge, problems);
     checkCycles(edges, problems);
   }
-  checkClaims(dataflows, problems);
+  const pipelines = dataflows.flatMap(({ pipelines }) => pipelines);
+  checkClaims(
+    pipelines.sort((a, b) => +isRunning(b) - +isRunning(a)),
+    problems,
+  );
 }
 
 /** Without a broker, nothing reaches a pipeline that does not run here. */
@@ -48,9 +59,9 @@ function idRegister(problems: Problems) {
   };
 }
 
-function checkClaims(dataflows: readonly DataflowDefinition[], problems: Problems): void {
+function checkClaims(pipelines: readonly PipelineDefinition[], problems: Problems): void {
   const owners = new Map<string, { address?: string; name: string; place: Place }[]>();
-  for (const { name, claims } of dataflows.flatMap(({ pipelines }) => pipelines)) {
+  for (const { name, claims } of pipelines) {
     for (const { subject, address, place } of claims) {
       const earlier = owners.get(subject) ?? [];
       const rival = earlier.find((owner) => !address || !owner.address || owner.address === address);

@@ -21,6 +21,8 @@ export interface PipelineText {
   readonly definition: string;
   /** The configuration entities that it uses, as JSON by name. */
   readonly entities: ReadonlyMap<string, string>;
+  /** It runs already, just as it is here. */
+  readonly isRunning?: boolean;
 }
 
 /** Stands for a file's name in messages, and tells which pipeline a problem belongs to. */

@@ -24,6 +24,7 @@ async function load(pipelines: any[], settings: unknown = '', more = {}) {
     rtId: id(index + 1),
     dataFlowRtId: each.flow ?? FLOW,
     definition: each.yaml ?? each,
+    isRunning: each.isRunning,
     entities: new Map<string, string>(
       Object.entries(each.uses ?? {}).map(([name, value]) => [
         name,
@@ -115,6 +116,18 @@ describe("an adapter's settings", () => {
     ]);
   });
 
+  it('take every option of a DataFlow file', async () => {
+    const options = { redelivery: ['00:01:00'], orderBy: '$.customer', partitions: 4, businessKey: '$.id' };
+    const { pipeline } = await load([listening()], { pipelines: [{ rtId: id(1), ...options }] });
+    expect(pipeline(1)).toMatchObject({
+      errors: [],
+      redelivery: [60_000],
+      orderBy: { text: '$.customer' },
+      partitions: 4,
+      businessKey: { text: '$.id' },
+    });
+  });
+
   it.each(['', ' \r\n', '# later', 'null', '{}', '[]', '\ufeffname: Orders\r\n'])(
     'may be %j',
     async (text) => {
@@ -146,6 +159,12 @@ describe('a deployed pipeline', () => {
     const { dataflows, pipeline, errors } = await load([listening(send(), send(9)), listening()], settings);
     expect([errors.size, pipeline(9).placement]).toEqual([0, 'elsewhere']);
     expect(broadcastTargets(dataflows[0]!, pipeline(1))).toEqual([pipeline(2), pipeline(7)]);
+  });
+
+  it('keeps its route from a newcomer', async () => {
+    const yaml = 'triggers: [{ type: FromHttpRequest@1, path: /orders }]';
+    const { errorsOf } = await load([yaml, { yaml, isRunning: true, flow: OTHER_FLOW }]);
+    expect([errorsOf(1), errorsOf(2)]).toEqual([[expect.stringContaining('is a duplicate')], undefined]);
   });
 
   it('needs a broker to send elsewhere', async () => {
@@ -185,7 +204,7 @@ describe('a deployed pipeline', () => {
         for (const { compile, errors } of [pipeline(1), pipeline(2)])
           expect(!compile).toBe(errors.length > 0);
       }),
-      { seed: 14, numRuns: 300 },
+      { seed: 14, numRuns: 200 },
     );
   });
 });

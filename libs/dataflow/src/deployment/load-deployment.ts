@@ -57,7 +57,8 @@ export function loadDeployment(
     );
     return targets.every((rtId) => known.has(rtId)) ? alone : assemble(targets);
   });
-  checkDataflows(dataflows, problems);
+  const running = new Set(inOrder.flatMap(({ rtId, isRunning }) => (isRunning ? rtId : [])));
+  checkDataflows(dataflows, problems, ({ address }) => running.has(address.pipelineRtId));
   if (!settings.broker) checkSelfContained(dataflows, problems);
   return sortProblems(dataflows, problems.all);
 }

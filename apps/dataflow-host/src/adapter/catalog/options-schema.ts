@@ -51,7 +51,10 @@ function formSchema(form: OptionForm, dialect: Dialect, isOptional = false): Sch
     case 'boolean':
       return typed(form.kind);
     case 'choice': {
-      const spellings = new Set([...form.members, ...form.aliases, ...form.members.map(upperSnakeCase)]);
+      // OctoMesh's samples use capitals. .NET also lists NOT_EQUALS and the like, which neither kind of adapter loads.
+      const spellings = new Set(
+        [...form.members, ...form.aliases].flatMap((name) => [name, name.toUpperCase()]),
+      );
       return { ...typed('string'), enum: [...spellings, ...(isOptional ? [null] : [])] };
     }
     case 'list':
@@ -65,8 +68,4 @@ function formSchema(form: OptionForm, dialect: Dialect, isOptional = false): Sch
     default:
       return {};
   }
-}
-
-function upperSnakeCase(name: string): string {
-  return name.replace(/(?<=[a-z\d])(?=[A-Z])/g, '_').toUpperCase();
 }

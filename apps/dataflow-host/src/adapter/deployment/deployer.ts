@@ -83,7 +83,7 @@ export class Deployer {
 
   private async apply(wanted: AdapterConfiguration): Promise<DeploymentError[]> {
     const before = new Map(this.running?.pipelines.map((pipeline) => [rtIdOf(pipeline), pipeline]));
-    const attempt = this.load(wanted);
+    const attempt = this.load(wanted, before);
     for (const dataflow of attempt.dataflows) secrets.addFromDataflow(dataflow);
     const areSettingsBroken = attempt.settingsErrors.length > 0;
     // Nothing new may start without its settings, such as its error pipeline.
@@ -98,7 +98,7 @@ export class Deployer {
       adapterConfiguration: (areSettingsBroken ? this.running : wanted)?.adapterConfiguration,
       pipelines: wanted.pipelines.flatMap((each) => (refusalOf(each) ? standInFor(each) : each)),
     };
-    const loaded = areSettingsBroken || attempt.errors.size > 0 ? this.load(usable) : attempt;
+    const loaded = areSettingsBroken || attempt.errors.size > 0 ? this.load(usable, before) : attempt;
     this.debugged = new Set(wanted.pipelines.filter((each) => each.isDebuggingEnabled).map(rtIdOf));
     this.noteNews(loaded.notes);
     const results = await this.deploy(loaded.dataflows);
@@ -125,11 +125,15 @@ export class Deployer {
     return [{ errorCategory: ErrorCategory.Deserialization, errorMessage }, ...errors];
   }
 
-  private load({ adapterConfiguration, pipelines }: AdapterConfiguration): LoadedDeployment {
+  private load(
+    { adapterConfiguration, pipelines }: AdapterConfiguration,
+    running: ReadonlyMap<string, DeployedPipeline>,
+  ): LoadedDeployment {
     const texts = pipelines.map((pipeline) => ({
       rtId: rtIdOf(pipeline),
       dataFlowRtId: pipeline.dataFlowRtId.toLowerCase(),
       definition: pipeline.nodeConfiguration ?? '',
+      isRunning: isSame(pipeline, running.get(rtIdOf(pipeline))),
       entities: new Map(
         pipeline.configurations?.map((each) => [each.configurationName, each.configurationValue]),
       ),

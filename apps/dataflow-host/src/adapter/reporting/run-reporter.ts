@@ -1,7 +1,7 @@
 import { describeFailure, type RunListener, secrets, type StartedRun } from '@dataflow-host/dataflow';
 import { HandBackError } from '@dataflow-host/event-hub';
 import { ExecutionStatus, TriggerType } from '@dataflow-host/octomesh';
-import { DataPipelineException, RunInterruptedError } from '@dataflow-host/pipeline';
+import { DataPipelineException, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
 import { pipelineId } from '../adapter-settings';
 import { DebugRecorder } from './debug-recorder';
 import type { ReportBudget, ReportKind } from './report-budget';
@@ -13,9 +13,9 @@ const LONGEST_RESULT = 4 * 2 ** 20;
 export class RunReporter {
   /** By pipeline, the runs that were not reported. */
   readonly leftOut = new Map<string, number>();
-  /** The reported runs that are under way. */
-  private readonly open = new Set<string>();
-  /** The id of a reported run that was interrupted. If a deployment makes it begin again, it keeps that id. */
+  /** The reported runs that are under way, by id. */
+  private readonly open = new Map<string, Run>();
+  /** The id of a reported run that was interrupted. */
   private readonly interrupted = new WeakMap<StartedRun['request'], string>();
 
   constructor(
@@ -29,7 +29,7 @@ export class RunReporter {
     const ends = this.queue.calls.flatMap((call) =>
       call[0] === 'ReportExecutionEndAsync' ? call[1].executionId : [],
     );
-    return [...this.open, ...ends];
+    return [...this.open.keys(), ...ends];
   }
 
   readonly listener: RunListener = (started) => {
@@ -53,8 +53,9 @@ export class RunReporter {
     };
   };
 
-  private isRestart({ request, run }: StartedRun): boolean {
-    return run.knownId !== undefined && this.interrupted.get(request) === run.knownId;
+  /** A run that a deployment makes begin again keeps its id. That happens before or after its first attempt has ended. */
+  private isRestart({ request, run: { knownId } }: StartedRun): boolean {
+    return knownId !== undefined && (this.open.has(knownId) || this.interrupted.get(request) === knownId);
   }
 
   private admits(rtId: string, kind: ReportKind): boolean {
@@ -63,8 +64,9 @@ export class RunReporter {
 
   private reportStart(started: StartedRun): void {
     const { definition, request, run } = started;
-    this.open.add(run.id);
-    if (this.isRestart(started)) return;
+    const isRestart = this.isRestart(started);
+    this.open.set(run.id, run);
+    if (isRestart) return;
     this.queue.add([
       'ReportExecutionStartAsync',
       {
@@ -82,6 +84,7 @@ export class RunReporter {
     recorder?: DebugRecorder,
   ): void {
     const executionId = run.id;
+    if (this.open.get(executionId) !== run) return;
     const end = {
       executionId,
       status: statusOf(failure),
