@@ -11,8 +11,9 @@ export async function runRecords(nodes: string, input: unknown, options: LoadOpt
     return {
       text,
       output: JSON.parse(text),
-      rejected: run.records.rejected.map(({ record, node, arrival: _, ...rest }) => ({
+      rejected: run.records.rejected.map(({ record, node, ...rest }) => ({
         ...rest,
+        arrival: undefined,
         record: toPlain(record),
         node: node?.label,
       })),

@@ -27,10 +27,12 @@ export class NodeSampler {
     setTimeout(() => (this.isDue = true), SHORTEST_REST_MS + this.visits * REST_MS_PER_VISIT).unref();
   }
 
-  private readonly observe = ({ node, milliseconds }: NodeVisit): void => {
+  private readonly observe = Object.assign((visit: NodeVisit) => this.add(visit), { isSampling: true });
+
+  private add({ node, milliseconds }: NodeVisit): void {
     let histogram = this.histograms.get(node);
     if (!histogram) this.histograms.set(node, (histogram = new LatencyHistogram()));
     histogram.add(milliseconds);
     this.visits++;
-  };
+  }
 }

@@ -2,7 +2,10 @@ import { HandBackError } from '@dataflow-host/event-hub';
 import {
   DataPipelineException,
   doNothing,
+  type Doubt,
   type DraftRow,
+  inTurn,
+  type TableStep,
   type Json,
   ListStop,
   NodeInfo,
@@ -22,6 +25,8 @@ const STOPPED = {
   code: 'RECORD_STOPPED',
   message: 'A node logged an error and stopped the work on the record',
 };
+
+const SAMPLED_ROWS = 16;
 
 class ProcessRecordsOptions extends RecordOptions {
   @Option(types.transformations, 'The nodes to run on each record, which is their `$`.')
@@ -71,9 +76,11 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
 
     const { overTable, countPassed, rest } = body;
     return recordStep(options, scope.node, (batch) => {
-      // Whoever watches the nodes must see each record pass.
-      const isWatched = batch.run.observer ?? batch.run.debugger;
-      const shortcut = isWatched ? undefined : batch.takeShortcut(overTable, rest !== undefined);
+      const { observer } = batch.run;
+      // Whoever traces or debugs the nodes must see each record pass.
+      const isWatched = batch.run.debugger !== undefined || (observer !== undefined && !observer.isSampling);
+      const step = observer && overTable ? inTurn([sampleOfRows(), overTable]) : overTable;
+      const shortcut = isWatched ? undefined : batch.takeShortcut(step, rest !== undefined);
       if (!shortcut || !rest) {
         if (shortcut) countPassed!(batch.array.length - shortcut.doubtful.length);
         return batch.forEach(shortcut?.doubtful, maxDegreeOfParallelism, (index) => work(batch, index, body));
@@ -86,6 +93,15 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
       });
     });
   }
+}
+
+/** Leaves a few rows to the nodes themselves, so that those can be timed. */
+function sampleOfRows(): TableStep {
+  let left = SAMPLED_ROWS;
+  const pick: Doubt = (from, to, doubt) => {
+    for (let row = from; row < to && left > 0; row++, left--) doubt(row);
+  };
+  return (table) => ({ table, doubts: [pick] });
 }
 
 function keep(batch: RecordBatch, index: number, result: Json, row?: DraftRow): void {

@@ -55,6 +55,12 @@ export interface HttpResponse {
   readonly body?: { readonly value: Json | undefined };
 }
 
+export interface Observer {
+  (visit: NodeVisit): void;
+  /** It only times nodes, so a few of a batch's records are enough for it. */
+  readonly isSampling?: boolean;
+}
+
 export interface RunSettings {
   readonly outside: Outside;
   /** Nodes skip whatever would change something beyond the document. */
@@ -64,7 +70,7 @@ export interface RunSettings {
   /** The longest that the run's own work may take. */
   readonly timeoutMs?: number;
   /** Told of each node as it ends, inner nodes before the node that holds them. */
-  readonly observer?: (visit: NodeVisit) => void;
+  readonly observer?: Observer;
   /** Told of each value that a node reads from the document. */
   readonly onRead?: (value: Json) => void;
   /** The runs that this one follows at nodes that keep order. It leaves them in `settle`. */
@@ -79,7 +85,7 @@ export class Run {
   readonly outside: Outside;
   readonly isDryRun: boolean;
   readonly isAwaited: boolean;
-  readonly observer?: (visit: NodeVisit) => void;
+  readonly observer?: Observer;
   readonly turn?: Turn;
   readonly onRead?: (value: Json) => void;
   readonly records = new RecordLedger();

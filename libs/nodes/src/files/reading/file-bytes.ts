@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { ignore } from '@dataflow-host/common';
 import type { Content, FileProgress } from '../memory/file-progress';
 import { type FileEntry, versionOf } from './folder';
 import type { Shift } from './shift';
@@ -20,8 +21,21 @@ export class FileBytes {
     this.latest = file;
   }
 
-  /** Checks after each read, so that no row is made of two uploads. */
+  /** Reads the next chunk while the last is worked on. */
   async *range(start: number, end = this.file.size): AsyncGenerator<Buffer> {
+    const chunks = this.checkedRange(start, end);
+    try {
+      for (let next = chunks.next(), result; !(result = await next).done;) {
+        (next = chunks.next()).catch(ignore);
+        yield result.value;
+      }
+    } finally {
+      await chunks.return();
+    }
+  }
+
+  /** Checks after each read, so that no row is made of two uploads. */
+  private async *checkedRange(start: number, end: number): AsyncGenerator<Buffer, void> {
     if (start >= end) return;
     let at = start;
     let edge = Buffer.alloc(0);

@@ -5,7 +5,7 @@ import type { Content } from '../memory/file-progress';
 import type { Entry, RecordReader } from '../text/file-record';
 import { JsonLinesReader } from '../text/json-lines-reader';
 import { LocalTimeReader } from '../text/local-times';
-import { LineDecoder } from '../text/text-blocks';
+import { LARGE_BLOCK_BYTES, LineDecoder } from '../text/text-blocks';
 import { EDGE_BYTES, type FileBytes } from './file-bytes';
 import type { ReadingOptions } from './reading.options';
 
@@ -31,8 +31,8 @@ export class FileCursor {
     private readonly options: ReadingOptions,
     log: (message: string) => void,
   ) {
-    this.decoder = new LineDecoder(options.encoding);
     this.reader = readerFor(name, options, log);
+    this.decoder = this.newDecoder();
   }
 
   /** Whether rows wait for more of the file, or for its end. */
@@ -47,7 +47,7 @@ export class FileCursor {
 
   /** The records from here to the end of the file, a block at a time. */
   async *records(bytes: FileBytes, isFinished: boolean): AsyncGenerator<Entry[]> {
-    const wholeFile = () => new LineDecoder(this.options.encoding).blocks(bytes.range(0), isFinished);
+    const wholeFile = () => this.newDecoder().blocks(bytes.range(0), isFinished);
     for await (const block of this.decoder.blocks(bytes.range(this.content.size), isFinished)) {
       const records = await this.reader.read(block, wholeFile);
       this.pass(block.bytes);
@@ -75,6 +75,13 @@ export class FileCursor {
   async goesOnAt(size: number, bytes: FileBytes): Promise<boolean> {
     const start = Math.max(0, size - 4);
     return size > 0 && this.decoder.goesOnAt(await bytes.slice(start, size + 4), size - start);
+  }
+
+  private newDecoder(): LineDecoder {
+    return new LineDecoder(
+      this.options.encoding,
+      this.reader instanceof CsvReader ? LARGE_BLOCK_BYTES : undefined,
+    );
   }
 
   private pass(bytes: Buffer): void {

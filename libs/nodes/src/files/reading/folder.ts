@@ -31,7 +31,7 @@ export interface Folder {
   watch?(onChange: (name: string) => void): () => void;
   /** Undefined if the file is gone. */
   stat(name: string): Promise<FileEntry | undefined>;
-  /** The bytes from `start` up to `end`. A chunk is valid only until the next one is asked for. */
+  /** The bytes from `start` up to `end`. A chunk may be overwritten by the next but one. */
   read(name: string, start: number, end: number): AsyncIterable<Buffer>;
   remove(name: string): Promise<void>;
   /** Moves the file to the archive, under the first of `archiveNames` that is free. */

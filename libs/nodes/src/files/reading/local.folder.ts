@@ -6,7 +6,7 @@ import { flushFolder } from '@dataflow-host/event-hub';
 import { UNDECODABLE } from '../text/encoding';
 import { AccessDeniedError, archiveNames, type FileEntry, type Folder, type Listing } from './folder';
 
-const CHUNK_BYTES = 512 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 const STATS_AT_ONCE = 256;
 
 export class LocalFolder implements Folder {
@@ -63,11 +63,12 @@ export class LocalFolder implements Folder {
 
   async *read(name: string, start: number, end: number): AsyncGenerator<Buffer> {
     try {
-      // One buffer for all reads: a quick pass over a long file makes garbage faster than it is collected.
-      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - start));
+      // Two buffers for all reads: a quick pass over a long file makes garbage faster than it is collected.
+      const buffers: Buffer[] = [];
       const file = await open(join(this.directory, name));
       try {
-        for (let at = start; at < end;) {
+        for (let at = start, reads = 0; at < end; reads++) {
+          const buffer = (buffers[reads % 2] ??= Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at)));
           const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - at), at);
           if (bytesRead === 0) return;
           at += bytesRead;

@@ -5,9 +5,10 @@ import { isUtf8Name } from './encoding';
 
 /** In bytes, or characters once decoded. It bounds the memory that a file without line ends can take. */
 export const LONGEST_ROW = 4 * 1024 * 1024;
-/** The first block is a sample of the file, and gets a closer look than the others. */
-const FIRST_BLOCK_BYTES = 64 * 1024;
-const BLOCK_BYTES = 192 * 1024;
+/** Small enough that objects made of a block's rows are garbage before the collector has to move them. */
+const BLOCK_BYTES = 48 * 1024;
+/** For rows that stay in their bytes. The first block is a sample of the file, and never so large. */
+export const LARGE_BLOCK_BYTES = 256 * 1024;
 const [LINE_FEED, RETURN] = [10, 13];
 
 export const LINE_END = /\r\n|\n|\r/g;
@@ -49,7 +50,10 @@ export class LineDecoder {
   private isAtStart = true;
   private isAfterReturn = false;
 
-  constructor(private encoding: string) {
+  constructor(
+    private encoding: string,
+    private readonly blockBytes = BLOCK_BYTES,
+  ) {
     this.unit = iconv.encode('\n', encoding, { addBOM: false }).length;
   }
 
@@ -63,7 +67,7 @@ export class LineDecoder {
       rest = Buffer.concat([rest, chunk]);
       for (let end; (end = this.endOfBlock(rest)) > 0; rest = rest.subarray(end))
         yield this.block(rest.subarray(0, end), false, false);
-      if (rest.length > BLOCK_BYTES + LONGEST_ROW * this.unit) {
+      if (rest.length > this.blockBytes + LONGEST_ROW * this.unit) {
         throw new DataError('LINE_TOO_LONG', `A line is longer than the limit of ${LONGEST_ROW} bytes`);
       }
     }
@@ -96,7 +100,7 @@ export class LineDecoder {
     const { unit } = this;
     for (const code of [LINE_FEED, RETURN]) {
       for (
-        let at = this.isAtStart ? FIRST_BLOCK_BYTES : BLOCK_BYTES;
+        let at = this.isAtStart ? BLOCK_BYTES : this.blockBytes;
         (at = bytes.indexOf(code, at)) >= 0;
         at++
       ) {
