@@ -8,8 +8,12 @@ export type CellForm =
   | 'text'
   /** `1,2,3`: the commas of this column are no decimal marks. */
   | 'list'
-  /** Says nothing about the decimal mark: `12`, `1 234`, `1.234.567`. */
+  /** Says nothing about the decimal mark: `12`, `1 234`. */
   | 'whole'
+  /** `1.234.567`, which may also be an id. */
+  | 'thousands points'
+  /** `1,234,567` */
+  | 'thousands commas'
   | 'decimal point'
   | 'decimal comma'
   /** `1.234` */
@@ -27,9 +31,10 @@ export type CellForm =
   | 'any first';
 
 const MISSING = /^(?:|-+|\?|n\/?a|nan|null|none|#[a-z].*[!?a])$/i;
+/** Meters pad with zeros, as in `0012,5`. Without a fraction, that is an id. */
 const NUMBER = {
-  '.': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([,'’\s])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}|(?=\.))(?:\.\d+)?(?:e[+-]?\d+)?$/i,
-  ',': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’\s])\d{3}(?:\1\d{3})*|(?=,))(?:,\d+)?(?:e[+-]?\d+)?$/i,
+  '.': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([,'’\s])\d{3}(?:\1\d{3})*(?!e)|[1-9]\d?(?:,\d\d)+,\d{3}|(?=\.))(?:\.\d+)?(?:e[+-]?\d+)?$/i,
+  ',': /^[+−-]?(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’\s])\d{3}(?:\1\d{3})*(?!e)|(?:0\d+)?(?=,))(?:,\d+)?(?:e[+-]?\d+)?$/i,
 };
 const GROUP_MARKS = { '.': /[,'’\s]/g, ',': /[.'’\s]/g };
 export const FORM_OF_ORDER = {
@@ -46,8 +51,8 @@ export function formOf(cell: string): CellForm {
     if (cell.includes('.')) return 'point or thousands';
     return cell.includes(',') ? 'comma or thousands' : 'whole';
   }
-  if (withPoint) return cell.includes('.') ? 'decimal point' : 'whole';
-  if (withComma) return cell.includes(',') ? 'decimal comma' : 'whole';
+  if (withPoint) return cell.includes('.') ? 'decimal point' : 'thousands commas';
+  if (withComma) return cell.includes(',') ? 'decimal comma' : 'thousands points';
   const date = dateParts(cell);
   if (date) return dateForm(date);
   return /^\d+,\d+,[\d,]+$/.test(cell) ? 'list' : 'text';

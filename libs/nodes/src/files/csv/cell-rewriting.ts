@@ -1,4 +1,5 @@
 import type { Cells } from '@dataflow-host/pipeline';
+import type { IsNull } from '../text/null-values';
 import { type DateOrder, isoDate } from './cell-dates';
 import { type DecimalMark, formOf, plainNumber } from './cell-forms';
 import type { CellGrid } from './cell-grid';
@@ -28,7 +29,7 @@ export interface InvalidDate {
 
 /** The start of a number with a comma, thousands marks or a typeset minus, or of a date that is not ISO. */
 const LOCAL_NOTATION =
-  /^−|^\+\d+\.\d{3}$|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ]24)/;
+  /^−|^\+\d+\.\d{3}$|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ](?:24|.{8},|.*[AP]M$))/;
 const [COMMA, POINT] = [44, 46];
 const OR_KEEP_TEXT = "or list the column in 'textColumns'";
 
@@ -47,6 +48,7 @@ export class CellRewriting {
   constructor(
     private readonly delimiter: string,
     private readonly settings: NotationSettings,
+    private readonly isNull?: IsNull,
   ) {
     this.asText = new Set(settings.textColumns?.map(looseName));
   }
@@ -104,7 +106,7 @@ export class CellRewriting {
       const column = this.surveys.get(name);
       const rewrite =
         column?.kind === 'date' ? this.dateRewrite(column, file) : column && this.numberRewrite(column, file);
-      if (rewrite) rewriteColumn(section.grid, cells, slot, rewrite, invalid);
+      if (rewrite) rewriteColumn(section.grid, cells, slot, rewrite, invalid, this.isNull);
     }
     return invalid;
   }
@@ -158,6 +160,7 @@ function rewriteColumn(
   slot: number,
   { mark, of }: Rewrite,
   invalid: Map<number, InvalidDate>,
+  isNull?: IsNull,
 ): void {
   const { bytes, bounds } = cells;
   for (let row = 0; row < grid.lines.length; row++) {
@@ -171,7 +174,7 @@ function rewriteColumn(
       const cell = cells.textAt(place)!;
       const rewritten = of(cell);
       if (rewritten === null) invalid.set(row, invalid.get(row) ?? { slot, cell });
-      else if (rewritten !== cell) grid.set(place, rewritten);
+      else if (rewritten !== cell) grid.set(place, isNull?.(rewritten) ? null : rewritten);
     }
   }
 }

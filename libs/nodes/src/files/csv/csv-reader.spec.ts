@@ -64,6 +64,9 @@ describe.each([[undefined], [COLUMNS]])('a file as people save it, with columns 
       'a title with a stray quote': `"Wind report\n${CLEAN}`,
       'export details': `Site,North\nExported,2026-03-15\nRows,2\n${CLEAN}`,
       comments: `# Exported by A, B, and C\n# Source: SCADA\n${CLEAN}`,
+      'a hash before the header': `#${CLEAN}`,
+      'the header and its units as comments': `# Site 4\n# ${CLEAN.replace('T1', '# -,UTC,kW\nT1')}`,
+      'a quoted header as a comment': `# ${CLEAN.replace(/[^,\n]+/g, '"$&"')}`,
       'group names': `Where,,Values\n${CLEAN}`,
       "Excel's hint": `sep=;\n${withDelimiter(';')}`,
       units: CLEAN.replace('T1', ',UTC,kW\nSmp,,Avg\nT1'),
@@ -153,6 +156,17 @@ describe('the header', () => {
     },
   );
 
+  it('may come again with other names', async () => {
+    const text = `${CLEAN}${'T2,2026-03-14,1\n'.repeat(30)}Unit,Time,Wind\nT3,2026-03-15,4\n`;
+    expect((await read(text)).records.at(-1)).toEqual({ Unit: 'T3', Time: '2026-03-15', Wind: '4' });
+    await expect(read(text, { columns: COLUMNS })).rejects.toThrow("line 34 lacks 'Id', 'Power'");
+  });
+
+  it('may have labels and then units below it', async () => {
+    const text = CLEAN.replace('T1', 'Turbine,Stamp,Active power\n,,kW\nT1');
+    expect(await read(text, { columns: COLUMNS })).toMatchObject({ records: RECORDS, faults: [{ line: 2 }] });
+  });
+
   it('gains an unnamed column where a long file first uses it', async () => {
     const { records, faults } = await read(`a;b;;\n${'1;2;;\n'.repeat(30_000)}3;4;guessed;\n`);
     expect([records.at(-1), faults]).toEqual([{ a: '3', b: '4', column3: 'guessed' }, []]);
@@ -175,6 +189,8 @@ describe('the header', () => {
     ['Device,North,Type\nt,v,w\n1,2,3\n4,5,6', {}, /No row is clearly the header/],
     ['t,v,w\nTime,Speed,Power\ns,m/s,kW\n1,2,3\n4,5,6\n7,8,9', {}, /No row is clearly the header/],
     ['From,To,Sum\n1,4,9\nt,v,w\n1,2,3\n4,5,6\n7,8,9', {}, /No row is clearly the header/],
+    ['t,Sum,Peak\n1,4,9\nt,v,w\n1,2,3\n4,5,6\n7,8,9', {}, /No row is clearly the header/],
+    ['# t,v\n# Time,Speed\n1,2\n3,4', {}, /No row is clearly the header/],
     ['T1,north\nT1,south\nT2,north', {}, /No row is clearly the header/],
     ['1,2\n3,4', { hasHeaderRow: false, columns: COLUMNS }, /No row fits: line 1 has 2 cells/],
     ['a,b,c\n1,2,3\na,b,x\n4,5,6', { columns: ['a', 'c'] }, /The header in line 3 lacks 'c'/],
@@ -212,6 +228,29 @@ describe('numbers and dates', () => {
     ],
     [['−9,3'], ['-9.3']],
     [
+      ['0012,500', '09,5'],
+      ['0012.500', '09.5'],
+    ],
+    [
+      ['1.234', '1.987.000'],
+      ['1234', '1987000'],
+    ],
+    [
+      ['1,234', '1,987,000'],
+      ['1234', '1987000'],
+    ],
+    [
+      ['1.234E+03', '2,5', '1,234E+03'],
+      ['1.234E+03', '2.5', '1.234E+03'],
+    ],
+    [
+      ['13.03.2026 10.15.00', '13.03.2026 - 10:15 UTC'],
+      ['2026-03-13T10:15:00', '2026-03-13T10:15:00Z'],
+    ],
+    [['13.03.2026 10:15:00:250'], ['2026-03-13T10:15:00.250']],
+    [['2026-03-13 10:15:00,25'], ['2026-03-13T10:15:00.25']],
+    [['2026-03-13 01:15 PM'], ['2026-03-13T13:15:00']],
+    [
       ['offline', 'offline', 'offline', '1,234', '0,5'],
       ['offline', 'offline', 'offline', '1.234', '0.5'],
     ],
@@ -233,7 +272,7 @@ describe('numbers and dates', () => {
   });
 
   it.each([
-    [['007', '01,02']],
+    [['007', '01', '01,02']],
     [['192.168.100.200', '10.100.200.100']],
     [['555 123 456', '555 123 457']],
     [['1,2', '3', '1,2,3']],
@@ -296,8 +335,8 @@ describe('numbers and dates', () => {
 
   it('become null where they are markers, which then say nothing about the notation', async () => {
     const nullValues = ['-9999', '-99.9', 'N/A'];
-    const cells = ['-9999,00', '-99.9', 'n/a', '1.234', '2,5', '-999'];
-    expect(await column(cells, { nullValues })).toEqual([null, null, null, '1234', '2.5', '-999']);
+    const cells = ['-9999,00', '-99.9', 'n/a', '1.234', '2,5', '-999', '-9.999,0'];
+    expect(await column(cells, { nullValues })).toEqual([null, null, null, '1234', '2.5', '-999', null]);
   });
 
   it('are decided by evidence at the far end of a long file', async () => {
@@ -366,15 +405,27 @@ describe('a bad row', () => {
     expect((await read(`${CLEAN}Total,2026-03-14,1014.85`)).records).toHaveLength(3);
   });
 
-  it.each(['Average,,507.4', 'Rows: 2,,', 'END', '$RT_COUNT$,2,', 'Turbine,Zeit,Leistung'])(
-    'may be the trailer %j',
-    async (trailer) => {
-      expect(await read(CLEAN + trailer, { columns: COLUMNS })).toMatchObject({
-        records: RECORDS,
-        faults: [{ line: 4, code: 'CSV_TOTALS_ROW' }],
-      });
-    },
-  );
+  it.each([
+    'Average,,507.4',
+    'Rows: 2,,',
+    'END',
+    '$RT_COUNT$,2,',
+    'Total rows: 2,,',
+    'TRAILER,,2',
+    'Turbine,Zeit,Leistung',
+  ])('may be the trailer %j', async (trailer) => {
+    expect(await read(CLEAN + trailer, { columns: COLUMNS })).toMatchObject({
+      records: RECORDS,
+      faults: [{ line: 4, code: 'CSV_TOTALS_ROW' }],
+    });
+  });
+
+  it.each([3, 30_000])('may be the trailer of %d rows without dates', async (count) => {
+    const text = `tag;v\r\nTotal;1\r\n${'A;2\r\n'.repeat(count - 1)}`;
+    for (const trailer of [`Number of records;${count}`, 'Summe;7', `${count} rows;`])
+      expect((await read(`${text}${trailer}\r\n\r\n`)).faults).toMatchObject([{ line: count + 2 }]);
+    expect((await read(`${text}Pulse count;9\r\n`)).faults).toEqual([]);
+  });
 
   it('names the encoding', async () => {
     const bytes = Buffer.from('a,b\nx,1\n\x80ä,2', 'latin1');

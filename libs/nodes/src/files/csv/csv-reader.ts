@@ -50,7 +50,7 @@ export class CsvReader implements RecordReader {
     const layout = findLayout(this.start.reduce((all, { text }) => all + text, '').normalize(), settings);
     if (!layout) return undefined;
     this.onLayout?.(layout);
-    const rewriting = new CellRewriting(layout.delimiter, settings);
+    const rewriting = new CellRewriting(layout.delimiter, settings, this.isNull);
     return { layout, tables: new TableReader(layout, settings), rewriting };
   }
 

@@ -84,7 +84,7 @@ function headerWithColumns(
 ): [Reading, Row] {
   let closest = { row: readings[0]!.rows[0]!, missing: columns };
   for (const reading of readings) {
-    for (const row of reading.rows) {
+    for (const row of reading.rows.map(withoutHash)) {
       const names = new Set(row.cells.map(looseName));
       const missing = columns.filter((name) => !names.has(looseName(name)));
       if (missing.length === 0 && row.cells.length > 1) return [reading, row];

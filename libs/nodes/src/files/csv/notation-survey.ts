@@ -127,8 +127,12 @@ export function checkDecimalMark(column: ColumnSurvey, mark: DecimalMark): void 
 
 function marksIn(column: ColumnSurvey): DecimalMark[] {
   if (column.holdsLists) return [];
-  const marks: DecimalMark[] = column.first('decimal point') ? ['.'] : [];
-  return column.first('decimal comma') ? [...marks, ','] : marks;
+  const hasPoint =
+    column.first('decimal point') ?? (column.first('thousands commas') && column.first('comma or thousands'));
+  const hasComma =
+    column.first('decimal comma') ?? (column.first('thousands points') && column.first('point or thousands'));
+  const marks: DecimalMark[] = hasPoint ? ['.'] : [];
+  return hasComma ? [...marks, ','] : marks;
 }
 
 function ordersIn(column: ColumnSurvey): DateOrder[] {

@@ -1,7 +1,7 @@
 import type { CellForm } from './cell-forms';
 
 const [SPACE, COMMA, MINUS, POINT, ZERO, TWO, FOUR, NINE] = [32, 44, 45, 46, 48, 50, 52, 57];
-const [UPPER_T, LOWER_A, LOWER_N, LOWER_Z, LOWER_CASE_BIT] = [84, 97, 110, 122, 32];
+const [UPPER_M, UPPER_T, LOWER_A, LOWER_N, LOWER_Z, LOWER_CASE_BIT] = [77, 84, 97, 110, 122, 32];
 /** The first bytes of accented letters in UTF-8, and that of the typeset minus. */
 const [FIRST_ACCENTED, PUNCTUATION] = [0xc3, 0xe2];
 
@@ -45,5 +45,6 @@ function isoForm(bytes: Buffer, at: number, end: number): CellForm | undefined {
   if (end === at + 6) return 'plain date';
   const hasTime =
     end > at + 8 && (bytes[at + 6] === UPPER_T || bytes[at + 6] === SPACE) && isDigit(bytes[at + 7]!);
-  return hasTime && (bytes[at + 7] !== TWO || bytes[at + 8] !== FOUR) ? 'plain date' : undefined;
+  const isLocal = (end > at + 15 && bytes[at + 15] === COMMA) || bytes[end - 1] === UPPER_M;
+  return hasTime && !isLocal && (bytes[at + 7] !== TWO || bytes[at + 8] !== FOUR) ? 'plain date' : undefined;
 }

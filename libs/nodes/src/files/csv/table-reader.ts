@@ -29,7 +29,10 @@ export class TableReader {
   private readonly damage: Damage;
   private table?: Table;
   private scanner?: RowScanner;
-  private isBelowHeader = false;
+  /** No record has come since the last header. */
+  private isBelowHeader: boolean;
+  /** The row that the file ends with so far. */
+  private lastRow?: Row;
   /** Of the block in hand. */
   private sections: Section[] = [];
   private source: Buffer = Buffer.alloc(0);
@@ -40,6 +43,7 @@ export class TableReader {
   ) {
     this.splitter = new RowSplitter(layout.delimiter);
     this.damage = new Damage(settings.encoding);
+    this.isBelowHeader = layout.header !== undefined;
   }
 
   get isHolding(): boolean {
@@ -52,7 +56,9 @@ export class TableReader {
     this.source = source ?? Buffer.alloc(0);
     // Composed, so that an id with an accent is the same id whichever system saved it.
     const rest = source ? source.toString('utf8', this.scan(source)) : block.text.normalize();
-    this.take(this.splitter.split(rest, block.isLast));
+    const rows = this.splitter.split(rest, block.isLast);
+    this.lastRow = block.isAtEnd ? rows.findLast((row) => !isBlank(row)) : undefined;
+    this.take(rows);
     if (block.isAtEnd && this.holdsStrayQuote()) this.take(this.splitter.split('', true));
     return this.sections.splice(0);
   }
@@ -70,7 +76,9 @@ export class TableReader {
   /** Scans plain rows and splits the others, until a quote stays open. Gives the end of what it took. */
   private scan(source: Buffer): number {
     const { splitter } = this;
-    const limit = source.findLastIndex(isLineEnd) + 1;
+    // The last row may be a trailer.
+    const lastRowEnd = source.findLastIndex((byte) => !isLineEnd(byte));
+    const limit = source.subarray(0, lastRowEnd + 1).findLastIndex(isLineEnd) + 1;
     let at = 0;
     while (at < limit && this.scanner && !this.isHolding) {
       this.scanner.line = splitter.line;
@@ -96,9 +104,9 @@ export class TableReader {
       const isPlain = !row.isBroken && this.table!.isPlainly(row);
       const below = () => [...rows.slice(i + 1, i + 200), ...following().filter((next) => !isBlank(next))];
       if (!isPlain && this.takesAsHead(row, below)) return;
-      this.isBelowHeader = false;
       const { table, grid, faults } = this.section();
-      const misfit = isPlain ? undefined : table.faultOf(row);
+      const misfit = isPlain ? undefined : table.faultOf(row, row === this.lastRow);
+      if (!misfit) this.isBelowHeader = false;
       // Bytes of another encoding matter only in the columns that are read.
       const isWhole = misfit !== undefined || row.cells.some((cell) => cell.includes('\0'));
       const cells = isWhole ? row.cells : table.columns.map(({ position }) => row.cells[position]);
@@ -116,10 +124,11 @@ export class TableReader {
     const text = row.cells.join();
     if (this.layout.passedOver.some(({ cells }) => cells.join() === text)) return true;
     if (this.isBelowHeader && table.sample.isUnits(row)) return true;
-    const started = table.startedBy(row, below);
+    const started = table.startedBy(row, below, !this.isBelowHeader);
     const next = started ?? table.widenedFor(row, () => [row, ...below()]);
     if (next && next !== table) this.begin(next);
-    return (this.isBelowHeader = started !== undefined);
+    this.isBelowHeader ||= started !== undefined;
+    return started !== undefined;
   }
 
   private begin(table: Table): void {

@@ -28,8 +28,11 @@ export interface PlainRow {
   readonly mayBeEmpty: boolean;
 }
 
-const SUMMARY =
-  /^[$#*\s]*(?:(?:grand |sub)?totals?|summe?|gesamt(?:summe)?|average|avg|mean|mittel(?:wert)?|m(?:in|ax)(?:imum)?|(?:\w+[ _])?count|anzahl|rows|records|end|ende|eof)[$:*\s]*\d*$/i;
+const TOTAL = /^(?:(?:grand |sub)?totals?|summe?|gesamt(?:summe)?):?$/i;
+const STATISTIC = /^[$#*\s]*(?:average|avg|mean|mittel(?:wert)?|m(?:in|ax)(?:imum)?|ende?)[$:*\s]*\d*$/i;
+const TALLY =
+  /(?<!\p{L})(?:(?:sub)?totals?|summe?|gesamt(?:summe)?|count|anzahl|rows|records|lines|zeilen|trailer|eof|end of)(?!\p{L})/iu;
+const isSummaryLabel = (cell: string): boolean => TALLY.test(cell) || STATISTIC.test(cell);
 const SHORTEST_DATE = '1/1/26'.length;
 const TOTALS_ROW = { code: 'CSV_TOTALS_ROW', reason: 'is a row of totals or labels, not a record' };
 
@@ -105,18 +108,24 @@ export class Table {
     if (probe < 0) return cell !== '' && !this.names.has(looseName(cell));
     const first = cell.charCodeAt(cell[0] === '-' ? 1 : 0);
     if (!(first >= 48 && first <= 57) || cell === header?.cells[probe]) return false;
-    return this.hasDates ? cell.length >= SHORTEST_DATE : probe === 0 || !SUMMARY.test(cells[0]!);
+    return this.hasDates ? cell.length >= SHORTEST_DATE : probe === 0 || !isSummaryLabel(cells[0]!);
   }
 
-  /** The table that begins with `row`, if that is a header once more. Throws if it lacks a wanted column. */
-  startedBy(row: Row, following: () => readonly Row[]): Table | undefined {
+  /**
+   * The table that begins with `row`, if that is a header once more. Throws if it lacks a wanted column.
+   * @param followsRecords Below records, the name of the column of dates is enough to show a header.
+   */
+  startedBy(row: Row, following: () => readonly Row[], followsRecords: boolean): Table | undefined {
     const names = new Set(row.cells.filter(Boolean).map(looseName));
     const known = [...names].filter((name) => this.names.has(name)).length;
     const missing = this.wanted.filter((name) => !names.has(looseName(name)));
     const hasAllWanted = this.wanted.length > 1 && missing.length === 0;
-    const isMostlyKnown = known * 2 > this.names.size && known * 2 > names.size;
+    const datesName = followsRecords && this.hasDates ? this.header?.cells[this.probe] : undefined;
+    const namesDates =
+      datesName && names.size > 1 && looseName(row.cells[this.probe] ?? '') === looseName(datesName);
+    const isKnown = namesDates || (known * 2 > this.names.size && known * 2 > names.size);
     // A lone word may as well be a value.
-    if (!(hasAllWanted || isMostlyKnown) || (known < 2 && !this.sample.kinds.some(isValue))) return undefined;
+    if (!(hasAllWanted || isKnown) || (known < 2 && !this.sample.kinds.some(isValue))) return undefined;
     if (row.cells.join() === this.header?.cells.join()) return this;
     if (missing.length === 0) return new Table(this.withOwnSpelling(row), following(), this.wanted);
     throw new DataError('CSV_COLUMN_MISSING', `The header in line ${row.line} lacks ${quoted(missing)}`);
@@ -129,10 +138,11 @@ export class Table {
     return isWider ? new Table(this.header, following(), this.wanted, width) : undefined;
   }
 
-  faultOf(row: Row): RowFault | undefined {
+  /** @param isLast The file ends with it. */
+  faultOf(row: Row, isLast: boolean): RowFault | undefined {
     const { cells } = row;
     if (row.isBroken) return { code: 'CSV_UNPARSABLE_ROW', reason: BROKEN_ROW };
-    if (this.isSummary(row)) return TOTALS_ROW;
+    if (this.isSummary(row) || (isLast && this.isTrailer(row))) return TOTALS_ROW;
     if (cells.length === this.width || this.isPadded(cells)) return undefined;
     const count = cells.length === 1 ? '1 cell' : `${cells.length} cells`;
     const width = this.header?.cells.length ?? this.width;
@@ -149,7 +159,7 @@ export class Table {
   private isSummary(row: Row): boolean {
     const { cells } = row;
     const { kinds } = this.sample;
-    const isLabelled = SUMMARY.test(cells[0]!);
+    const isLabelled = isSummaryLabel(cells[0]!);
     if (!this.hasDates) {
       const lacksNumber = kinds.some((kind, position) => kind === 'number' && !cells[position]);
       return isLabelled && (isValue(kinds[0]) || lacksNumber);
@@ -162,6 +172,13 @@ export class Table {
       (kind, position) => kind !== 'number' || !/^[+−-]?[\d.,]+$/.test(cells[position]!),
     );
     return (this.probe === 0 && !/\d/.test(date)) || (hasNoValues && kinds.includes('number'));
+  }
+
+  /** Without dates, `Total;4` or `Row count;3` has the form of a record. Its place or its number tells it. */
+  private isTrailer({ cells, line }: Row): boolean {
+    const rowsAbove = line - (this.header?.line ?? 0) - 1;
+    const isCount = TALLY.test(cells[0]!) && cells.includes(`${rowsAbove}`);
+    return !this.hasDates && this.probe > 0 && (isCount || TOTAL.test(cells[0]!));
   }
 
   private withOwnSpelling(row: Row): Row {

@@ -49,10 +49,15 @@ it('each key is a series of its own', async () => {
 
 it('an offset, a date and a text column stay, and a time that clocks skip is an error', async () => {
   const [offset, date, t] = ['2026-07-01T10:00:00+05:00', '2026-07-01', '2026-07-01 10:00:00.25'];
-  const lines = [{ offset, date, t, note: t }, { t: '2026-03-29T02:30' }].map((line) => JSON.stringify(line));
+  const lines = [{ offset, date, t, note: t }, { t: '2026-03-29T02:30' }, { t: '2026-07-01T24:00' }].map(
+    (line) => JSON.stringify(line),
+  );
   const directory = tempFolder({ 'a.jsonl': lines.join('\n') });
   const { records, rejected } = await readOnce({ ...options, directory, textColumns: ['note'] });
-  expect(records).toEqual([{ offset, date, t: '2026-07-01T08:00:00.25Z', note: t }]);
+  expect(records).toEqual([
+    { offset, date, t: '2026-07-01T08:00:00.25Z', note: t },
+    { t: '2026-07-01T22:00:00Z' },
+  ]);
   expect(rejected).toMatchObject([{ code: 'SKIPPED_TIME', line: 2 }]);
 });
 

@@ -1,5 +1,5 @@
 import { DataError, type Json, JsonObject, stringifyJson } from '@dataflow-host/pipeline';
-import { DateTime, type TimeZone } from '../../values';
+import { DateTime, SECONDS_PER_DAY, type TimeZone } from '../../values';
 import { type Fault, type FileRecord, oneByOne, type RecordReader } from './file-record';
 import type { TextBlock } from './text-blocks';
 import { TimeSeries } from './time-series';
@@ -77,9 +77,10 @@ export class LocalTimeReader implements RecordReader {
         message: `Line ${conversion.record.line} has '${written}' in '${name}', ${why}`,
       };
     };
-    const clock = DateTime.of(+year!, +month!, +day!, +hour!, +minute!, +second);
+    const endsDay = hour === '24' && +minute! + +second + +fraction === 0;
+    const clock = DateTime.of(+year!, +month!, +day!, endsDay ? 0 : +hour!, +minute!, +second);
     if (!clock) return fail('INVALID_TIME', 'which is no date and time');
-    const instants = timeZone.secondsShowing(clock.seconds);
+    const instants = timeZone.secondsShowing(clock.seconds + (endsDay ? SECONDS_PER_DAY : 0));
     if (instants.length === 0) return fail('SKIPPED_TIME', `which the clocks of ${timeZone.name} skip`);
 
     conversion.open++;
