@@ -72,7 +72,7 @@ export const reportingSuite: Suite = {
 
     const contenders = [plain, adapter].map((host) => () => round(host));
     await interleave(quick ? 1 : 3, contenders);
-    const [without, reporting] = await interleave(quick ? 5 : 31, contenders);
+    const [without, reporting] = await interleave(quick ? 9 : 31, contenders);
     const reported = executionsOf(await controller.state(), RECEIVER).length;
     assert.ok(reported > 0, 'No run was reported');
     return [
