@@ -14,7 +14,7 @@ export interface ListedPipeline {
   readonly definition: PipelineDefinition;
   /** Present if it runs here. */
   readonly hosted?: PipelineSupervisor;
-  readonly figures?: QueueStatistics;
+  readonly queues?: QueueStatistics;
 }
 
 export function idOf({ address }: PipelineDefinition): string {
@@ -46,12 +46,12 @@ export class PipelineDirectory {
   }
 
   /** @param firstWaitMs See `StatisticsCache.read`. */
-  async withFigures(firstWaitMs?: number): Promise<ListedPipeline[]> {
+  async withQueues(firstWaitMs?: number): Promise<ListedPipeline[]> {
     const definitions = this.host.dataflows.flatMap(({ pipelines }) => pipelines);
     const statistics = await this.statistics.read(definitions, firstWaitMs);
     return this.pipelines.map((pipeline) => ({
       ...pipeline,
-      figures: statistics.get(idOf(pipeline.definition)),
+      queues: statistics.get(idOf(pipeline.definition)),
     }));
   }
 

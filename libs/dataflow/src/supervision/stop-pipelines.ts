@@ -55,8 +55,8 @@ async function closeCallersFirst(pipelines: readonly PipelineSupervisor[]): Prom
 function describeInterruption({ activeRuns, unfinishedRuns }: PipelineSupervisor, { reason }: Stop): string {
   const turns = activeRuns.filter(({ request }) => request.hasNoSource).length;
   const fates = [
-    turns < unfinishedRuns && `${unfinishedRuns - turns} left their data at its source`,
-    turns > 0 && `${turns} were started by a timer, so what they had fetched is not kept`,
+    turns < unfinishedRuns && `${unfinishedRuns - turns} whose data stays at its source`,
+    turns > 0 && `${turns} that a timer started and whose data is not kept`,
   ];
   return `${reason}, and interrupts the runs that outlasted --shutdown-timeout: ${fates.filter(Boolean).join('; ')}`;
 }

@@ -19,7 +19,7 @@ export class OverviewController {
 
   @Get('overview')
   async overview(@Query('brief') brief?: string): Promise<Overview> {
-    const [pipelines, status] = await Promise.all([this.directory.withFigures(), this.fleet.status()]);
+    const [pipelines, status] = await Promise.all([this.directory.withQueues(), this.fleet.status()]);
     const { transport, replicas } = this.hub;
     return {
       replicas: status.replicas,

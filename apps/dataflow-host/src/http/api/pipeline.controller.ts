@@ -17,7 +17,7 @@ export class PipelineController {
   @Get()
   async view(@Param('id') id: string): Promise<Api.PipelineView> {
     this.directory.statistics.expire(this.directory.find(id).definition);
-    const [pipelines, status] = await Promise.all([this.directory.withFigures(), this.fleet.status()]);
+    const [pipelines, status] = await Promise.all([this.directory.withQueues(), this.fleet.status()]);
     return pipelineView(this.directory.find(id, pipelines), status);
   }
 

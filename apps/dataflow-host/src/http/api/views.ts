@@ -36,7 +36,7 @@ export function dataflowView(
 }
 
 export function pipelineView(
-  { dataflow, definition, hosted, figures }: ListedPipeline,
+  { dataflow, definition, hosted, queues }: ListedPipeline,
   fleet: FleetStatus,
   isBrief = false,
 ): Api.PipelineView {
@@ -51,11 +51,11 @@ export function pipelineView(
     total,
     shares,
     replica: hosted && !isBrief ? { ...activityOf(hosted), ...reportNodes(hosted) } : undefined,
-    broker: figures && {
-      consumers: figures.consumers,
-      backlog: figures.backlog + (total?.waiting ?? figures).heldBack,
-      redelivery: (total?.waiting ?? figures).redelivering,
-      setAside: figures.setAside,
+    broker: queues && {
+      consumers: queues.consumers,
+      backlog: queues.backlog + (total?.waiting ?? queues).heldBack,
+      redelivery: (total?.waiting ?? queues).redelivering,
+      setAside: queues.setAside,
     },
   };
 }

@@ -49,7 +49,7 @@ export class DataflowHealthIndicator {
   /** An entry for each pipeline, by name. It is down while the pipeline's work is held up. */
   async pipelines(): Promise<HealthIndicatorResult> {
     const entries = new Map<string, Indicator>();
-    for (const pipeline of await this.directory.withFigures()) {
+    for (const pipeline of await this.directory.withQueues()) {
       const { name, placement } = pipeline.definition;
       if (placement === 'disabled') continue;
       const isTaken = entries.has(name) || OWN_KEYS.includes(name);
@@ -63,10 +63,10 @@ function indicator(isUp: boolean, reason: string | undefined): Indicator {
   return { status: isUp ? 'up' : 'down', reason: secrets.mask(reason) };
 }
 
-function pipelineIndicator({ dataflow, definition, hosted, figures }: ListedPipeline): Indicator {
+function pipelineIndicator({ dataflow, definition, hosted, queues }: ListedPipeline): Indicator {
   const { state = 'elsewhere', reason } = hosted?.status ?? {};
   const isWorking = state === 'running' || state === 'standing-by' || state === 'elsewhere';
-  const isStranded = isWorking && listens(definition) && figures?.consumers === 0 && figures.backlog > 0;
+  const isStranded = isWorking && listens(definition) && queues?.consumers === 0 && queues.backlog > 0;
   const sources = hosted?.triggers.map(({ node, source }) => ({
     node: node.label,
     state: node.outage === undefined ? source.state : 'outage',
@@ -85,7 +85,7 @@ function pipelineIndicator({ dataflow, definition, hosted, figures }: ListedPipe
     dataflow: dataflow.name,
     rtId: definition.address.pipelineRtId,
     state,
-    ...figures,
+    ...queues,
     sources,
     sinks,
   };

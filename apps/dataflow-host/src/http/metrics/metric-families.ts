@@ -48,7 +48,7 @@ export function metricFamilies(
     );
   const perQueue = (figure: keyof QueueStatistics): Sample[] =>
     pipelines.flatMap((pipeline) =>
-      pipeline.figures ? [{ labels: labelsOf(pipeline), value: pipeline.figures[figure] }] : [],
+      pipeline.queues ? [{ labels: labelsOf(pipeline), value: pipeline.queues[figure] }] : [],
     );
   const outbox = hub.outbox?.statistics;
   const ofOutbox = (figure: Exclude<keyof OutboxStatistics, 'problem'>): Sample[] =>

@@ -25,12 +25,7 @@ export class MetricsController {
   async scrape(): Promise<string> {
     const { prometheusText } = await import('./prometheus-text');
     return prometheusText(
-      metricFamilies(
-        this.host,
-        this.hub,
-        await this.directory.withFigures(FIRST_STATISTICS_MS),
-        this.adapter,
-      ),
+      metricFamilies(this.host, this.hub, await this.directory.withQueues(FIRST_STATISTICS_MS), this.adapter),
     );
   }
 }
