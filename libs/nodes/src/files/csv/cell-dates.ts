@@ -1,4 +1,4 @@
-import { DateTime, padded, SECONDS_PER_DAY } from '../../values';
+import { DateTime, MONTH_NAMES, padded, SECONDS_PER_DAY } from '../../values';
 
 export const DATE_ORDERS = ['DayFirst', 'MonthFirst', 'YearFirst'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
@@ -7,6 +7,7 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 const CLOCK = String.raw`(\d\d?)(?::|\.(?=\d\d\.))(\d\d)(?:[:.](\d\d(?:[.,]\d+|:\d{3})?))?`;
 const TIME = String.raw`(?:(?:T|,?\s+|\s?[-_]\s?)${CLOCK}\s?([AP]M)?\s?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$`;
 const DATE = new RegExp(String.raw`^(\d\d?|\d{4})([./ -])(\d\d?)\2(\d\d?|\d{4})${TIME}`, 'i');
+const WITH_MONTH_NAME = /^(\d\d?)[ -]([a-z]{3,9})[ -](\d{4})/i;
 /** As in POSIX. */
 const FIRST_SHORT_YEAR = 1969;
 
@@ -16,7 +17,7 @@ const ISO_THROUGHOUT = /^\d{4}-\d\d-\d\d(?:[T ](?!24)\d\d:\d\d(?::\d\d(?:\.\d+)?
 
 /** A cell with three numbers that could be a date, and perhaps a time. */
 export function dateParts(cell: string): RegExpExecArray | undefined {
-  const parts = DATE.exec(cell);
+  const parts = DATE.exec(cell) ?? DATE.exec(cell.replace(WITH_MONTH_NAME, yearFirst));
   if (!parts) return undefined;
   const [, first, separator, second, third, hour] = parts;
   if (first!.length === 4 || third!.length === 4) return first!.length === third!.length ? undefined : parts;
@@ -50,6 +51,11 @@ export function isoDate(cell: string, order: DateOrder): string | null | undefin
 /** The orders in which a date with a year of two digits exists. */
 export function possibleOrders([, first, , second, third]: RegExpExecArray): DateOrder[] {
   return DATE_ORDERS.filter((order) => DateTime.of(...inOrder(first!, second!, third!, order)));
+}
+
+function yearFirst(written: string, day: string, name: string, year: string): string {
+  const month = MONTH_NAMES.findIndex((full) => full.toLowerCase().startsWith(name.toLowerCase())) + 1;
+  return month > 0 ? `${year}/${month}/${day}` : written;
 }
 
 function inOrder(first: string, second: string, third: string, order: DateOrder): [number, number, number] {

@@ -29,7 +29,7 @@ export interface InvalidDate {
 
 /** The start of a number with a comma, thousands marks or a typeset minus, or of a date that is not ISO. */
 const LOCAL_NOTATION =
-  /^−|^\+\d+\.\d{3}$|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ](?:24|.{8},|.*[AP]M$))/;
+  /^−|^\+\d+\.\d{3}$|^[+-]?\d*(?:[,'’\s]\d|\.\d{3}[.,])|^\d\d?[./-]\d\d?[./-]\d\d|^\d\d?[ -][A-Za-z]+[ -]\d{4}|^\d{4}(?:[./]\d\d?[./]\d|-\d-\d|-\d\d-\d(?!\d)|-\d\d-\d\d[T ](?:24|.{8},|.*[AP]M$))/;
 const [COMMA, POINT] = [44, 46];
 const OR_KEEP_TEXT = "or list the column in 'textColumns'";
 
