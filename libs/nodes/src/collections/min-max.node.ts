@@ -11,7 +11,7 @@ import {
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
-import { DateTime, parseIsoDate, valuePath, writerFor } from '../values';
+import { DateTime, parseDouble, parseIsoDate, valuePath, writerFor } from '../values';
 import { itemsAt } from './items';
 
 const MODES = ['Min', 'Max'] as const;
@@ -22,7 +22,8 @@ class MinMaxOptions extends TargetOptions {
 
   @Option(
     types.path,
-    'The value to compare, within each item: a number or an ISO 8601 date. Other items are skipped.',
+    'The value to compare, within each item: a number or an ISO 8601 date. Other items are skipped. ' +
+      'If there is neither, text that holds a number is compared, as the cells of a CSV file are.',
   )
   valuePath: Path = Path.root;
 
@@ -40,13 +41,19 @@ export class MinMaxNode implements Transformation<MinMaxOptions> {
     const direction = options.mode === 'Max' ? 1 : -1;
     const write = writerFor(options, scope);
 
-    return (context) => {
+    const bestOf = (items: readonly Json[], rank: typeof rankOf): { item: Json } | undefined => {
       let best: { item: Json; value: number | DateTime } | undefined;
-      for (const item of itemsAt(context, options.path)) {
-        const value = rankOf(options.valuePath.first(item));
+      for (const item of items) {
+        const value = rank(options.valuePath.first(item));
         if (value === undefined) continue;
         if (!best || difference(value, best.value, options.valuePath) * direction > 0) best = { item, value };
       }
+      return best;
+    };
+
+    return (context) => {
+      const items = itemsAt(context, options.path);
+      const best = bestOf(items, rankOf) ?? bestOf(items, numberInText);
       if (best) write(context, best.item);
     };
   }
@@ -55,6 +62,11 @@ export class MinMaxNode implements Transformation<MinMaxOptions> {
 function rankOf(value: Json | undefined): number | DateTime | undefined {
   if (value instanceof JsonNumber) return value.value;
   return typeof value === 'string' ? parseIsoDate(value) : undefined;
+}
+
+function numberInText(value: Json | undefined): number | undefined {
+  const number = typeof value === 'string' ? parseDouble(value) : undefined;
+  return Number.isFinite(number) ? number : undefined;
 }
 
 function difference(a: number | DateTime, b: number | DateTime, path: Path): number {
