@@ -45,7 +45,7 @@ export default defineConfig(
   { files: ['apps/**'], ignores: tests, rules: importRule(Object.keys(allowedImports)) },
   // Characters are compared with an enum there, since only enums are inlined.
   {
-    files: ['libs/pipeline/src/document/**'],
+    files: ['libs/pipeline/src/document/**', 'libs/nodes/src/files/csv/{quick-form,row-scanner}.ts'],
     rules: { '@typescript-eslint/no-unsafe-enum-comparison': 'off' },
   },
   { files: tests, rules: { '@typescript-eslint/no-explicit-any': 'off' } },

@@ -1,11 +1,15 @@
 import { LONGEST_CELL } from '@dataflow-host/pipeline';
+import { Byte } from './byte';
 import type { CellGrid } from './cell-grid';
 import type { PlainRow } from './table';
 
-const [LINE_FEED, RETURN, SPACE, QUOTE, MINUS, ZERO, NINE, BACKSLASH] = [10, 13, 32, 34, 45, 48, 57, 92];
-
-/** What a byte is to the scan. `SPECIAL` is a quote, or what else JSON has to escape. */
-const [ORDINARY, DELIMITER, LINE_END, SPECIAL] = [0, 1, 2, 3];
+enum Kind {
+  Ordinary,
+  Delimiter,
+  LineEnd,
+  /** A quote, or what else JSON has to escape. */
+  Special,
+}
 
 /**
  * Finds the cells of plain rows in bytes, several times faster than `RowSplitter` does in text. It stops at any
@@ -14,7 +18,7 @@ const [ORDINARY, DELIMITER, LINE_END, SPECIAL] = [0, 1, 2, 3];
 export class RowScanner {
   /** The number of the next line. */
   line = 0;
-  private readonly kinds = new Uint8Array(256).fill(SPECIAL, 0, SPACE);
+  private readonly kinds = new Uint8Array(256).fill(Kind.Special, 0, Byte.Space);
   /** By a cell's position in the file, its place within a row of the grid, or -1. */
   private readonly places: Int32Array;
 
@@ -24,9 +28,9 @@ export class RowScanner {
     private readonly plain: PlainRow,
   ) {
     const { kinds } = this;
-    kinds[QUOTE] = kinds[BACKSLASH] = SPECIAL;
-    kinds[LINE_FEED] = kinds[RETURN] = LINE_END;
-    kinds[delimiter.charCodeAt(0)] = DELIMITER;
+    kinds[Byte.Quote] = kinds[Byte.Backslash] = Kind.Special;
+    kinds[Byte.LineFeed] = kinds[Byte.Return] = Kind.LineEnd;
+    kinds[delimiter.charCodeAt(0)] = Kind.Delimiter;
     this.places = new Int32Array(plain.mostCells).fill(-1);
     plain.positions.forEach((position, slot) => (this.places[position] = slot * 2));
   }
@@ -40,12 +44,12 @@ export class RowScanner {
         grid.reserve(
           at > from ? Math.ceil((1.1 * (limit - at) * lines.length) / at) + (lines.length >> 3) : undefined,
         );
-      const isBlank = this.kinds[bytes[at]!] === LINE_END;
+      const isBlank = this.kinds[bytes[at]!] === Kind.LineEnd;
       const end = isBlank ? at : this.row(grid, at, lines.length * width * 2);
       if (end < 0) break;
       if (!isBlank) lines.push(this.line);
       this.line++;
-      at = end + (bytes[end] === RETURN && bytes[end + 1] === LINE_FEED ? 2 : 1);
+      at = end + (bytes[end] === Byte.Return && bytes[end + 1] === Byte.LineFeed ? 2 : 1);
     }
     return at;
   }
@@ -56,18 +60,18 @@ export class RowScanner {
     const { kinds, places } = this;
     const { leastCells, mostCells, probe, shortestProbe, mayBeEmpty } = this.plain;
     for (let at = from, position = 0; position < mostCells; position++, at++) {
-      while (bytes[at] === SPACE) at++;
+      while (bytes[at] === Byte.Space) at++;
       let start = at;
       let end: number;
-      if (bytes[at] === QUOTE) {
+      if (bytes[at] === Byte.Quote) {
         start = ++at;
-        while (kinds[bytes[at]!]! <= DELIMITER && bytes[at]! >= SPACE) at++;
-        if (bytes[at] !== QUOTE) return -1;
+        while (kinds[bytes[at]!]! <= Kind.Delimiter && bytes[at]! >= Byte.Space) at++;
+        if (bytes[at] !== Byte.Quote) return -1;
         end = at++;
-        while (bytes[at] === SPACE) at++;
+        while (bytes[at] === Byte.Space) at++;
       } else {
-        while (kinds[bytes[at]!] === ORDINARY) at++;
-        for (end = at; end > start && bytes[end - 1] === SPACE;) end--;
+        while (kinds[bytes[at]!] === Kind.Ordinary) at++;
+        for (end = at; end > start && bytes[end - 1] === Byte.Space;) end--;
       }
 
       const length = end - start;
@@ -77,8 +81,8 @@ export class RowScanner {
       }
       if (position >= leastCells ? length > 0 : length === 0 && !mayBeEmpty) return -1;
       if (position === probe) {
-        const digit = bytes[bytes[start] === MINUS ? start + 1 : start]!;
-        if (length < shortestProbe || digit < ZERO || digit > NINE) return -1;
+        const digit = bytes[bytes[start] === Byte.Minus ? start + 1 : start]!;
+        if (length < shortestProbe || digit < Byte.Zero || digit > Byte.Nine) return -1;
       }
       const place = places[position]!;
       if (place >= 0) {
@@ -86,7 +90,7 @@ export class RowScanner {
         bounds[first + place + 1] = end;
       }
       const kind = kinds[bytes[at]!];
-      if (kind !== DELIMITER) return kind === LINE_END && position + 1 >= leastCells ? at : -1;
+      if (kind !== Kind.Delimiter) return kind === Kind.LineEnd && position + 1 >= leastCells ? at : -1;
     }
     return -1;
   }
