@@ -7,11 +7,13 @@ import { copyOfCheckout, env } from './install';
 const NEST = join(PROJECT_ROOT, 'node_modules/@nestjs/cli/bin/nest.js');
 
 let cwd: string;
+let endGroup: (() => void) | undefined;
 const nest = (...args: string[]) => run(process.execPath, [NEST, ...args], { cwd, env });
 const sources = () =>
   ['apps', 'libs'].flatMap((folder) => readdirSync(join(cwd, folder), { recursive: true }));
 
 beforeAll(() => void (cwd = copyOfCheckout()));
+afterEach(() => endGroup?.());
 
 it('generates a service, and builds it into a program without writing beside the sources', async () => {
   await nest('generate', 'service', 'greeter', '--project', 'dataflow-host');
@@ -31,8 +33,10 @@ it('starts a host for a debugger, with source maps, and again when a lib changes
   const child = new Child(
     process.execPath,
     [NEST, 'start', '--watch', '--debug', `${LOOPBACK}:${debugPort}`, '--', ...run],
-    { cwd, env },
+    { cwd, env, detached: true },
   );
+  // A signal to the CLI alone would leave the host behind, under a shell. Ctrl+C reaches the whole group too.
+  endGroup = () => process.kill(-child.pid, 'SIGKILL');
   const patiently = { timeoutMs: 120_000 };
   await child.waitFor(() => child.stderr.includes('«ran»'), patiently);
   expect((await fetch(`http://${LOOPBACK}:${port}/api/openapi.json`)).status).toBe(200);
@@ -43,5 +47,4 @@ it('starts a host for a debugger, with source maps, and again when a lib changes
     () => /Error: Edited\n.*libs\/common\/src\/errors\.ts:\d+/.test(child.stderr),
     patiently,
   );
-  await child.stop();
 }, 300_000);
