@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 const bundle = readdirSync('dist/bin')
   .map((file) => readFileSync(`dist/bin/${file}`, 'utf8'))
   .join('\n');
-const imports = bundle.matchAll(/(?:from |import\(?\s*|require\()"((?:@[\w.-]+\/)?[\w.-]+)/g);
+const imports = bundle.matchAll(/(?:from\s*|import\(?\s*|require\()"((?:@[\w.-]+\/)?[\w.-]+)/g);
 const loaded = new Set(Array.from(imports, ([, name]) => name));
 
 const { name, version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
