@@ -31,6 +31,12 @@ export function isTransient(failure: unknown): boolean {
   return !(cause instanceof DataError) || cause.isTransient;
 }
 
+/** A node may have had an effect that must not happen twice, so only a person may run the input again. */
+export function isOutcomeUnknown(failure: unknown): boolean {
+  const cause = failure instanceof DataPipelineException ? failure.cause : failure;
+  return cause instanceof DataError && cause.mayHaveActed && !cause.isTransient;
+}
+
 /** A run was ended from outside, through no fault of its data, which therefore stays at its source. */
 export class RunInterruptedError extends Error {
   override readonly name = 'RunInterruptedError';

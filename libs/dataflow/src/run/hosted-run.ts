@@ -1,6 +1,12 @@
 import { messageOf } from '@dataflow-host/common';
 import { HandBackError } from '@dataflow-host/event-hub';
-import { DataPipelineException, type Json, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import {
+  DataPipelineException,
+  isOutcomeUnknown,
+  type Json,
+  type Run,
+  RunInterruptedError,
+} from '@dataflow-host/pipeline';
 import type { RunRequest } from '../trigger';
 import type { RunMonitor } from './run-monitor';
 import type { RunOutside } from './run-outside';
@@ -19,6 +25,7 @@ export class HostedRun {
   /** What becomes of the run's input, once it has been interrupted. */
   fate?: 'hand-back' | 'restart';
   private abandonment?: Error;
+  private reporting?: AbortController;
   private endWait?: (error: Error) => void;
 
   constructor(
@@ -39,8 +46,14 @@ export class HostedRun {
 
   /** Whether the error is no fault of the data, which therefore stays at its source. */
   isInterruptedBy(error: unknown): boolean {
+    if (isOutcomeUnknown(error)) return false;
     const cause = error instanceof DataPipelineException ? error.cause : error;
     return this.fate !== undefined || cause instanceof RunInterruptedError || cause instanceof HandBackError;
+  }
+
+  /** Lets a stopped run send its failure, until the host no longer waits for it. */
+  allowReport(): void {
+    if (this.run.isStopped) this.outside.reportSignal = (this.reporting = new AbortController()).signal;
   }
 
   end(failure: unknown): void {
@@ -65,6 +78,7 @@ export class HostedRun {
     this.run.interrupt(reason);
     setTimeout(() => {
       this.abandonment = new RunInterruptedError(reason);
+      this.reporting?.abort(this.abandonment);
       this.endWait?.(this.abandonment);
     }, ABANDON_AFTER_MS).unref();
   }

@@ -32,7 +32,10 @@ export class RunFailures {
     secrets.maskError(failure);
     const whole = rejectionOfRun(input, failure);
     if (request.delivery?.mayRedeliver && isTransient(failure)) this.postpone(hosted, whole, failure);
-    const isSetAside = onFailure !== 'caller' && !this.errorRoute.hasPipeline && !run.isDryRun;
+    hosted.allowReport();
+    // What has interrupted this run may be stopping the error pipeline too.
+    const hasErrorPipeline = this.errorRoute.hasPipeline && !hosted.fate;
+    const isSetAside = onFailure !== 'caller' && !hasErrorPipeline && !run.isDryRun;
     if (isSetAside) this.counters.runsSetAside++;
 
     const isLeftToSource = onFailure === 'source' && isSetAside;

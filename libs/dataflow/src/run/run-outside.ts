@@ -16,6 +16,8 @@ import type { RunRequest } from '../trigger';
 export class RunOutside implements Outside {
   /** Set before the first node. */
   run?: Run;
+  /** Set when a stopped run has its failure to send, which its own signal would end at once. */
+  reportSignal?: AbortSignal;
   private readonly startedAt = Date.now();
   private transactionStarted?: string;
   private waits = 0;
@@ -49,7 +51,7 @@ export class RunOutside implements Outside {
   get signal(): AbortSignal {
     const { onFailure, signal, hasNoSource } = this.request;
     const hasOwn = onFailure === 'caller' || (signal && !hasNoSource);
-    return ((hasOwn && this.run) || this.shared).signal;
+    return this.reportSignal ?? ((hasOwn && this.run) || this.shared).signal;
   }
 
   sendEvent(targetRtId: string | undefined, payload: Json): Promise<void> {

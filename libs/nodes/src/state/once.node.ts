@@ -90,7 +90,10 @@ function isInterruption(error: unknown): boolean {
 }
 
 function isLostAnswer(error: unknown): error is DataPipelineException {
-  return error instanceof DataPipelineException && ['HTTP_TIMEOUT', 'HTTP_UNREACHABLE'].includes(error.code);
+  return (
+    error instanceof DataPipelineException &&
+    ['HTTP_TIMEOUT', 'HTTP_UNREACHABLE', 'OUTCOME_UNKNOWN'].includes(error.code)
+  );
 }
 
 function worthRepeating({ node, code, reason }: DataPipelineException): DataPipelineException {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backOffMs, messageOf } from '@dataflow-host/common';
 import type { NodeInfo } from '../compile/node-info';
-import { RunInterruptedError } from '../errors';
+import { isOutcomeUnknown, RunInterruptedError } from '../errors';
 import type { Run } from './run';
 
 const FIRST_BACKOFF_MS = 100;
@@ -26,6 +26,7 @@ export async function outlastOutage<T>(
         node.reportOutage(undefined);
         return result;
       } catch (error) {
+        if (isOutcomeUnknown(error)) throw error;
         // An attempt that was cut short says nothing about the destination.
         if (run.signal.reason instanceof RunInterruptedError) throw run.signal.reason;
         if (!run.signal.aborted && !isOutage(error)) {

@@ -1,4 +1,4 @@
-import { DataPipelineException } from '../errors';
+import { DataPipelineException, isOutcomeUnknown } from '../errors';
 import { ensureRoom, LARGE_BYTES } from '../heap';
 import { ListStop } from './list-stop';
 import type { Run } from './run';
@@ -112,7 +112,9 @@ class Rounds {
 
   private fail(error: unknown, index: number): void {
     if (error instanceof ListStop) return;
-    this.failure ??= { error: error instanceof DataPipelineException ? error.within(`[${index}]`) : error };
+    // The first failure counts, unless a later one forbids running the input again.
+    if (this.failure && (isOutcomeUnknown(this.failure.error) || !isOutcomeUnknown(error))) return;
+    this.failure = { error: error instanceof DataPipelineException ? error.within(`[${index}]`) : error };
   }
 
   private throwIfFailed(): void {
