@@ -56,7 +56,8 @@ const SENT = {
   'get or create Pump': { filter: [filter('Name', 'EQUALS', 'a')] },
   'get or create Field': { filter: [filter('Name', 'EQUALS', 'a')] },
   'well known $.r': { filter: [filter('RtWellKnownName', 'IN', ['p1', 'p2', '2026-01-01'])] },
-  apply1: { step0: update(FLOW), step1: INSERT },
+  // Nothing is lost: .NET's ApplyChanges@1 drops the first of the two updates.
+  apply1: { step0: update(DAY, FLOW), step1: INSERT },
   apply2: { step0: update(DAY, FLOW), step1: INSERT },
   'date string': { step0: update(DAY) },
   'delete then update': { step0: update(DAY) },

@@ -129,6 +129,16 @@ describe('a batch', () => {
     expect(repository.named('Apply')).toEqual([]);
   });
 
+  it('is refused if the API would take its role for another of the same name', async () => {
+    const [role] = FARM.roles;
+    const { settings } = await startRepository({ ...FARM, roles: [role, { ...role, id: 'Farm/Waters' }] });
+    await expect(
+      runWith(settings, [link('$.id', '$.id', 'Farm/Waters'), APPLY], input),
+    ).rejects.toMatchObject({
+      code: 'NOT_SUPPORTED',
+    });
+  });
+
   it('is warned of at load if it links new entities, unless it is handed over', async () => {
     const warnings = async (nodes) =>
       (await checkPipeline(`transformations: [${nodes}]`)).problems.all.filter(
@@ -195,6 +205,14 @@ describe('a repository that is away', () => {
       true,
     ]);
     expect(repository.store.entities).toHaveLength(2);
+  });
+
+  it("never gets an insert again that the run's time limit has cut short", async () => {
+    await run([INSERT]);
+    interceptOnce(() => undefined);
+    await expect(run([INSERT, APPLY], { run: patient({ timeoutMs: 1000 }) })).rejects.toMatchObject({
+      code: 'OUTCOME_UNKNOWN',
+    });
   });
 
   it('gets updates again, and in the order of their runs', async () => {

@@ -39,6 +39,29 @@ const neighbours = async (id, direction) => {
   return Items.map(({ RtId }) => RtId);
 };
 
+it('loses no attribute of several updates of one entity in ApplyChanges@1', async () => {
+  const [id] = await store(insert('Pump'));
+  const update = (values) => change('Pump', 'updateKind: Update, rtIdPath: $.id', values);
+  const updates = [update({ flow: 1, count: 2 }), update({ flow: 3 })];
+  const { Items } = await run([...updates, '{ type: ApplyChanges@1, path: $.u }', find()], { id });
+  expect(Items[0].Attributes).toEqual({ Name: tag, Flow: 3, Count: 2 });
+});
+
+it('checks for a duplicate', async () => {
+  const [id] = await store(insert('Pump'));
+  const check = (value) =>
+    run(
+      [
+        '{ type: CheckDuplicate@1, ckTypeId: Farm/Pump, attributeName: Name, valuePath: $.value, targetPath: $.is, existingEntityPath: $.found }',
+      ],
+      { value },
+    );
+  expect(await check(tag)).toMatchObject({ is: true, found: { RtId: id } });
+  for (const value of [`${tag}x`, '@1', '', null, undefined])
+    expect(await check(value)).toEqual({ tag, value, is: false });
+  await expect(check([tag])).rejects.toMatchObject({ code: 'WRONG_TYPE' });
+});
+
 it('reads back what it stored, with every digit', async () => {
   const values = {
     flow: 5,

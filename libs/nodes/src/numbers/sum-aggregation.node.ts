@@ -28,8 +28,7 @@ class Aggregation {
 
   @Option(
     unlessBlank(types.path),
-    'Within each item. The item counts if all matches equal `comparisonValue`. ' +
-      'As in OctoMesh, an item without a match counts too, but not if `comparisonValue` is a number, true or false.',
+    'Within each item. The item counts if all matches equal `comparisonValue`. A missing value or null equals only empty text.',
   )
   filterPath?: Path;
 
@@ -74,15 +73,10 @@ function compileFilter({ filterPath, comparisonValue = '' }: Aggregation): (item
   if (!filterPath) return () => true;
   const asBoolean = codecs.Boolean.fromText(comparisonValue);
   const isEqual = (match: Json): boolean => match === asBoolean || displayText(match) === comparisonValue;
-  const needsMatch = isNumberOrBoolean(comparisonValue);
   return (item) => {
     const matches = filterPath.all(item);
-    return matches.length === 0 ? !needsMatch : matches.every(isEqual);
+    return matches.length === 0 ? isEqual(null) : matches.every(isEqual);
   };
-}
-
-function isNumberOrBoolean(text: string): boolean {
-  return (codecs.Boolean.fromText(text) ?? codecs.Double.fromText(text)) !== undefined;
 }
 
 function noteDifferences(entry: Aggregation, scope: NodeScope<SumAggregationOptions>): void {
@@ -94,7 +88,7 @@ function noteDifferences(entry: Aggregation, scope: NodeScope<SumAggregationOpti
   if (entry.path.steps[0] === 'full') {
     scope.noteForDotnet("On a .NET adapter this node does not see a loop's $.full", placeOf(entry, 'path'));
   }
-  if (entry.filterPath && isNumberOrBoolean(entry.comparisonValue ?? '')) {
+  if (entry.filterPath && entry.comparisonValue) {
     scope.noteForDotnet(
       'On a .NET adapter an item that lacks this field counts too; here it does not',
       placeOf(entry, 'filterPath'),

@@ -25,7 +25,8 @@ import {
 import { NewEntities } from './new-entities';
 import { IdentityOption } from './options';
 
-const SUMMARY = 'Stores entity updates in the asset repository, all or none.';
+const SUMMARY =
+  'Stores entity updates in the asset repository, all or none. It merges the updates of one entity.';
 const TRAITS = { isSink: true, reportsEffects: true };
 /** The repository has no code of its own for this. */
 const DUPLICATE_KEY = /duplicate key|E11000/i;
@@ -61,7 +62,7 @@ class ApplyChanges2Options extends NodeOptions {
 
 @PipelineNode({
   type: 'ApplyChanges@1',
-  summary: `${SUMMARY} Of several updates of one entity it keeps only the last, so prefer \`ApplyChanges@2\`.`,
+  summary: `${SUMMARY} OctoMesh has replaced it by \`ApplyChanges@2\`.`,
   options: ApplyChangesOptions,
   ...TRAITS,
 })
@@ -70,8 +71,11 @@ export class ApplyChangesNode implements Transformation<ApplyChangesOptions> {
 
   compile({ path, identity }: ApplyChangesOptions, scope: NodeScope<ApplyChangesOptions>): Step {
     NewEntities.of(scope).noteBatch(scope, false);
+    scope.noteForDotnet(
+      'Of several updates of one entity, a .NET adapter stores only the last; here they are merged',
+    );
     return applying(this.repositories.of(scope, identity), (context) =>
-      batchOf(readEntityUpdates(context, path), [], 'last'),
+      batchOf(readEntityUpdates(context, path), []),
     );
   }
 }
@@ -79,7 +83,7 @@ export class ApplyChangesNode implements Transformation<ApplyChangesOptions> {
 @PipelineNode({
   type: 'ApplyChanges@2',
   summary:
-    `${SUMMARY} It takes association updates too, and merges the updates of one entity. ` +
+    `${SUMMARY} It takes association updates too. ` +
     'Afterwards the provisional ids in the document are replaced by those that the repository picked.',
   options: ApplyChanges2Options,
   ...TRAITS,
@@ -96,7 +100,6 @@ export class ApplyChanges2Node implements Transformation<ApplyChanges2Options> {
       batchOf(
         readEntityUpdates(context, entityUpdatesPath),
         readAssociationUpdates(context, associationUpdatesPath),
-        'merged',
       ),
     );
     if (options.onDuplicateKey === 'Throw' || !reportPath) return apply;

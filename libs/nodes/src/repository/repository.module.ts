@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Repositories } from './access/repositories';
 import { ApplyChanges2Node, ApplyChangesNode } from './apply-changes.node';
+import { CheckDuplicateNode } from './check-duplicate.node';
 import { CreateAssociationUpdateNode } from './create-association-update.node';
 import { CreateUpdateInfoNode } from './create-update-info.node';
 import { FilterLatestUpdateInfoNode } from './filter-latest-update-info.node';
@@ -14,6 +15,7 @@ import { GetOrCreateRtEntitiesByTypeNode } from './get-or-create-entities.node';
     Repositories,
     ApplyChangesNode,
     ApplyChanges2Node,
+    CheckDuplicateNode,
     CreateAssociationUpdateNode,
     CreateUpdateInfoNode,
     FilterLatestUpdateInfoNode,

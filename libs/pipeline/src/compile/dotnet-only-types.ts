@@ -7,6 +7,10 @@ const REASONS: [reason: string, types: string[]][] = [
     words(`AggregateStreamData BackfillFromRtEntity DetectStreamDataGaps GetStreamData
     SaveStreamDataInArchive SaveTimeRangeSeriesInArchive SaveTimeRangeStreamDataInArchive`),
   ],
+  [
+    "It prepares entities, with ids of its own, for a time-series archive, and the repository's public API offers neither",
+    ['SimulateEnergyMeasurements', 'UpdateRtEntityIfNewer'],
+  ],
   ["It follows the repository's change stream, which the public API does not offer", ['FromWatchRtEntity']],
   [
     "It buffers in a .NET adapter's own store; to bridge a lost link, this host has 'run --outbox'",
@@ -24,15 +28,15 @@ const REASONS: [reason: string, types: string[]][] = [
   ],
   [
     'This host has no counterpart of it',
-    words(`ApplyDataPointMappings BuildMappingTargets BuildSepaCreditTransfer CheckDuplicate ConvertToCsv
+    words(`ApplyDataPointMappings BuildMappingTargets BuildSepaCreditTransfer ConvertToCsv
     CreateZipArchive ExportDataPointMappings GenerateDataPointMappings GetPipelineConfigByCkTypeId
     GetQueryById ImportDataPointMappings ImportFromCamt053 QueryResultToMarkdownTable
-    RenderDelimitedText SimulateEnergyMeasurements UpdateRtEntityIfNewer ValidateDataPointCoverage
+    RenderDelimitedText ValidateDataPointCoverage
     UpdateRecordArrayItem@2`),
   ],
 ];
 /** Other .NET adapters name their nodes after the system that they talk to. */
-const OTHER_ADAPTER = /Modbus|Zenon|Sap(?![a-z])|Eda(?![a-z])|We[cC]lapp/;
+const OTHER_ADAPTER = /Modbus|Zenon|Sap(?![a-z])|Eda(?![a-z])|We[cC]lapp|Dilos|Loxone|^GetProductionOrder/;
 const RETIRED = new Set(['PublishToDistributionEventHub', 'RetrieveFromMessage', 'SaveInTimeSeries']);
 
 /** Why a type that OctoMesh knows, or knew, cannot run here. */

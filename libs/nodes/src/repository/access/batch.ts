@@ -11,23 +11,14 @@ const HAND_OVER =
 export const entityKey = ({ ckTypeId, rtId }: Pick<EntityUpdate, 'ckTypeId' | 'rtId'>): string =>
   `${ckTypeId} ${rtId}`;
 
-/**
- * Makes one update of all that concern the same entity.
- * @param keeps Of several updates `ApplyChanges@1` keeps the last, and `ApplyChanges@2` the last value of each attribute.
- */
-export function batchOf(
-  entities: EntityUpdate[],
-  associations: AssociationUpdate[],
-  keeps: 'last' | 'merged',
-): Batch {
+/** Makes one update of all that concern the same entity, with the last value of each attribute. */
+export function batchOf(entities: EntityUpdate[], associations: AssociationUpdate[]): Batch {
   const groups = groupBy(entities, (update) =>
     update.rtId ? `${update.kind === 'Insert'} ${entityKey(update)}` : update,
   );
   const merged = Array.from(groups.values(), (group) => {
     const last = group.at(-1)!;
-    const isWhole =
-      group.length === 1 || last.kind === 'Delete' || (keeps === 'last' && last.kind === 'Update');
-    return isWhole ? last : { ...last, entity: mergedEntity(group) };
+    return group.length === 1 || last.kind === 'Delete' ? last : { ...last, entity: mergedEntity(group) };
   });
   // Deleting an entity removes its associations.
   const deleted = new Set(merged.flatMap(({ kind, rtId }) => (kind === 'Delete' ? rtId : [])));

@@ -129,10 +129,13 @@ function roleNameOf({ association: { roleId }, direction }: Link, type: CkType):
       `A ${type.id} cannot be the ${end} of ${roleId}.${didYouMean(roleId, type.roles[direction].keys())}`,
     );
   }
-  // The API looks a name up among the attributes, then the inbound roles, then the outbound ones.
+  // The API takes the first thing of that name: among the attributes, then the inbound roles, then the outbound ones.
+  const firstRoleIn = (side: Link['direction']): string | undefined =>
+    [...type.roles[side]].find(([, other]) => other === name)?.[0];
   const isHidden =
     type.attributes.has(capitalized(name)) ||
-    (direction === 'out' && [...type.roles.in.values()].includes(name));
+    (direction === 'out' && firstRoleIn('in') !== undefined) ||
+    firstRoleIn(direction) !== roleId;
   if (!isHidden) return name;
   throw new DataError(
     'NOT_SUPPORTED',
