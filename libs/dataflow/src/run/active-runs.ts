@@ -38,7 +38,7 @@ export class ActiveRuns {
   /**
    * Called again and again during a stop. Before the deadline it interrupts the runs that only wait out an
    * outage, and after it all.
-   * @param sendsAreHeldUp A pipeline that the runs send to cannot take their events.
+   * @param sendsAreHeldUp The runs' events cannot be delivered now.
    * @param fate What becomes of the interrupted runs.
    */
   hurry({ kind, reason, deadline }: Stop, sendsAreHeldUp: boolean, fate: HostedRun['fate']): void {

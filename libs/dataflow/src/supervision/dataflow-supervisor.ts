@@ -3,12 +3,11 @@ import { pipelineKey } from '@dataflow-host/event-hub';
 import { LoadError, type Problem } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { type DataflowDefinition, listens, type PipelineDefinition } from '../definition/dataflow-definition';
-import { downstreamOf } from '../definition/dataflow-graph';
 import { secrets } from '../monitoring/secrets';
 import type { Stop } from '../run/active-runs';
 import type { HostServices } from '../run/services';
 import type { Pauses } from './pauses';
-import { PipelineSupervisor, type SupervisorServices } from './pipeline-supervisor';
+import { PipelineSupervisor } from './pipeline-supervisor';
 import { stopPipelines } from './stop-pipelines';
 
 /** How long a deployment waits for the pipelines that it removes. They go on stopping after that. */
@@ -30,18 +29,15 @@ export class DataflowSupervisor {
   readonly pipelines = new Map<string, PipelineSupervisor>();
   /** Those that were removed and have yet to stop. */
   readonly leaving = new Map<PipelineSupervisor, Promise<void>>();
-  private readonly services: SupervisorServices;
   private deployments: Promise<unknown> = Promise.resolve();
   private isStopping = false;
 
   /** @param definition The latest that was deployed. */
   constructor(
     public definition: DataflowDefinition,
-    host: HostServices,
+    private readonly services: HostServices,
     private readonly pauses: Pauses,
-  ) {
-    this.services = { ...host, waitsForHeldUp: (pipeline) => this.waitsForHeldUp(pipeline) };
-  }
+  ) {}
 
   deploy(dataflow: DataflowDefinition): Promise<PipelineResult[]> {
     const results = this.deployments.then(() => this.apply(dataflow));
@@ -152,15 +148,6 @@ export class DataflowSupervisor {
 
   private earlierVersionsEnded(): Promise<unknown> {
     return Promise.all([...this.pipelines.values()].map((pipeline) => pipeline.earlierVersionsEnded));
-  }
-
-  /** Without a broker, a sender waits until its events are handled. */
-  private waitsForHeldUp(sender: PipelineDefinition): boolean {
-    if (!this.services.hub.transport.confirmsWhenHandled) return false;
-    return downstreamOf(this.definition, sender).some(({ address }) => {
-      const target = this.pipelines.get(pipelineKey(address));
-      return target?.status.state === 'outage' && target.unfinishedRuns > 0;
-    });
   }
 }
 

@@ -24,11 +24,6 @@ export interface PipelineStatus {
   readonly reason?: string;
 }
 
-export interface SupervisorServices extends HostServices {
-  /** Whether a pipeline waits for others in this process that are paused or in an outage. */
-  readonly waitsForHeldUp: (pipeline: PipelineDefinition) => boolean;
-}
-
 /** Owns the life of one pipeline in this process: its state, its triggers and its versions. */
 export class PipelineSupervisor {
   readonly counters = new PipelineCounters();
@@ -49,7 +44,7 @@ export class PipelineSupervisor {
   constructor(
     dataflow: DataflowDefinition,
     definition: PipelineDefinition,
-    private readonly host: SupervisorServices,
+    private readonly host: HostServices,
   ) {
     this.services = this.servicesFor(definition);
     this.runner = new PipelineRunner(dataflow, definition, definition.compile!(), this.services);
@@ -167,13 +162,8 @@ export class PipelineSupervisor {
 
   /** Interrupts those runs that `stop` no longer waits for. */
   hurry(stop: Stop, runners: Iterable<PipelineRunner> = this.runners): void {
-    const isSwap = stop.kind === 'swap';
-    for (const runner of runners) {
-      // New nodes do not help a run that waits for another pipeline, which has its events already.
-      const sendsAreHeldUp =
-        runner.runs.count > 0 && (!!runner.outage || (!isSwap && this.host.waitsForHeldUp(this.definition)));
-      runner.runs.hurry(stop, sendsAreHeldUp, isSwap && runner.successor ? 'restart' : 'hand-back');
-    }
+    for (const { runs, outage, successor } of runners)
+      runs.hurry(stop, outage !== undefined, stop.kind === 'swap' && successor ? 'restart' : 'hand-back');
   }
 
   /** Makes a new version, and ends the earlier ones in the background. Without `stop`, they take their time. */
