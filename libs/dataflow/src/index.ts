@@ -8,7 +8,7 @@ export { checkDataflows } from './definition/check-dataflow';
 export { findPipeline, requirePipeline } from './definition/find-pipeline';
 export * from './definition/environment';
 export * from './definition/yaml-files';
-export type { LoadedDeployment } from './deployment/load-deployment';
+export { loadDeployment, type LoadedDeployment } from './deployment/load-deployment';
 export * from './host-settings';
 export * from './hosting.module';
 export * from './supervision/dataflow-host';

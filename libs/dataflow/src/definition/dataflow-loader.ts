@@ -8,7 +8,6 @@ import {
   type Yaml,
 } from '@dataflow-host/pipeline';
 import { Injectable } from '@nestjs/common';
-import { type DeploymentTexts, loadDeployment, type LoadedDeployment } from '../deployment/load-deployment';
 import { assembleDataflow } from './assemble-dataflow';
 import { checkDataflows } from './check-dataflow';
 import type { DataflowDefinition } from './dataflow-definition';
@@ -61,11 +60,6 @@ export class DataflowLoader {
     const fileCount = new Set([...found, ...used, ...problems.all].flatMap((item) => item?.place.file ?? []))
       .size;
     return { dataflows, otherFiles, stamps: files.stamps, fileCount, problems };
-  }
-
-  /** Reads what OctoMesh's controller has deployed to an adapter. */
-  loadDeployment(texts: DeploymentTexts, settings: LoadSettings): LoadedDeployment {
-    return loadDeployment(texts, this.compiler, settings);
   }
 
   /** Compiles a pipeline that stands outside any DataFlow. */

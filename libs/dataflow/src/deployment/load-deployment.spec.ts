@@ -1,11 +1,11 @@
-import { formatProblem, parseDocument, stringifyJson } from '@dataflow-host/pipeline';
+import { formatProblem, parseDocument, PipelineCompiler, stringifyJson } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { application } from '../../../../test/docs/application';
 import { newRun } from '../../../../test/engine/run-pipeline';
 import { broadcastTargets } from '../definition/dataflow-definition';
-import { DataflowLoader } from '../definition/dataflow-loader';
 import { secretsOfDataflow } from '../monitoring';
+import { loadDeployment } from './load-deployment';
 
 const id = (number) => `${number}`.padStart(24, 'a');
 const [FLOW, OTHER_FLOW] = [id(100), id(200)];
@@ -32,12 +32,11 @@ async function load(pipelines: any[], settings: unknown = '', more = {}) {
       ]),
     ),
   }));
-  const loaded = (await application)
-    .get(DataflowLoader)
-    .loadDeployment(
-      { settings: typeof settings === 'string' ? settings : stringify(settings), pipelines: texts },
-      { environment: { KEY: 'from-env' }, tenantId: 't', broker: {} as any, ...more },
-    );
+  const loaded = loadDeployment(
+    { settings: typeof settings === 'string' ? settings : stringify(settings), pipelines: texts },
+    (await application).get(PipelineCompiler),
+    { environment: { KEY: 'from-env' }, tenantId: 't', broker: {} as any, ...more },
+  );
   const all = loaded.dataflows.flatMap(({ pipelines }) => pipelines);
   const pipeline = (number) => all.find(({ address }) => address.pipelineRtId === id(number))!;
   const errorsOf = (number) => loaded.errors.get(id(number))?.map(formatProblem);

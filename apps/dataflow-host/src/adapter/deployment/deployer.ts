@@ -2,9 +2,9 @@ import { messageOf, pause } from '@dataflow-host/common';
 import {
   type DataflowDefinition,
   DataflowHost,
-  DataflowLoader,
   HOST_SETTINGS,
   type HostSettings,
+  loadDeployment,
   type LoadedDeployment,
   type PipelineResult,
   secrets,
@@ -15,7 +15,7 @@ import {
   type DeploymentError,
   ErrorCategory,
 } from '@dataflow-host/octomesh';
-import { formatProblem, type Problem } from '@dataflow-host/pipeline';
+import { PipelineCompiler, formatProblem, type Problem } from '@dataflow-host/pipeline';
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import { count } from '../../text/wording';
 import { pipelineId } from '../adapter-settings';
@@ -56,7 +56,7 @@ export class Deployer {
 
   constructor(
     private readonly host: DataflowHost,
-    private readonly loader: DataflowLoader,
+    private readonly compiler: PipelineCompiler,
     @Inject(HOST_SETTINGS) private readonly settings: HostSettings,
   ) {}
 
@@ -138,8 +138,9 @@ export class Deployer {
         pipeline.configurations?.map((each) => [each.configurationName, each.configurationValue]),
       ),
     }));
-    return this.loader.loadDeployment(
+    return loadDeployment(
       { settings: adapterConfiguration ?? '', pipelines: texts },
+      this.compiler,
       this.settings,
     );
   }
