@@ -35,7 +35,11 @@ export class Fleet {
     private readonly hub: EventHub,
   ) {
     const onConnected = (): void => void Promise.all([host.pauses.sync(), this.callRoll()]);
-    this.view = new FleetView(hub.replicas, ANSWER_MS, { handlers: this.handlers(), onConnected });
+    this.view = new FleetView(hub.replicas, ANSWER_MS, {
+      handlers: this.handlers(),
+      onConnected,
+      isPrompt: true,
+    });
     host.onDeployed = ({ tenantId }) => {
       this.view.join(tenantId);
       this.latest = undefined;

@@ -73,7 +73,7 @@ it('goes back to working nodes when a reload fails halfway', async () => {
     await app.get(FileDeployer).reload();
     expect(host.pipelines.map(({ definition }) => definition.name)).toEqual(['A']);
     const message = { value: '{}', senderRtId: '', transactionStarted: '', externalReceived: null, hops: 0 };
-    await app.get(EventHub).sendCommand(host.pipelines[0].definition.address, message, 10_000);
+    await app.get(EventHub).transport.sendCommand(host.pipelines[0].definition.address, message, 10_000);
     expect(uses).toEqual(['open']);
   } finally {
     await app.close();

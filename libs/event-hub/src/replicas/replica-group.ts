@@ -29,6 +29,8 @@ export interface GroupOptions<Handlers> {
   readonly handlers?: Handlers;
   /** Encrypts all messages. Replicas with different secrets form different groups. */
   readonly secret?: string;
+  /** While the broker is away, a question goes to this replica alone at once, and does not wait for the link. */
+  readonly isPrompt?: boolean;
   /** Called each time the link to the others has opened: whatever they said meanwhile is lost. */
   readonly onConnected?: () => void;
 }
@@ -79,7 +81,7 @@ export class ReplicaGroup<Handlers extends Topics<Handlers>> {
     timeoutMs: number,
   ): Promise<Poll<AnswerOf<Handlers[Topic]>>> {
     const own = this.options.handlers ? 1 : 0;
-    const members = this.link ? await this.countMembers(this.link) : own;
+    const members = this.link ? await this.countMembers(this.link, timeoutMs) : own;
     const replies = await this.collect(topic, body, undefined, Math.max(members ?? 0, own), timeoutMs);
     return {
       answers: replies.flatMap(([replica, { body, error }]) =>
@@ -110,10 +112,13 @@ export class ReplicaGroup<Handlers extends Topics<Handlers>> {
     await this.link?.close();
   }
 
-  private async countMembers(link: GroupLink): Promise<number | undefined> {
-    if (!link.isOpen)
+  private async countMembers(link: GroupLink, timeoutMs: number): Promise<number | undefined> {
+    const { isPrompt } = this.options;
+    if (!link.isOpen && !isPrompt)
       await once(this.events, 'opened', { signal: AbortSignal.timeout(OPENING_MS) }).catch(ignore);
-    return link.isOpen ? within(OPENING_MS, link.countMembers()).catch(ignore) : undefined;
+    return link.isOpen
+      ? within(isPrompt ? timeoutMs : OPENING_MS, link.countMembers()).catch(ignore)
+      : undefined;
   }
 
   private async collect(
