@@ -23,11 +23,11 @@ export class StatisticsCache {
 
   /**
    * By pipeline key. Leaves out the pipelines whose counts cannot be had.
-   * @param firstWaitMs How long to wait for pipelines that have no counts yet.
+   * @param firstWaitMs How long to wait while some pipelines have no counts yet, if a second is not enough.
    */
   async read(
     pipelines: readonly PipelineDefinition[],
-    firstWaitMs = FRESH_FOR_MS,
+    firstWaitMs = 0,
   ): Promise<Map<string, QueueStatistics>> {
     const { state } = this.transport.status;
     if (state !== 'connected' && state !== 'blocked') return new Map();
@@ -35,8 +35,8 @@ export class StatisticsCache {
       this.inquiry ??= this.ask(pipelines).finally(() => (this.inquiry = undefined));
     if (this.inquiry) {
       const isComplete = pipelines.every(({ address }) => this.known.has(pipelineKey(address)));
-      const waitMs = this.askedAt + (isComplete ? FRESH_FOR_MS : firstWaitMs) - performance.now();
-      await within(Math.max(waitMs, 0), this.inquiry);
+      const waitMs = this.askedAt + FRESH_FOR_MS - performance.now();
+      await within(Math.max(waitMs, isComplete ? 0 : firstWaitMs), this.inquiry);
     }
     if (this.inquiry && performance.now() - this.answeredAt > LONGEST_SILENCE_MS) return new Map();
     return new Map([...this.known].map(([key, { statistics }]) => [key, statistics]));
