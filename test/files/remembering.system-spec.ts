@@ -19,7 +19,7 @@ async function runOnce(triggers: string[], ...flags: string[]): Promise<string[]
     readFileSync(file, 'utf8').replace(/(?: +- \{ type: FromDirectory.*\n)+/, written.join('')),
   );
   const exit = await runCli(['run', file, '--once', '--state-dir', join(folder, 'state'), ...flags]);
-  expect(exit).toMatchObject({ code: 0 });
+  expect(exit.code === 0 ? '' : exit.stderr).toBe('');
   const out = join(folder, 'out.jsonl');
   return (existsSync(out) ? readFileSync(out, 'utf8').match(/(?<="n":")\d+/g)! : []).sort();
 }
