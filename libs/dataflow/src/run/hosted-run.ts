@@ -24,6 +24,8 @@ export class HostedRun {
   isThrough = false;
   /** What becomes of the run's input, once it has been interrupted. */
   fate?: 'hand-back' | 'restart';
+  /** Bound, since for an object or an arrow here V8 would move all that the run holds to the old generation. */
+  private onAbort?: () => void;
   private abandonment?: Error;
   private reporting?: AbortController;
   private endWait?: (error: Error) => void;
@@ -35,11 +37,11 @@ export class HostedRun {
     readonly outside: RunOutside,
     readonly monitor: RunMonitor,
   ) {
-    request.signal?.addEventListener('abort', this);
+    request.signal?.addEventListener('abort', (this.onAbort = this.callOff.bind(this)));
   }
 
   /** The request's signal has aborted. A timer's events still go out, since nobody would send them again. */
-  handleEvent(): void {
+  private callOff(): void {
     const { hasNoSource, signal } = this.request;
     if (this.isInNodes || !hasNoSource) this.interrupt(messageOf(signal!.reason));
   }
@@ -57,7 +59,7 @@ export class HostedRun {
   }
 
   end(failure: unknown): void {
-    this.request.signal?.removeEventListener('abort', this);
+    this.request.signal?.removeEventListener('abort', this.onAbort!);
     this.run.endDeadline();
     this.monitor.end(this.run, failure);
   }
