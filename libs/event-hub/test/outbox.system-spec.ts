@@ -55,6 +55,20 @@ it('confirms without the broker, and forwards in order after a restart, with the
   expect(hasOutbox(stateDir)).toBe(false);
 });
 
+it('forwards its last events before it closes, if the broker is there', async () => {
+  const { link, edge, central, stateDir } = await site();
+  const target = newPipeline();
+  const values = await collect(central, target, ONE);
+  await link.open();
+  await sendAll(edge, target, [0]);
+  await emptied(edge);
+  await sendAll(edge, target, [1, 2]);
+  await edge.close();
+  expect(hasOutbox(stateDir)).toBe(false);
+  await waitFor(() => values.length >= 3);
+  expect(values).toEqual(range(3));
+});
+
 it('holds sends back at its limit, says so, and drops none', async () => {
   const { link, edge, central } = await site({ outboxBytes: 2 ** 16 });
   const [target, other] = [newPipeline(), newPipeline()];
@@ -103,17 +117,15 @@ it('refuses at once what could never be sent, and fails a call in time', async (
   );
 });
 
-it('keeps a message that is over the limit of the broker, and sends the later ones', async () => {
-  const { link, edge, central } = await site({ maxMessageBytes: 2 ** 25 });
+it('keeps messages that are over the limit of the broker, and sends the later ones, though it is nearly full', async () => {
+  const { link, edge, central } = await site({ maxMessageBytes: 2 ** 25, outboxBytes: 36 * 2 ** 20 });
   const target = newPipeline();
   const values = await collect(central, target, ONE);
-  await sendAll(edge, target, ['before', 'x'.repeat(17 * 2 ** 20), 'after']);
+  const large = 'x'.repeat(17 * 2 ** 20);
+  await sendAll(edge, target, ['before', large, large, 'after']);
   await link.open();
-  await waitFor(() => values.includes('after') && edge.outbox.statistics.problem);
-  expect(edge.outbox.statistics).toMatchObject({
-    messages: 1,
-    problem: expect.stringContaining('size limit'),
-  });
+  await waitFor(() => values.includes('after') && edge.outbox.statistics.messages === 2);
+  await waitFor(() => edge.outbox.statistics.problem?.includes('size limit'));
   expect([...new Set(values)]).toEqual(['before', 'after']);
 });
 

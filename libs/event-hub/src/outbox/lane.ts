@@ -4,6 +4,8 @@ import type { Key } from './outbox-file';
 export interface WaitingEntry {
   readonly value: string;
   readonly bytes: number;
+  /** It comes from another lane, so it needs no room of its own. */
+  readonly isMoved: boolean;
   readonly signal?: AbortSignal;
   readonly resolve: () => void;
   readonly reject: (error: unknown) => void;

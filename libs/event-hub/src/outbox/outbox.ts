@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { realpath, statfs } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ignore, messageOf, pause } from '@dataflow-host/common';
+import { ignore, messageOf, pause, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import { HandBackError } from '../contract/errors';
 import type { OutboxStatistics } from '../contract/outbox';
@@ -76,12 +76,12 @@ export class Outbox {
   }
 
   /** Resolves when the entry is on the disk. Waits for room until `signal` aborts, and is not stored then. */
-  add(laneName: string, value: string, signal?: AbortSignal): Promise<void> {
+  add(laneName: string, value: string, signal?: AbortSignal, isMoved = false): Promise<void> {
     return new Promise((resolve, reject) => {
       this.closed.signal.throwIfAborted();
       let lane = this.lanes.get(laneName);
       if (!lane) this.lanes.set(laneName, (lane = new Lane(laneName)));
-      lane.waiting.push({ value, bytes: Buffer.byteLength(value), signal, resolve, reject });
+      lane.waiting.push({ value, bytes: Buffer.byteLength(value), isMoved, signal, resolve, reject });
       this.write();
     });
   }
@@ -91,7 +91,9 @@ export class Outbox {
     return this.lanes.get(laneName)?.storingProblem;
   }
 
-  async close(): Promise<void> {
+  /** @param forwardingMs How long it may go on delivering. What is cut short then is sent again at the next start. */
+  async close(forwardingMs: number): Promise<void> {
+    await within(forwardingMs, Promise.all(this.forwarding.values()));
     this.closed.abort(new HandBackError('The outbox is closed'));
     clearTimeout(this.removalTimer);
     await Promise.all([this.writing, ...this.forwarding.values()]);
@@ -127,8 +129,8 @@ export class Outbox {
     const groups = lanes.flatMap((lane) => {
       // An empty lane always takes one entry, so that a blocked destination cannot shut out the others.
       const overflow = lane.waiting.findIndex(
-        ({ bytes }, position) =>
-          (left -= bytes) < 0 && (position > 0 || (lane.count > 0 && bytes > room.bytes)),
+        ({ bytes, isMoved }, position) =>
+          !isMoved && (left -= bytes) < 0 && (position > 0 || (lane.count > 0 && bytes > room.bytes)),
       );
       const entries = lane.waiting.slice(0, overflow < 0 ? undefined : overflow);
       if (overflow === 0) this.reportHeldBack(lane, room.limit);

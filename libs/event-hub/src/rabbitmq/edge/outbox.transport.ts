@@ -11,6 +11,8 @@ import type { OutboxSetAsideStore } from './outbox-set-aside.store';
 
 /** The lane of messages that are over the broker's own size limit. They wait there until it is raised. */
 const TOO_LARGE = 'too-large';
+/** So that the events of the last runs are neither left behind nor sent twice by an ordinary stop. */
+const LAST_FORWARDING_MS = 2000;
 
 const logger = new Logger('Outbox');
 
@@ -30,7 +32,8 @@ export class OutboxTransport extends RabbitMqTransport {
       this.deliver(entry, lane, signal).catch((error: unknown) => {
         if (!(error instanceof MessageTooLargeError) || lane === TOO_LARGE) throw error;
         logger.error(`A message stays in the outbox while later ones go on. ${error.message}`);
-        return outbox.add(TOO_LARGE, entry, signal);
+        // It must not wait for room, which only its own leaving would make.
+        return outbox.add(TOO_LARGE, entry, signal, true);
       }),
     );
   }
@@ -71,7 +74,9 @@ export class OutboxTransport extends RabbitMqTransport {
   }
 
   override async close(): Promise<void> {
-    await Promise.all([this.outbox.close(), super.close()]);
+    await this.outbox
+      .close(this.status.state === 'connected' ? LAST_FORWARDING_MS : 0)
+      .finally(() => super.close());
   }
 
   private deliver(text: string, lane: string, signal: AbortSignal): Promise<void> {
