@@ -12,10 +12,16 @@ describe('SumAggregation@1', () => {
     '2.0',
   );
   gives(
-    'compares null as empty text',
+    'does not count an item that lacks the field for any text',
+    `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: in }]`,
+    '[{"v":1},{"v":2,"k":"in"},{"v":4,"k":null}]',
+    '2.0',
+  );
+  gives(
+    'compares null and a missing field as empty text',
     `aggregations: [{ ${SUM}, filterPath: k, comparisonValue: '' }]`,
-    '[{"v":1,"k":null},{"v":2,"k":"x"}]',
-    '1.0',
+    '[{"v":1,"k":null},{"v":2,"k":"x"},{"v":4}]',
+    '5.0',
   );
   fails('on a decimal comma', `aggregations: [{ ${SUM} }]`, '[{"v":"1,5"}]', '"1,5"');
   notes(
