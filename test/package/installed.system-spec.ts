@@ -39,7 +39,7 @@ beforeAll(async () => {
     Object.entries(NEST_VERSIONS).map(([name, versions]) => [`@nestjs/${name}`, versions[NEST]]),
   );
   const overrides = Object.fromEntries(
-    ['common', 'core', 'microservices'].map((name) => [`@nestjs/${name}`, `$@nestjs/${name}`]),
+    ['common', 'core', 'microservices'].map((name) => [`@nestjs/${name}`, NEST_VERSIONS[name][NEST]]),
   );
   cwd = tempFolder({
     'package.json': JSON.stringify({ dependencies, overrides: NEST === '11' ? {} : overrides }),
@@ -75,8 +75,8 @@ describe('the package', () => {
 
   it('asks for no newer Node.js than it says', () => {
     const warnedOf = [...installOutput.matchAll(/EBADENGINE +package: '(.+)@/g)].map(([, name]) => name);
-    // Nest 12 brings one that does.
-    expect(warnedOf.filter((name) => NEST === '11' || name !== 'file-type')).toEqual([]);
+    // Nest 12 brings two that do.
+    expect(warnedOf.filter((name) => NEST === '11' || !['file-type', 'cookie'].includes(name))).toEqual([]);
   });
 
   it('runs a node of the app in a test', async () => {
