@@ -25,7 +25,9 @@ export function fileSource(
         .then((memory) => watch({ host, node, folder: folderOf(stopped), options, memory, stopped, lost }))
         // Whatever was wrong is now the concern of the replica that takes over.
         .finally(() => stopped.aborted && (node.outage = undefined));
-      finish(watching);
+      // After a lost lease, `--once` goes on when it has the lease again.
+      const end = (): void => finish(watching);
+      watching.then(end, () => lost.aborted || end());
       return watching;
     };
     const type = node.type.split('@')[0]!.toLowerCase();
