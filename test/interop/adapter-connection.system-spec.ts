@@ -172,6 +172,17 @@ describe('an adapter without a broker', () => {
     expect(state.repeatedStarts).toBe(0);
   });
 
+  it('marks a failed run whose request may have taken effect', async () => {
+    const api = await serve(() => 'hang up');
+    const yaml = yamlOf(onPost, { type: 'MakeHttpRequest@1', url: api.url, method: 'POST' });
+    const controller = await startController({ deployment: { pipelines: [{ rtId: WEB, yaml }] } });
+    const host = await spawnAdapter(controller);
+    await controller.online();
+    await host.fetch(`/${TENANT}/work`, { method: 'POST' });
+    const end = await controller.until((state) => executionsOf(state, WEB)[0]?.end);
+    expect(end).toMatchObject({ status: 'Failed', failureKind: 'OutcomeUnknown' });
+  });
+
   it('works on while the controller is away, then reports those runs and applies what has changed', async () => {
     const port = await freePort();
     const pipeline = (mark: string) => ({

@@ -28,12 +28,14 @@ public enum TriggerType { Manual, Scheduled, Event, Startup }
 
 public enum ExecutionStatus { Running, Completed, Failed, Interrupted, Cancelled }
 
+public enum FailureKind { Failed, OutcomeUnknown }
+
 public record ExecutionStart(
     string ExecutionId, EntityId PipelineRtEntityId, TriggerType TriggerType, DateTime StartedAt);
 
 public record ExecutionEnd(
     string ExecutionId, ExecutionStatus Status, DateTime CompletedAt, int DurationMs,
-    string? ErrorMessage = null, string? OutputData = null);
+    string? ErrorMessage = null, string? OutputData = null, FailureKind? FailureKind = null);
 
 public enum Severity { Debug, Information, Warning, Error }
 

@@ -76,6 +76,12 @@ export enum ExecutionStatus {
   Cancelled,
 }
 
+export enum FailureKind {
+  Failed,
+  /** A write may have taken effect. */
+  OutcomeUnknown,
+}
+
 export interface ExecutionStart {
   readonly executionId: string;
   readonly pipelineRtEntityId: EntityId;
@@ -91,6 +97,7 @@ export interface ExecutionEnd {
   readonly durationMs: number;
   readonly errorMessage?: string;
   readonly outputData?: string;
+  readonly failureKind?: FailureKind;
 }
 
 export enum Severity {

@@ -1,7 +1,12 @@
 import { describeFailure, type RunListener, secrets, type StartedRun } from '@dataflow-host/dataflow';
 import { HandBackError } from '@dataflow-host/event-hub';
-import { ExecutionStatus, TriggerType } from '@dataflow-host/octomesh';
-import { DataPipelineException, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import { ExecutionStatus, FailureKind, TriggerType } from '@dataflow-host/octomesh';
+import {
+  DataPipelineException,
+  isOutcomeUnknown,
+  type Run,
+  RunInterruptedError,
+} from '@dataflow-host/pipeline';
 import { pipelineId } from '../adapter-settings';
 import { DebugRecorder } from './debug-recorder';
 import type { ReportBudget, ReportKind } from './report-budget';
@@ -91,6 +96,7 @@ export class RunReporter {
       completedAt: new Date().toISOString(),
       durationMs: Math.round(performance.now() - run.startedAt),
       errorMessage: failure ? describeFailure(failure) : undefined,
+      failureKind: isOutcomeUnknown(failure) ? FailureKind.OutcomeUnknown : undefined,
       outputData: run.executionResult && secrets.excerpt(run.executionResult, LONGEST_RESULT).text,
     };
     const pipeline = pipelineId(definition.address.pipelineRtId);
