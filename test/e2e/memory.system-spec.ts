@@ -1,5 +1,5 @@
 import { onPost, post } from '../faults/hosts';
-import { startHost } from '../support';
+import { freePort, startHost } from '../support';
 import { set, writeDataflow } from './dataflow-files';
 
 const times = (count, node) => Array.from({ length: count }, () => structuredClone(node));
@@ -55,14 +55,23 @@ const CASES = {
 
 describe('under a heap of 256 MB', () => {
   const letters = Object.keys(CASES).map((_, index) => String.fromCharCode(65 + index));
-  let host;
+  let host, port;
 
   beforeAll(async () => {
     const pipelines = Object.values(CASES).map(([nodes], index) => [
       letters[index],
       [onPost(`/${letters[index]}`), ...nodes],
     ]);
-    const file = writeDataflow({ ...Object.fromEntries(pipelines), Z: [onPost('/Z'), loop({ count: 100 })] });
+    port = await freePort();
+    const file = writeDataflow(
+      {
+        ...Object.fromEntries(pipelines),
+        Y: [{ type: 'FromSdcRpc@1', configuration: 'rpc' }],
+        Z: [onPost('/Z'), loop({ count: 100 })],
+      },
+      undefined,
+      { rpc: { rpcId: 'id', port, bind: '127.0.0.1' } },
+    );
     host = await startHost(['run', file], { NODE_OPTIONS: '--max-old-space-size=256' });
   });
 
@@ -78,4 +87,17 @@ describe('under a heap of 256 MB', () => {
       expect((await asked).slice(0, 2000)).toMatch(/more memory than the heap of 256 MB|limit of 256 MiB/);
     },
   );
+
+  it.each([
+    ['ten million records', '{}\n'.repeat(1e7)],
+    ['a record of ten million values', `{"x":[${'{},'.repeat(1e7)}{}]}`],
+  ])('an SDC RPC batch of %s is refused as too large', async (_, records) => {
+    const response = await fetch(`http://127.0.0.1:${port}/ipc/v1`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/binary', 'x-sdc-application-id': 'id' },
+      body: Buffer.from(`\xa1${records}`, 'latin1'),
+    });
+    expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('256 MB')]);
+    expect((await post(host, '/Z', '{}')).status).toBe(200);
+  });
 });

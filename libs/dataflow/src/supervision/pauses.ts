@@ -1,4 +1,4 @@
-import { ignore, messageOf, pause as sleep, within } from '@dataflow-host/common';
+import { backOffMs, ignore, messageOf, pause as sleep, within } from '@dataflow-host/common';
 import { type PauseStore, type PipelineAddress, pipelineKey } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
 import type { PipelineSupervisor } from './pipeline-supervisor';
@@ -6,7 +6,7 @@ import type { PipelineSupervisor } from './pipeline-supervisor';
 /** How long a deployment waits to learn which of its new pipelines are paused. */
 const LEARN_MS = 1500;
 const POLL_MS = 500;
-const RETRY_MS = 25;
+const FIRST_RETRY_MS = 25;
 const LONGEST_RETRY_MS = 1000;
 
 /** Keeps the pipelines of this process paused or running, as the store says. */
@@ -97,7 +97,7 @@ export class Pauses {
       const isRead = await this.read(keys).then(() => true, ignore);
       // Polling tries again by itself.
       if (isRead && (isSaved || this.store.needsPolling)) return;
-      await sleep(Math.min(failures * RETRY_MS, LONGEST_RETRY_MS), this.closed.signal);
+      await sleep(backOffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), this.closed.signal);
     }
   }
 

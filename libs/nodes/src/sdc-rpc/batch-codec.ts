@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { messageOf } from '@dataflow-host/common';
 import {
   DEFAULT_MAX_DEPTH,
+  ensureRoom,
   fromPlain,
   type Json,
   JsonArray,
@@ -21,7 +22,12 @@ const KRYO_MARKER = 0xa2;
 const RECORD_LEVELS = DEFAULT_MAX_DEPTH - 3;
 
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = [0x22, 0x5c, 0x7b, 0x7d];
-const SPACE = 0x20;
+const [SPACE, COMMA, OPEN_LIST] = [0x20, 0x2c, 0x5b];
+
+/** What a record takes at most beside its values, which is when it becomes an error record. */
+const BYTES_PER_RECORD = 2048;
+const BYTES_PER_VALUE = 128;
+const RECORDS_PER_HEAP_CHECK = 1024;
 
 export interface ReceivedBatch {
   /** `{records}`, with an `origin` if they all come from one file. */
@@ -83,20 +89,31 @@ export function decodeBatch(body: Buffer, attributesPath?: TargetPath): Received
   };
 }
 
-/** Records may have any white space between and within them, so only their braces tell where they end. */
+/**
+ * Records may have any white space between and within them, so only their braces tell where they end.
+ * Throws if the heap has no room for them, since a few bytes of text can become many of memory.
+ */
 function splitRecords(content: Buffer): string[] {
   const texts: string[] = [];
   const { length } = content;
-  let [start, depth] = [0, 0];
+  let [start, depth, values] = [0, 0, 0];
   for (let at = 0; at < length; at++) {
     const byte = content[at]!;
     if (byte === OPEN) {
       if (depth++ === 0) start = at;
+      values++;
     } else if (depth === 0) {
       if (byte > SPACE) throw new Error('The body holds something other than records');
     } else if (byte === QUOTE) {
       while (++at < length && content[at] !== QUOTE) if (content[at] === BACKSLASH) at++;
-    } else if (byte === CLOSE && --depth === 0) texts.push(content.toString('utf8', start, at + 1));
+    } else if (byte === COMMA || byte === OPEN_LIST) {
+      values++;
+    } else if (byte === CLOSE && --depth === 0) {
+      ensureRoom(values * BYTES_PER_VALUE);
+      values = 0;
+      if (texts.push(content.toString('utf8', start, at + 1)) % RECORDS_PER_HEAP_CHECK === 0)
+        ensureRoom(texts.length * BYTES_PER_RECORD);
+    }
   }
   if (depth > 0) throw new Error('The body ends within a record');
   return texts;

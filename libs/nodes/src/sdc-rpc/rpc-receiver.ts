@@ -1,4 +1,4 @@
-import { ignore, messageOf } from '@dataflow-host/common';
+import { codeOf, ignore, messageOf } from '@dataflow-host/common';
 import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
@@ -123,7 +123,8 @@ export class RpcReceiver {
       return [200];
     } catch (error) {
       if (error instanceof HandBackError) return STOPPING;
-      return [error instanceof BatchTooLargeError ? 413 : 500, messageOf(error)];
+      const isTooLarge = error instanceof BatchTooLargeError || codeOf(error) === 'OUT_OF_MEMORY';
+      return [isTooLarge ? 413 : 500, messageOf(error)];
     } finally {
       this.slots.release();
     }

@@ -1,9 +1,11 @@
+import { backOffMs, pause } from '@dataflow-host/common';
 import { DataError, type NodeScope, type Run } from '@dataflow-host/pipeline';
-import { backOff } from '../../shared/back-off';
 import { RemoteFiles } from './remote-files';
 import type { SftpConnector } from './sftp.connector';
 import { isSftpError, SftpError } from './sftp.error';
 import type { ConnectRetry } from './sftp.options';
+
+const LONGEST_PAUSE_MS = 60_000;
 
 type Work<T> = (files: RemoteFiles, isRepeat: boolean) => Promise<T>;
 export type OnServer = <T>(run: Run, work: Work<T>) => Promise<T>;
@@ -35,6 +37,7 @@ async function retry<T>(run: Run, attempt: () => Promise<T>, limits: ConnectRetr
     } catch (error) {
       if (!isSftpError(error, 'SFTP_UNAVAILABLE') || count >= limits.maxAttempts) throw error;
     }
-    await backOff(run, count, limits.backoffBaseSeconds);
+    await pause(backOffMs(count, limits.backoffBaseSeconds * 1000, LONGEST_PAUSE_MS), run.signal);
+    run.throwIfStopped();
   }
 }

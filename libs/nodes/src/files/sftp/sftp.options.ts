@@ -13,7 +13,10 @@ export class ConnectRetry {
   @Max(10)
   maxAttempts = 1;
 
-  @Option(types.double, 'The first pause. Each further one is twice as long, up to a minute.')
+  @Option(
+    types.double,
+    'The longest that the first pause takes. That doubles with each further one, up to a minute.',
+  )
   @Min(0)
   backoffBaseSeconds = 1;
 }
