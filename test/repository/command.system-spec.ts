@@ -77,19 +77,20 @@ it('exec writes to the repository, except in a dry run', async () => {
   }
 });
 
-it('a scheduled run waits out an outage, which shows in the log', async () => {
+it('a scheduled run waits out an outage, which shows in the log, and an HTTP caller gets 503', async () => {
   const repository = await startRepository();
   const { intercept } = repository;
   repository.intercept = () => [503];
-  const definition = `{ triggers: [{ type: FromSchedule@1, cron: '@every_second' }], ${INSERT.replaceAll('\n', ' ')} }`;
+  const definition = `{ triggers: [{ type: FromSchedule@1, cron: '@every_second' }, { type: FromHttpRequest@1, method: Get, path: /go }], ${INSERT.replaceAll('\n', ' ')} }`;
   const id = '1'.padStart(24, '0');
   const folder = tempFolder({
     'd.yaml': `{ tenantId: farm, rtId: ${id}, pipelines: [{ name: P, rtId: ${id}, definition: ${definition} }] }`,
   });
   const host = await startHost(['run', folder, ...flagsFor(repository)]);
   await host.waitForLog('is paused and keeps trying');
+  expect(await host.status('/farm/go')).toBe(503);
   repository.intercept = intercept;
   await host.waitFor(() => repository.store.entities.length > 0);
-  expect(host.logLines('REPOSITORY_UNAVAILABLE')).toEqual([]);
+  expect(host.logLines('A run failed')).toEqual([expect.stringContaining('the caller is told')]);
   await host.stop();
 });

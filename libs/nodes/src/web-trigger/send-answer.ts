@@ -28,7 +28,7 @@ export function refusalFor(error: unknown): HttpRefusal {
   if (failure?.node.type === 'Validate@1' && NOT_VALID.includes(failure.code))
     return new HttpRefusal(400, describeFailure(failure.reason));
   const cause = failure?.cause ?? error;
-  if (cause instanceof HandBackError) return comeBack(error, 0);
+  if (cause instanceof HandBackError || failure?.code === 'REPOSITORY_UNAVAILABLE') return comeBack(error, 0);
   if (cause instanceof HttpError && cause.kind === 'outage') return comeBack(error, cause.retryAfterMs);
   return new HttpRefusal(500, describeFailure(error));
 }
