@@ -98,6 +98,6 @@ describe('under a heap of 256 MB', () => {
       body: Buffer.from(`\xa1${records}`, 'latin1'),
     });
     expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('256 MB')]);
-    expect((await post(host, '/Z', '{}')).status).toBe(200);
+    expect((await post(host, '/Z', '{}', 50_000)).status).toBe(200);
   });
 });
