@@ -1,4 +1,4 @@
-// Checks of docker/ that need more than CI has. docs/kubernetes.md says how to run them.
+// Checks of docker/ that need more than CI has. docs/contributing.md says how to run them.
 import { cleanUp } from '../support';
 import { checkManifests } from './api-server';
 import { checkCompose } from './compose';
