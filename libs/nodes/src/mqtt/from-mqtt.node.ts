@@ -7,7 +7,7 @@ import { checkAtLoad } from '../shared/check-at-load';
 import { optionalText } from '../values';
 import { MqttReader } from './mqtt-reader';
 import { checkTls, MQTT_CONFIGURATION, MqttConfiguration } from './mqtt.configuration';
-import { topicFilters } from './topics';
+import { disjointFilters, topicFilters } from './topics';
 
 class FromMqttOptions extends NodeOptions {
   @Option(types.text, MQTT_CONFIGURATION, { required: true })
@@ -57,7 +57,7 @@ export class FromMqttNode implements Trigger<FromMqttOptions> {
     return recordSource(
       scope.node,
       new MqttReader({
-        topics: [...new Set(topic)],
+        topics: disjointFilters(topic),
         qos: qos === 0 ? 0 : 1,
         clientId: clientId ?? defaultClientId(scope),
         batchSize,

@@ -89,6 +89,13 @@ describe.each(['5', '3.1.1'])('FromMqtt@1 on MQTT %s', (version) => {
     expect(await leftOver(setup)).toEqual([2, 3]);
   });
 
+  it('runs a message once that two filters match', async () => {
+    const trigger = await subscribe({ site, options: { topic: [`${topic}/+`, `${topic}/#`] } });
+    await broker.publish(numbered([1, 2]));
+    await waitFor(() => payloads(trigger).includes(2));
+    expect(payloads(trigger)).toEqual([1, 2]);
+  });
+
   it('runs a retained message once, and follows a change of topics', async () => {
     const setup = { site, state: {} };
     await broker.publish(
@@ -306,6 +313,7 @@ describe('ToMqtt@1', () => {
 
 it.each([
   ['triggers: [{ type: FromMqtt@1, configuration: site, topic: "a/#/b" }]', {}, 'no topic filter'],
+  ['triggers: [{ type: FromMqtt@1, configuration: site, topic: [a/#, +/b] }]', {}, "both match 'a/b'"],
   ['triggers: [{ type: FromMqtt@1, configuration: site, topic: a }]', { caFile: 'ca.pem' }, 'mqtts://'],
   ['transformations: [{ type: ToMqtt@1, configuration: site }]', {}, "either 'topic' or 'topicPath'"],
   ['transformations: [{ type: ToMqtt@1, configuration: site, topic: a/+ }]', {}, 'Expected a topic'],
