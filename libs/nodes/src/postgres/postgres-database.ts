@@ -14,6 +14,7 @@ export class PostgresDatabase {
     private readonly pool: Pool,
     private readonly route: Route,
     private readonly life: ClientLife,
+    private readonly answerMs?: number,
   ) {}
 
   /** Takes the first of the URL's servers that lets us in. */
@@ -33,6 +34,11 @@ export class PostgresDatabase {
       pool.end().catch(ignore);
     }
     throw new Error([...reasons].join('. '));
+  }
+
+  /** The same pool, on which a connection that is silent for `answerMs` is lost. The wait for a free one does not count. */
+  answeringWithin(answerMs: number): PostgresDatabase {
+    return new PostgresDatabase(this.pool, this.route, this.life, answerMs);
   }
 
   /** Runs one statement as its own transaction. Parameters and rows are converted as `pg` does it. */
@@ -70,7 +76,7 @@ export class PostgresDatabase {
     const client = await this.connect(signal);
     let isSound = true;
     try {
-      return await untilAborted(work(client), signal);
+      return await untilAborted(this.inTime(work(client)), signal);
     } catch (error) {
       isSound = isStatementError(error) && !/^(?:08|57P)/.test(error.code ?? '');
       // After a switchover, another of the URL's servers takes the writes.
@@ -80,6 +86,16 @@ export class PostgresDatabase {
     } finally {
       client.release(!isSound);
     }
+  }
+
+  private inTime<T>(answer: Promise<T>): Promise<T> {
+    const { answerMs } = this;
+    if (answerMs === undefined) return answer;
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(new Error(`PostgreSQL has not answered for ${answerMs / 1000} s`));
+      const timer = setTimeout(giveUp, answerMs).unref();
+      void answer.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
   }
 
   private async connect(signal: AbortSignal): Promise<PoolClient> {

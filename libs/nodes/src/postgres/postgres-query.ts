@@ -50,13 +50,13 @@ export class PostgresQuery {
 
   /** One attempt. Throws `DataError` unless the failure is an outage. */
   async run(
-    database: PostgresDatabase,
+    server: PostgresDatabase,
     values: readonly Json[],
     isReadOnly: boolean,
-    runSignal: AbortSignal,
+    signal: AbortSignal,
   ): Promise<QueryResult> {
     const { sql, maxRows, timeoutMs } = this.settings;
-    const signal = AbortSignal.any([runSignal, AbortSignal.timeout(timeoutMs + GRACE_MS)]);
+    const database = server.answeringWithin(timeoutMs + GRACE_MS);
     try {
       const prepared = (this.prepared ??= await this.prepare(database, signal));
       const parameters = values.map((value, index) => parameterOf(value, prepared.inputs[index]!, index));

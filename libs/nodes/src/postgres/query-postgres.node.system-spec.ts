@@ -1,6 +1,6 @@
 import { fromPlain, stringifyJson } from '@dataflow-host/pipeline';
 import { checkPipeline, loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
-import { onCleanUp, type Postgres, startPostgres, waitFor } from '../../../../test/support';
+import { onCleanUp, type Postgres, startPostgres, startProxy, waitFor } from '../../../../test/support';
 
 let postgres: Postgres;
 beforeAll(async () => {
@@ -147,6 +147,21 @@ it('waits for a table that is missing and for a server that is away', async () =
   await outage();
   await postgres.start();
   expect(await second).toEqual([{ n: 1 }]);
+});
+
+it('gives up a connection that has fallen silent, and asks again on a new one', async () => {
+  const proxy = await startProxy(postgres.url);
+  const transformations = [query('SELECT 1 AS n', { timeoutSeconds: 1 })];
+  const configurations = `db: { url: "${proxy.through(postgres.url)}" }`;
+  const pipeline = await loadPipeline(JSON.stringify({ transformations }), { configurations });
+  onCleanUp(() => pipeline.close());
+  const ask = () => pipeline.execute(fromPlain({}), newRun());
+  await ask();
+  proxy.freeze();
+  const answer = ask();
+  expect(await waitFor(() => pipeline.nodes[0].outage)).toContain('PostgreSQL has not answered for 6 s');
+  proxy.thaw();
+  expect(stringifyJson(await answer)).toBe('[{"n":1}]');
 });
 
 it('shares its connections with ToPostgres@1', async () => {
