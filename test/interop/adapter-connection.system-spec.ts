@@ -110,7 +110,14 @@ describe('an adapter without a broker', () => {
       isTrigger: false,
     });
     expect(named('FromPolling')).toMatchObject({ category: 'Trigger', requiresRunningProcess: true });
-    expect(named('FromPipelineDataEvent').requiresRunningProcess).toBe(false);
+    const waking = descriptors.filter((node) => node.isTrigger && !node.requiresRunningProcess);
+    expect(waking.map(({ nodeName, version }) => `${nodeName}@${version}`).sort()).toEqual([
+      'FromExecutePipelineCommand@1',
+      'FromHttpRequest@1',
+      'FromHttpRequest@2',
+      'FromPipelineDataEvent@1',
+      'FromPipelineTriggerEvent@1',
+    ]);
     expect(JSON.parse(named('If').configurationSchemaJson).properties).toMatchObject({
       path: { 'x-input': 'jsonpath' },
       operator: { enum: expect.arrayContaining(['NotEqual', 'NotEquals', 'CONTAINS']) },

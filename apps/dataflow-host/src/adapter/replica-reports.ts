@@ -1,4 +1,4 @@
-import { DataflowHost, type PipelineSnapshot } from '@dataflow-host/dataflow';
+import { DataflowHost, type PipelineSnapshot, secrets } from '@dataflow-host/dataflow';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { ADAPTER_SETTINGS, type AdapterSettings, pipelineId } from './adapter-settings';
 import { Deployer, rtIdOf } from './deployment/deployer';
@@ -44,7 +44,7 @@ export class ReplicaReports implements OnModuleInit {
         rtId,
         trouble: refusal?.errorMessage ?? troubleOf(snapshot),
         isPaused: snapshot?.state === 'paused',
-        notes: notes.get(rtId) ?? [],
+        notes: [...(snapshot?.problems ?? []), ...(notes.get(rtId) ?? []).map((note) => secrets.mask(note))],
         runs: succeeded + failed,
         failed,
         leftOut: this.runs.leftOut.get(rtId) ?? 0,

@@ -4,7 +4,13 @@ import { type NodeCatalog, type NodeDefinition, optionsOf } from '@dataflow-host
 import { type Dialect, optionsSchema, type Schema } from './options-schema';
 
 /** OctoMesh wakes a sleeping adapter for these. Any other trigger would miss its work. */
-const WAKING_TRIGGERS = [EVENT_TRIGGER, EXECUTE_TRIGGER, TICK_TRIGGER, 'FromHttpRequest@1'];
+const WAKING_TRIGGERS = [
+  EVENT_TRIGGER,
+  EXECUTE_TRIGGER,
+  TICK_TRIGGER,
+  'FromHttpRequest@1',
+  'FromHttpRequest@2',
+];
 
 const ref = (name: string): Schema => ({ $ref: `#/$defs/${name}` });
 const FORM: Dialect = { text: ['string'], innerNode: { type: 'object' } };

@@ -15,7 +15,18 @@ describe('the budget for reports', () => {
       30, 60, 120,
     ]);
     const others = Array.from({ length: 20 }, (_, index) => takeAll(budget, `p${index}`, 'ordinary'));
-    expect(others).toEqual([...Array(9).fill(30), ...Array(11).fill(0)]);
+    expect(others).toEqual([...Array(9).fill(30), ...Array(11).fill(1)]);
+  });
+
+  it('lets a pipeline report once a minute, however busy the others are', () => {
+    const budget = new ReportBudget(30);
+    const reported = Array.from({ length: 180 }, () => {
+      for (let busy = 0; busy < 20; busy++) takeAll(budget, `p${busy}`, 'failed');
+      const taken = takeAll(budget, 'last', 'failed');
+      budget.refill(1, 1);
+      return taken;
+    });
+    expect(reported.flatMap((taken, second) => Array(taken).fill(second))).toEqual([0, 60, 120]);
   });
 
   it('is refilled at a rate that the replicas share, and never beyond a minute', () => {
@@ -36,6 +47,18 @@ describe('the queue of reports', () => {
     for (const text of 'abc') queue.add(call(text));
     const isComplete = await queue.deliverNext(async () => (queue.add(call('urgent'), 'first'), 2));
     expect([isComplete, queue.calls]).toEqual([false, [call('urgent'), call('c')]]);
+  });
+
+  it('closes to the debug points of a fast pipeline, and stays open to the history and to manual runs', async () => {
+    const queue = new ReportQueue(() => {});
+    queue.add(['SendDebugDataAsync', {}, 'id', { input: 'x'.repeat(2 ** 23) }] as any);
+    expect([queue.hasRoomForPoints(false), queue.hasRoomForPoints(true), queue.hasRoom(true)]).toEqual([
+      false,
+      true,
+      true,
+    ]);
+    await queue.deliverNext(async (calls) => calls.length);
+    expect(queue.hasRoomForPoints(false)).toBe(true);
   });
 
   it('closes to ordinary reports first, and opens again', async () => {

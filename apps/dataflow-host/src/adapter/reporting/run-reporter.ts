@@ -43,7 +43,7 @@ export class RunReporter {
     const isManual = request.onStart !== undefined && this.queue.hasRoom();
     const isRecorded = isManual
       ? run.isDryRun || this.isDebugged(rtId)
-      : this.isDebugged(rtId) && this.admits(rtId, 'debugged');
+      : this.isDebugged(rtId) && this.queue.hasRoomForPoints(false) && this.admits(rtId, 'debugged');
     if (isManual || isRecorded || this.isRestart(started) || this.admits(rtId, 'ordinary')) {
       const recorder = isRecorded ? (run.debugger = new DebugRecorder()) : undefined;
       this.reportStart(started);
@@ -100,7 +100,7 @@ export class RunReporter {
       outputData: run.executionResult && secrets.excerpt(run.executionResult, LONGEST_RESULT).text,
     };
     const pipeline = pipelineId(definition.address.pipelineRtId);
-    if (recorder && this.queue.hasRoom())
+    if (recorder && this.queue.hasRoomForPoints(request.onStart !== undefined))
       for (const point of recorder.points(failure))
         this.queue.add(['SendDebugDataAsync', pipeline, executionId, point]);
     this.queue.add(['ReportExecutionEndAsync', end]);
