@@ -181,7 +181,7 @@ async function overRabbitMq(rounds: number): Promise<Row[]> {
   const rows = await threeHosts(rounds, 'Three hosts over RabbitMQ', async () => ({
     name: 'turbines',
     only: ['IngestionFlow', 'ValidationFlow', 'ErrorFlow'],
-    env: { DATAFLOW_BROKER: await broker.management.newVhost(broker.url) },
+    env: { DATAFLOW_BROKER_URL: await broker.management.newVhost(broker.url) },
   }));
   await broker.stop();
   return rows;
