@@ -1,5 +1,5 @@
 import type { Intent, NodeInfo, Step } from '@dataflow-host/pipeline';
-import { recordStep } from '../records/record-batch';
+import { recordStep } from '../records/record-step';
 import type { RecordOptions } from '../records/record.options';
 import type { Connection } from './connector';
 import { inOrder } from './in-order';

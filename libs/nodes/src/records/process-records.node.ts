@@ -17,7 +17,8 @@ import {
   types,
 } from '@dataflow-host/pipeline';
 import { Min } from 'class-validator';
-import { type RecordBatch, RecordContext, recordStep } from './record-batch';
+import { type RecordBatch, RecordContext } from './record-batch';
+import { recordStep } from './record-step';
 import { RecordOptions } from './record.options';
 
 /** A record that is only half processed must not go on as if it were whole. */

@@ -14,7 +14,8 @@ import {
 } from '@dataflow-host/pipeline';
 import { compileRule } from './field-rule';
 import { field, fieldPath } from './field-option';
-import { type RecordFailure, recordStep } from './record-batch';
+import { type RecordFailure } from './record-batch';
+import { recordStep } from './record-step';
 import { RecordOptions } from './record.options';
 import { absenceOf, type Check, validateColumns } from './validate-columns';
 

@@ -10,7 +10,8 @@ import {
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
 import { inOrder } from '../connector';
-import { type RecordBatch, recordStep } from '../records/record-batch';
+import { type RecordBatch } from '../records/record-batch';
+import { recordStep } from '../records/record-step';
 import { RecordOptions } from '../records/record.options';
 import { encodeBatch } from './batch-codec';
 import { BatchLine, type Place } from './batch-line';

@@ -12,7 +12,7 @@ import {
 } from '@dataflow-host/pipeline';
 import { IsNotEmpty } from 'class-validator';
 import { inOrder } from '../connector';
-import { recordStep } from '../records/record-batch';
+import { recordStep } from '../records/record-step';
 import { RecordPathOptions } from '../records/record.options';
 import { optionalText } from '../values';
 import { LineAppender } from './line-appender';
