@@ -62,7 +62,7 @@ export class OrderedSubscription implements Subscription {
     if (receiving.state === 'connecting') return { state: 'starting', reason: receiving.reason };
     const own = this.intake.current?.consumer;
     const failing = [own, ...this.partitions.map(({ consumer }) => consumer)].find(
-      (each) => each?.state === 'failing',
+      (each) => each?.state === 'failing' || each?.state === 'stuck',
     );
     if (failing) return { state: 'starting', reason: failing.reason };
     if (own?.reason) return { state: 'standing-by', reason: own.reason };

@@ -19,6 +19,9 @@ export interface SoleWork {
 }
 
 const ASK_EVERY_MS = 100;
+const STUCK_AFTER_MS = 20_000;
+/** By default a cluster needs up to 75 s to notice a silent node, and only then takes back what its consumers held. */
+const DEAD_AFTER_MS = 90_000;
 const REBIND_MS = 30_000;
 const LARGEST_BYTES_IN_HAND = 128 * 2 ** 20;
 const logger = new Logger('EventHub');
@@ -62,7 +65,7 @@ export class Window {
  * its channel, and the events in its hands come first. For that reason a consumer is never cancelled: it ends with its channel.
  */
 export class SoleConsumer {
-  state: 'waiting' | 'serving' | 'failing' = 'waiting';
+  state: 'waiting' | 'stuck' | 'serving' | 'failing' = 'waiting';
   reason?: string;
   private readonly window: Window;
 
@@ -81,7 +84,7 @@ export class SoleConsumer {
       serve: async (channel) => {
         channel.until(held).then(() => channel.close(held.reason as Error), ignore);
         await declare(channel.raw, work.topology);
-        for (const queue of work.queues) await this.untilAlone(channel, queue, until);
+        await this.untilAlone(channel, work.queues, until);
         if (until.aborted) return;
         this.change('serving');
         // A deleted binding is made again, as an ordinary endpoint does it.
@@ -98,9 +101,26 @@ export class SoleConsumer {
     this.change('waiting');
   }
 
-  private async untilAlone({ raw }: OpenChannel, queue: string, until: AbortSignal): Promise<void> {
-    while (!until.aborted && (await raw.checkQueue(queue)).consumerCount > 0) {
-      this.change('waiting', `${queue} has another consumer, and events could not be kept in order`);
+  /** A quorum queue counts the consumers of a dead node until that is back, so one that takes nothing is not waited for. */
+  private async untilAlone({ raw }: OpenChannel, queues: readonly string[], until: AbortSignal): Promise<void> {
+    let lastReady = 0;
+    let stuckSince = performance.now();
+    const deadAt = stuckSince + DEAD_AFTER_MS;
+    while (!until.aborted) {
+      const found = await Promise.all(queues.map((queue) => raw.checkQueue(queue)));
+      const taken = found.find(({ consumerCount }) => consumerCount > 0)?.queue;
+      if (!taken) return;
+      const ready = found.reduce((sum, { messageCount }) => sum + messageCount, 0);
+      if (ready === 0 || ready < lastReady) stuckSince = performance.now();
+      lastReady = ready;
+      const isStuck = performance.now() - stuckSince > STUCK_AFTER_MS;
+      if (isStuck && performance.now() > deadAt) return logger.warn(`Taking over ${taken}, whose other consumer is taken for dead`);
+
+      const reason = isStuck
+        ? `${taken} has another consumer that takes nothing, as after the loss of a broker node. It is taken for dead after ${DEAD_AFTER_MS / 1000} s`
+        : `${taken} has another consumer, and events could not be kept in order`;
+      if (isStuck && reason !== this.reason) logger.warn(reason);
+      this.change(isStuck ? 'stuck' : 'waiting', reason);
       await pause(ASK_EVERY_MS, until);
     }
   }
