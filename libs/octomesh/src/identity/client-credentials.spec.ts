@@ -28,6 +28,21 @@ describe('ClientCredentials', () => {
     expect(String(body)).toBe('scope=orders&grant_type=client_credentials');
   });
 
+  it('logs in with form fields where the header is refused, and keeps to that', async () => {
+    const { credentials, server } = setUp((count) =>
+      count === 1 ? new Response('', { status: 401 }) : Response.json({ access_token: `t${count}` }),
+    );
+    credentials.invalidate(await credentials.token());
+    expect(await credentials.token()).toBe('t3');
+    const logins = server.requests.map(({ headers, body }: any) => [
+      'authorization' in headers,
+      body.get('client_id'),
+      body.get('client_secret'),
+    ]);
+    const asForm = [false, 'my-client', 'p:ä ss'];
+    expect(logins).toEqual([[true, null, null], asForm, asForm]);
+  });
+
   it('renews early, and keeps the old token for as long as it is valid if that fails', async () => {
     const { credentials, server } = setUp();
     await credentials.token();

@@ -7,6 +7,7 @@ const RENEW_AHEAD_MS = 5 * 60_000;
 /** A token is not handed out when it could expire on its way. */
 const TRANSIT_MS = 30_000;
 const RENEWAL_RETRY_MS = 10_000;
+const LOGIN_REFUSALS: (number | undefined)[] = [400, 401, 403];
 
 export interface ClientCredentialsOptions {
   /** The token endpoint, or the way to find it. */
@@ -21,6 +22,9 @@ export interface ClientCredentialsOptions {
   readonly onToken?: (token: string) => void;
 }
 
+/** OAuth's two ways to send a client's id and secret. Many servers take only one of them. */
+type Login = 'header' | 'form';
+
 interface Token {
   readonly text: string;
   readonly usableUntil: number;
@@ -31,6 +35,8 @@ interface Token {
 export class ClientCredentials {
   private current?: Token;
   private request?: Promise<string>;
+  /** The one that the server has accepted. */
+  private login?: Login;
 
   constructor(private readonly options: ClientCredentialsOptions) {}
 
@@ -56,18 +62,10 @@ export class ClientCredentials {
   }
 
   private async fetchToken(): Promise<string> {
-    const { tokenUrl, clientId, clientSecret, scope, parameters, fetch, onToken } = this.options;
+    const { tokenUrl, onToken } = this.options;
     const url = new URL(typeof tokenUrl === 'string' ? tokenUrl : await tokenUrl());
-    const basic = btoa([clientId, clientSecret].map(encodeURIComponent).join(':'));
-    const headers = { authorization: `Basic ${basic}`, accept: 'application/json' };
-    const body = new URLSearchParams({
-      ...parameters,
-      ...(scope && { scope }),
-      grant_type: 'client_credentials',
-    });
-
     const askedAt = Date.now();
-    const answer = await askIdentityServer(url, { method: 'POST', headers, body }, fetch);
+    const answer = await (this.login ? this.ask(url, this.login) : this.askEitherWay(url));
     const text = answer.access_token;
     if (typeof text !== 'string' || !/^[!-~]+$/.test(text))
       throw new TokenError(`The identity server at ${url.origin} gave no usable access_token`, false);
@@ -80,5 +78,32 @@ export class ClientCredentials {
       renewAt: expiresAt - Math.min(RENEW_AHEAD_MS, lifeMs / 4),
     };
     return text;
+  }
+
+  private askEitherWay(url: URL): Promise<Record<string, unknown>> {
+    return this.ask(url, 'header').catch((first: TokenError) => {
+      if (!LOGIN_REFUSALS.includes(first.status)) throw first;
+      return this.ask(url, 'form').catch((second: TokenError) => {
+        if (second.message === first.message) throw second;
+        // Either reason may be the true one, since it is not known which way the server takes.
+        second.message = `${first.message}. With the secret as a form field: ${second.message}`;
+        throw second;
+      });
+    });
+  }
+
+  private async ask(url: URL, login: Login): Promise<Record<string, unknown>> {
+    const { clientId, clientSecret, scope, parameters, fetch } = this.options;
+    const basic = `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(':'))}`;
+    const headers = { accept: 'application/json', ...(login === 'header' && { authorization: basic }) };
+    const body = new URLSearchParams({
+      ...parameters,
+      ...(scope && { scope }),
+      ...(login === 'form' && { client_id: clientId, client_secret: clientSecret }),
+      grant_type: 'client_credentials',
+    });
+    const answer = await askIdentityServer(url, { method: 'POST', headers, body }, fetch);
+    this.login = login;
+    return answer;
   }
 }
