@@ -1,7 +1,17 @@
 import { appendFileSync } from 'node:fs';
-import { newVhost, PROJECT_ROOT, run, runCli, startHost, startPostgres, waitFor } from '../support';
+import {
+  eventually,
+  newVhost,
+  PROJECT_ROOT,
+  run,
+  runCli,
+  startHost,
+  startPostgres,
+  tempFolder,
+  waitFor,
+} from '../support';
 import { serve } from '../support/web-server';
-import { onEvent, send, writeDataflow } from './dataflow-files';
+import { call, onEvent, send, writeDataflow } from './dataflow-files';
 import { onHttp, post } from './http-support';
 
 it('books no order twice when its host is killed, and leaves to a person only the one in doubt', async () => {
@@ -52,6 +62,48 @@ it('books no order twice when its host is killed, and leaves to a person only th
   await second.waitFor(async () => (await states()).unanswered === 'done');
   expect(booked).toHaveLength(4);
 }, 120_000);
+
+it('sets aside an unknown outcome whoever else is told, so that a replay can settle it', async () => {
+  let isWell = false;
+  const erp = await serve(({ body }) => (isWell ? [201] : body === '"refused"' ? [422] : 'hang up'));
+  const alerts = await serve();
+  const book = { type: 'ToWebhook@1', uri: erp.url, path: '$.id' };
+  const once = (node) => ({ type: 'Once@1', keyPath: '$.id', transformations: [node] });
+  const body = { path: '$.body' };
+  const file = writeDataflow({
+    A: [onHttp('/event'), send('B', body)],
+    B: { errorPipeline: 'E', nodes: [onEvent, once(book)] },
+    C: [onHttp('/caller'), { ...once({ ...book, path: '$.body.id' }), keyPath: '$.body.id' }],
+    D: [onHttp('/records'), send('R', body)],
+    R: { errorPipeline: 'E', nodes: [onEvent, { type: 'ProcessRecords@1', transformations: [once(book)] }] },
+    F: [onHttp('/call'), send('G', body)],
+    G: { errorPipeline: 'E', nodes: [onEvent, once(call('H'))] },
+    H: [onEvent, book],
+    E: [onEvent, { type: 'ToWebhook@1', uri: alerts.url, path: '$.records[0].error.code' }],
+  });
+  const env = { DATAFLOW_STATE_DIR: tempFolder() };
+  const host = await startHost(['run', file], env);
+  await post(host, '/test/event', { id: 'event' });
+  expect((await post(host, '/test/caller', { id: 'caller' })).status).toBe(500);
+  await post(host, '/test/records', { records: [{ id: 'record' }] });
+  await post(host, '/test/call', { id: 'call' });
+  await post(host, '/test/call', { id: 'refused' });
+  await waitFor(() => alerts.requests.length === 4);
+  const codes = alerts.requests.map(({ body }) => JSON.parse(body));
+  expect(codes.sort()).toEqual(['ONCE_UNKNOWN', 'ONCE_UNKNOWN', 'ONCE_UNKNOWN', 'TARGET_FAILED']);
+
+  isWell = true;
+  erp.requests.length = 0;
+  await runCli(['errors', 'replay', file], { env });
+  await eventually(() =>
+    expect(erp.requests.map(({ body }) => JSON.parse(body)).sort()).toEqual([
+      'call',
+      'caller',
+      'event',
+      'record',
+    ]),
+  );
+});
 
 describe('the orders-erp example', () => {
   it('books each order once, in the order of its customer, and sets aside the one that the ERP refuses', async () => {

@@ -1,4 +1,4 @@
-import { onEvent, onPoll, send, toInt, writeDataflow } from './dataflow-files';
+import { call, onEvent, onPoll, send, toInt, writeDataflow } from './dataflow-files';
 import { onPost, post } from '../faults/hosts';
 import { startLedger } from '../faults/ledger';
 import { eventually, newVhost, runCli, startHost, tempFolder, waitFor } from '../support';
@@ -81,6 +81,21 @@ describe.each(['with', 'without'])('%s a broker', (broker) => {
     await eventually(() => expect(done()).toEqual(['b1', 'a1', 'a2']));
   });
 
+  it('redelivers the failure of a called pipeline only if waiting can mend it', async () => {
+    const api = await serve(({ body }) => (body === '"lost"' ? 'hang up' : [JSON.parse(body)]));
+    const ledger = await startLedger();
+    const file = writeDataflow({
+      S: [onPost('/orders'), send('A', { path: '$.body' })],
+      A: { redelivery: ['00:00:00.01'], errorPipeline: 'E', nodes: [onEvent, call('B')] },
+      B: [onEvent, { type: 'ToWebhook@1', uri: api.url, path: '$.answer' }],
+      E: [onEvent, ledger.node('errors', 'any')],
+    });
+    const host = await startHost(['run', file, ...(broker === 'with' ? ['--broker', await newVhost()] : [])]);
+    for (const answer of [500, 422, 'lost']) await post(host, '/orders', JSON.stringify({ answer }), 10_000);
+    await waitFor(() => ledger.entries('errors').length === 3);
+    expect(api.requests.map(({ body }) => body).sort()).toEqual(['"lost"', '422', '500', '500']);
+  });
+
   it('keeps the order through an outage, a pause and a reload that changes the partitions', async () => {
     let isUp = false;
     const booked: string[] = [];
@@ -123,6 +138,25 @@ describe.each(['with', 'without'])('%s a broker', (broker) => {
     await waitFor(() => booked.length === ids.length);
     expect(booked.toSorted((a, b) => a[0]!.localeCompare(b[0]!))).toEqual(ids.toSorted());
   });
+});
+
+it('answers callers whose events wait in an outage without a broker, and keeps those through a kill', async () => {
+  let isUp = false;
+  const booked: number[] = [];
+  const api = await serve(({ body }) => (isUp && booked.push(JSON.parse(body)) ? [200] : [503]));
+  const file = writeDataflow({
+    S: [onPost('/orders'), send('B', { path: '$.body' })],
+    B: { concurrency: 1, nodes: [onEvent, { type: 'ToWebhook@1', uri: api.url, path: '$.id' }] },
+  });
+  const args = ['run', file, '--state-dir', tempFolder()];
+  const first = await startHost(args);
+  const ids = [1, 2, 3, 4, 5];
+  const answers = await Promise.all(ids.map((id) => post(first, '/orders', `{"id":${id}}`, 20_000)));
+  expect(answers.map(({ status }) => status)).toEqual(ids.map(() => 200));
+  await first.kill('SIGKILL');
+  isUp = true;
+  await startHost(args);
+  await eventually(() => expect(booked.toSorted()).toEqual(ids));
 });
 
 it('refuses settings that cannot work, and warns of those without effect', async () => {

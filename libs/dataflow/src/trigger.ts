@@ -9,7 +9,7 @@ import type {
   StateStore,
   Subscription,
 } from '@dataflow-host/event-hub';
-import type { Json, NodeOptions, NodeProvider, RejectedRecord } from '@dataflow-host/pipeline';
+import type { EffectWatcher, Json, NodeOptions, NodeProvider, RejectedRecord } from '@dataflow-host/pipeline';
 
 /** A node of `kind: 'trigger'`. */
 export type Trigger<Options extends NodeOptions> = NodeProvider<Options, Source>;
@@ -79,6 +79,8 @@ export interface RunRequest {
   readonly delivery?: EventDelivery;
   /** Present if another pipeline waits for the result. */
   readonly command?: CommandContext;
+  /** Is told of what the run's nodes do beyond the document. */
+  readonly effects?: EffectWatcher;
   /** Called when the run begins, before its first node. */
   readonly onStart?: (runId: string) => void;
   /** Called when the run has succeeded. */

@@ -102,7 +102,11 @@ export class StandIns implements Outside {
     if (!stub) return Promise.reject(this.lacking(`The pipeline awaits ${to}. Stub it under 'replies'.`));
     return stub.error === undefined
       ? Promise.resolve(stub.result)
-      : Promise.reject(new DataError('TARGET_FAILED', `Target pipeline failed: ${stub.error}`));
+      : Promise.reject(
+          new DataError('TARGET_FAILED', `Target pipeline failed: ${stub.error}`, {
+            isTransient: stub.transient,
+          }),
+        );
   }
 
   fetch(url: URL, { method = 'GET', headers, body }: RequestInit): Promise<Response> {

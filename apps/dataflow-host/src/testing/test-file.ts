@@ -41,6 +41,9 @@ class ReplyStub {
 
   @Option(types.text, 'Its failure, instead of a result.')
   error?: string;
+
+  @Option(types.boolean, 'Waiting can mend that failure.')
+  transient = false;
 }
 
 export class HttpStub {

@@ -37,17 +37,19 @@ export class ErrorRoute {
    * If a record is too large for any message, throws `MessageTooLargeError` once all others are sent.
    * @param from The run that the records come from.
    * @param inputOf Gives what a replay of some of the records is to run.
+   * @param toPipeline Otherwise they are set aside.
    */
   async send(
     records: readonly Json[],
     from: RunOutside,
     inputOf?: (start: number, end: number) => Json | undefined,
+    toPipeline = this.hasPipeline,
   ): Promise<void> {
     let refusal: MessageTooLargeError | undefined;
-    const sendPart = async (start: number, end: number, hasInput = !this.hasPipeline): Promise<void> => {
+    const sendPart = async (start: number, end: number, hasInput = !toPipeline): Promise<void> => {
       const input = hasInput ? inputOf?.(start, end) : undefined;
       try {
-        await this.sendBatch({ records: records.slice(start, end), input }, from);
+        await this.sendBatch({ records: records.slice(start, end), input }, from, toPipeline);
       } catch (error) {
         if (!(error instanceof MessageTooLargeError)) throw error;
         const middle = (start + end) >> 1;
@@ -76,15 +78,21 @@ export class ErrorRoute {
     return this.store(from, () => this.hub.setAside.add(this.pipeline.address, run, from.signal));
   }
 
-  private async sendBatch({ records, input }: ErrorBatch, from: RunOutside): Promise<void> {
+  private async sendBatch(
+    { records, input }: ErrorBatch,
+    from: RunOutside,
+    toPipeline: boolean,
+  ): Promise<void> {
     const { address, errorPipelineRtId } = this.pipeline;
     const batch = JsonObject.of({ records: JsonArray.of(records), input });
-    if (errorPipelineRtId) return this.store(from, () => from.send(errorPipelineRtId, batch));
+    if (toPipeline) return this.store(from, () => from.send(errorPipelineRtId, batch));
     const [value, reason] = [stringifyJson(batch), summaryOf(records)];
     await this.store(from, () =>
       this.hub.setAside.add(address, { kind: 'records', value, reason }, from.signal),
     );
-    this.logger.warn(`Set aside, as the pipeline has no errorPipeline: ${reason}`);
+    this.logger.warn(
+      `Set aside${this.hasPipeline ? '' : ', as the pipeline has no errorPipeline'}: ${reason}`,
+    );
   }
 
   /** Other runs can leave their data at its source, which tries again. One without a source must wait. */

@@ -5,6 +5,7 @@ import {
   type EventStyle,
   type PipelineAddress,
   type PipelineMessage,
+  type SendOptions,
   type Transport,
 } from '@dataflow-host/event-hub';
 import { DataError, type Json, mostBytes, parseJson } from '@dataflow-host/pipeline';
@@ -20,6 +21,8 @@ const TARGET_FAILED = 'Target pipeline failed: ';
 /** For a smaller document, text is as quick. */
 const SMALLEST_HANDED_OVER = 4096;
 const MOST_LINKS = 4;
+
+type Wait = Pick<SendOptions, 'signal' | 'hasCaller'>;
 
 /** Each call of a chain adds a link in front. Logs and answers cut long text, so the middle makes room for the cause. */
 function targetFailure(errorMessage: string): string {
@@ -87,10 +90,9 @@ export class PipelineSender {
     );
   }
 
-  /** @param signal Ends the wait for a destination that is down. */
-  sendEvent(targetRtId: string | undefined, message: PipelineMessage, signal: AbortSignal): Promise<void> {
-    if (targetRtId) return this.sendTo(this.target(targetRtId), message, signal);
-    return Promise.all(this.everyone.map((target) => this.sendTo(target, message, signal))).then();
+  sendEvent(targetRtId: string | undefined, message: PipelineMessage, wait: Wait): Promise<void> {
+    if (targetRtId) return this.sendTo(this.target(targetRtId), message, wait);
+    return Promise.all(this.everyone.map((target) => this.sendTo(target, message, wait))).then();
   }
 
   async call(targetRtId: string, message: PipelineMessage, timeoutMs: number): Promise<Json | undefined> {
@@ -104,25 +106,36 @@ export class PipelineSender {
       throw new DataError(
         error.code,
         `Timeout calling pipeline ${target.name} (${targetRtId}). ${error.message}`,
-        { isTransient: true },
+        { isTransient: true, mayHaveActed: error.mayHaveArrived },
       );
     }
-    // A reply does not say whether waiting can mend the target's failure, so it gets the chance.
     if (!reply.success)
-      throw new DataError('TARGET_FAILED', targetFailure(reply.errorMessage), { isTransient: true });
+      throw new DataError('TARGET_FAILED', targetFailure(reply.errorMessage), {
+        isTransient: !reply.isFinal,
+        mayHaveActed: !reply.hasDoneNothing,
+      });
     try {
       return reply.result?.trim() ? parseJson(reply.result, this.settings.maxDepth) : undefined;
     } catch (error) {
       throw new DataError(
         'BAD_REPLY',
         `The result of pipeline ${target.name} cannot be read. ${messageOf(error)}`,
+        { mayHaveActed: true },
       );
     }
   }
 
-  private sendTo(target: PipelineDefinition, message: PipelineMessage, signal: AbortSignal): Promise<void> {
+  private sendTo(
+    target: PipelineDefinition,
+    message: PipelineMessage,
+    { signal, hasCaller }: Wait,
+  ): Promise<void> {
     if (target.placement === 'elsewhere') this.onSendElsewhere?.(target.address);
-    return this.transport.sendEvent(target.address, message, { style: this.styleOf(target), signal });
+    return this.transport.sendEvent(target.address, message, {
+      style: this.styleOf(target),
+      signal,
+      hasCaller,
+    });
   }
 
   private styleOf({ events, name }: PipelineDefinition): EventStyle {

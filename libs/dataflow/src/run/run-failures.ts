@@ -13,6 +13,9 @@ import { inputWithOnly } from './replay-input';
 import { countRefusal } from './run-monitor';
 import type { PipelineCounters } from './pipeline-counters';
 
+/** Only a replay can settle such a failure, so its input is set aside whoever else is told of it. */
+const needsPerson = ({ code }: RejectedRecord): boolean => code === 'ONCE_UNKNOWN';
+
 /** Decides what becomes of a failed run and of the records that a run rejected. */
 export class RunFailures {
   private readonly logger: Logger;
@@ -34,8 +37,8 @@ export class RunFailures {
     if (request.delivery?.mayRedeliver && isTransient(failure)) this.postpone(hosted, whole, failure);
     hosted.allowReport();
     // What has interrupted this run may be stopping the error pipeline too.
-    const hasErrorPipeline = this.errorRoute.hasPipeline && !hosted.fate;
-    const isSetAside = onFailure !== 'caller' && !hasErrorPipeline && !run.isDryRun;
+    const goesToPipeline = onFailure !== 'caller' && this.errorRoute.hasPipeline && !hosted.fate;
+    const isSetAside = !run.isDryRun && (needsPerson(whole) || (onFailure !== 'caller' && !goesToPipeline));
     if (isSetAside) this.counters.runsSetAside++;
 
     const isLeftToSource = onFailure === 'source' && isSetAside;
@@ -43,22 +46,17 @@ export class RunFailures {
     this.logger[isLeftToSource ? 'debug' : 'error'](
       new RunLogEntry(run, `A run failed and ${describeFate(hosted, isSetAside)}. ${messageOf(failure)}`),
     );
-    if (onFailure === 'caller' || isLeftToSource) {
-      monitor.noteErrors(run, [whole], isLeftToSource ? 'set-aside' : 'caller');
-      monitor.count(run, failure);
-      throw failure;
-    }
-    if (isSetAside) {
+    if (isSetAside && !isLeftToSource)
       await this.errorRoute.setRunAside(whole, messageOf(failure), hosted.outside);
-      monitor.noteErrors(run, [whole], 'set-aside');
-    }
+    if (!goesToPipeline) monitor.noteErrors(run, [whole], isSetAside ? 'set-aside' : 'caller');
     // The input holds the records that nodes rejected, but not those that the trigger could not read.
-    const unread = request.rejected ?? [];
+    const unread = onFailure === 'caller' ? [] : (request.rejected ?? []);
     // Numbered after the records that were sent already, so that no two errors share an id.
     const first = Math.max(unread.length, hosted.routed);
-    await this.route(hosted, unread, 0);
-    if (!isSetAside) await this.route(hosted, [whole], first);
+    if (unread.length > 0) await this.route(hosted, unread, 0);
+    if (goesToPipeline) await this.route(hosted, [whole], first);
     monitor.count(run, failure);
+    if (onFailure === 'caller' || isLeftToSource) throw failure;
   }
 
   /** For input that is no JSON, and so starts no run. */
@@ -115,12 +113,16 @@ export class RunFailures {
       );
       start = end;
     }
+    for (const [index, rejection] of rejections.entries()) {
+      if (!hasPipeline || !needsPerson(rejection) || rejection.record === input) continue;
+      await this.errorRoute.send([records[index]!], outside, () => inputWithOnly([rejection], input), false);
+    }
     monitor.noteErrors(run, rejections, hasPipeline ? 'error-pipeline' : 'set-aside', keys);
   }
 }
 
 function describeFate({ request, run }: HostedRun, isSetAside: boolean): string {
+  if (isSetAside) return 'its input is set aside';
   if (request.onFailure === 'caller') return 'the caller is told';
-  if (run.isDryRun) return 'it was a dry run';
-  return isSetAside ? 'its input is set aside' : 'its input goes to the error pipeline';
+  return run.isDryRun ? 'it was a dry run' : 'its input goes to the error pipeline';
 }

@@ -1,6 +1,7 @@
 import { webFetch } from '@dataflow-host/common';
 import { type PipelineMessage, withDocument } from '@dataflow-host/event-hub';
 import {
+  type EffectWatcher,
   type Json,
   type Outside,
   type Run,
@@ -43,6 +44,10 @@ export class RunOutside implements Outside {
     return this.request.key ?? this.request.message?.messageId;
   }
 
+  get effects(): EffectWatcher | undefined {
+    return this.request.effects;
+  }
+
   get isReplay(): boolean {
     return this.request.isReplay === true;
   }
@@ -64,8 +69,9 @@ export class RunOutside implements Outside {
     const message = sender.canHandOver(payload)
       ? withDocument(this.message(''), payload, stringifyJson)
       : this.message(stringifyJson(payload));
-    const confirm = sender.sendEvent(targetRtId, message, signal);
-    if (this.request.onFailure !== 'caller') return confirm;
+    const hasCaller = this.request.onFailure === 'caller';
+    const confirm = sender.sendEvent(targetRtId, message, { signal, hasCaller });
+    if (!hasCaller) return confirm;
     // A caller gets its answer in time, even while the transport cannot tell what became of the event.
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {

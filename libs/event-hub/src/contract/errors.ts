@@ -20,6 +20,10 @@ export class CommandTimeoutError extends Error {
   ) {
     super(`No reply within ${timeoutMs / 1000} s${detail ? `: ${detail}` : ''}`);
   }
+
+  get mayHaveArrived(): boolean {
+    return this.detail !== NOBODY_LISTENING;
+  }
 }
 
 /** A failure of the data: sending the same message again cannot help. */
@@ -31,3 +35,5 @@ export class MessageTooLargeError extends Error {
     super(`The message has ${bytes} bytes, over the message size limit of ${limit}`);
   }
 }
+
+export const NOBODY_LISTENING = 'nobody was listening';

@@ -65,6 +65,10 @@ export type CommandReply =
       readonly errorMessage: string;
       /** OctoMesh's reply has no place for it, so it reaches only a caller in the same process. */
       readonly errorCode?: string;
+      /** Waiting cannot mend the failure. A .NET adapter says neither this nor the next. */
+      readonly isFinal?: boolean;
+      /** The run has changed nothing beyond its document. */
+      readonly hasDoneNothing?: boolean;
     };
 
 export interface ExecuteRequest {

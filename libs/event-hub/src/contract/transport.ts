@@ -16,6 +16,8 @@ export interface SendOptions {
   readonly signal?: AbortSignal;
   /** A UUID. An event that is sent again, from an outbox for example, keeps its first id. By default a new one. */
   readonly messageId?: string;
+  /** A caller waits for the sender, so the confirm must not wait for a run that is held up. */
+  readonly hasCaller?: boolean;
 }
 
 export interface SubscribeOptions {

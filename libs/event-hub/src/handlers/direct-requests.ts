@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { LONGEST_TIMER_MS, messageOf } from '@dataflow-host/common';
-import { CommandTimeoutError, HandBackError, MessageTooLargeError } from '../contract/errors';
+import {
+  CommandTimeoutError,
+  HandBackError,
+  MessageTooLargeError,
+  NOBODY_LISTENING,
+} from '../contract/errors';
 import type { CommandHandler } from '../contract/transport';
 import type { CommandReply, IncomingMessage, PipelineMessage } from '../contract/messages';
 import { unqueued } from './replays';
 import type { Receivers } from './receivers';
-
-const NOBODY_LISTENING = 'nobody was listening';
 
 export function checkSize(value: string | null, limit: number): void {
   // A UTF-16 unit takes at most three bytes, so most texts need no count.

@@ -57,14 +57,18 @@ export class InProcessTransport implements Transport {
     setAside.onReplayed = () => this.replays.scan();
   }
 
-  async sendEvent(target: PipelineAddress, message: PipelineMessage, { signal, messageId }: SendOptions) {
+  async sendEvent(
+    target: PipelineAddress,
+    message: PipelineMessage,
+    { signal, messageId, hasCaller }: SendOptions,
+  ) {
     signal?.throwIfAborted();
     if (message.document === undefined) checkSize(message.value, this.maxMessageBytes);
     const key = pipelineKey(target);
     const deliver = async (events: LocalEvents) => {
       const incoming = withId(message, messageId);
       try {
-        await events.accept(incoming);
+        await events.accept(incoming, hasCaller);
       } catch (error) {
         await this.keep(key, { kind: 'event', message: incoming }, error);
       }

@@ -11,13 +11,15 @@ export interface LocalReceiver {
   readonly store: WaitingEventsStore;
   /** Rejects with `HandBackError` if the event cannot be set aside. */
   readonly setAside: (message: IncomingMessage, error: unknown) => Promise<void>;
-  /** Repeats a step on the state folder until it succeeds. Gives up, with false, only when the subscription closes. */
+  /** Repeats a step on the state folder until it succeeds. Gives up, with false, when the subscription closes or needs no state folder. */
   readonly persist: (step: () => Promise<void>) => Promise<boolean>;
+  readonly closed: AbortSignal;
 }
 
 /** Whoever sent the event in this process. It waits until the event is handled or stored. */
 export interface Sender {
   readonly message: IncomingMessage;
+  readonly hasCaller?: boolean;
   resolve(): void;
   reject(error: unknown): void;
 }
@@ -45,6 +47,10 @@ export class LocalEvent implements QueuedEvent {
     this.message = sender?.message;
   }
 
+  get isUrgent(): boolean {
+    return this.sender?.hasCaller === true;
+  }
+
   async run(): Promise<RunOutcome> {
     this.isRunning = true;
     const message = await this.load();
@@ -54,13 +60,15 @@ export class LocalEvent implements QueuedEvent {
   }
 
   async store(): Promise<void> {
-    const { store, persist } = this.receiver;
+    const { store, persist, closed } = this.receiver;
     const { key, dueAt, redeliveries } = this;
     // Whoever waited for the event will be gone by the time that it runs.
     const message = { ...this.message!, awaitedBy: undefined, isReplay: undefined };
     const event = { key, position: this.position!, dueAt, redeliveries, message };
     await store.inTurn(async () => {
       if (await persist(() => store.write(event))) this.sender?.resolve();
+      // Without a state folder, the sender goes on waiting for the run.
+      else if (!closed.aborted) return;
       else this.sender?.reject(new HandBackError(`An event cannot be stored in ${store.folder}`));
       this.sender = undefined;
       if (!this.isRunning && !this.message?.isReplay) this.message = undefined;

@@ -9,7 +9,10 @@ import { moveRecord } from '../state-folder/durable-file';
 import type { WaitingEventsStore } from '../state-folder/waiting-events.store';
 import { LocalEvent, type LocalReceiver } from './local-event';
 
-/** An event that waits this long behind its key is stored, since the run ahead of it may be the one that sent it. */
+/**
+ * An event that waits this long behind its key is stored, since the run ahead of it may be the one that sent it. So is
+ * one that keeps a caller waiting this long.
+ */
 const STORE_AFTER_MS = 1000;
 const RETRY_MS = 1000;
 const logger = new Logger('EventHub');
@@ -33,7 +36,7 @@ export class LocalEvents {
     setAside: LocalReceiver['setAside'],
     previous?: Promise<unknown>,
   ) {
-    const { redelivery = [], concurrency, ordering } = options;
+    const { redelivery = [], concurrency } = options;
     this.queues = new KeyQueues(redelivery, concurrency);
     this.receiver = {
       handler,
@@ -41,11 +44,11 @@ export class LocalEvents {
       store: places.store,
       setAside,
       persist: (step) => this.persist(step),
+      closed: this.closed.signal,
     };
     this.loaded = Promise.resolve(previous)
       .then(() => this.persist(() => this.load()))
       .then(() => (this.isLoaded = true));
-    if (ordering) this.timer = setInterval(() => this.storeStalled(), STORE_AFTER_MS / 2).unref();
   }
 
   get backlog(): number {
@@ -53,9 +56,10 @@ export class LocalEvents {
   }
 
   /** Resolves once the event is handled or stored. Rejects with the failure of an event that must be set aside. */
-  accept(message: IncomingMessage): Promise<void> {
+  accept(message: IncomingMessage, hasCaller?: boolean): Promise<void> {
     const { ordering, redelivery = [] } = this.options;
-    if (ordering) return this.enqueue(message, { key: ordering.keyOf(message.value) });
+    if (ordering || hasCaller)
+      return this.enqueue(message, { key: ordering?.keyOf(message.value) }, hasCaller);
     if (redelivery.length === 0) return this.receiver.handler(message, LAST_ATTEMPT);
     return this.receiver.handler(message, FIRST_OF_SEVERAL).catch((error: unknown) => {
       if (!(error instanceof RedeliverError)) throw error;
@@ -76,10 +80,15 @@ export class LocalEvents {
   private async enqueue(
     message: IncomingMessage,
     state: { key?: string; dueAt?: number; redeliveries?: number },
+    hasCaller?: boolean,
   ) {
     if (!this.isLoaded) await this.loaded;
+    if (!this.queues.isStopped)
+      this.timer ??= setInterval(() => this.storeStalled(), STORE_AFTER_MS / 2).unref();
     await new Promise<void>((resolve, reject) => {
-      const queue = this.queues.add(new LocalEvent(this.receiver, state, { message, resolve, reject }));
+      const queue = this.queues.add(
+        new LocalEvent(this.receiver, state, { message, hasCaller, resolve, reject }),
+      );
       if (state.dueAt || this.queues.isStopped) void this.queues.store(queue);
     });
   }
@@ -87,8 +96,10 @@ export class LocalEvents {
   private storeStalled(): void {
     const stalledSince = performance.now() - STORE_AFTER_MS;
     for (const queue of this.queues.unstored()) {
-      const wasHandedBack = queue.events[0]!.dueAt > 0;
-      const isStalled = wasHandedBack || (queue.events.length > 1 && queue.firstSince < stalledSince);
+      const { dueAt, isUrgent } = queue.events[0]!;
+      const wasHandedBack = dueAt > 0;
+      const isStalled =
+        wasHandedBack || ((queue.events.length > 1 || isUrgent) && queue.firstSince < stalledSince);
       if (isStalled && this.queues.hasRoom) void this.queues.store(queue);
     }
   }

@@ -11,6 +11,8 @@ export interface QueuedEvent {
   redeliveries: number;
   /** Orders the stored events of a key. An event has one as soon as storing it has begun. */
   position?: number;
+  /** Its source cannot wait, so it is stored if its turn does not come soon. */
+  readonly isUrgent?: boolean;
   /** Never rejects. An event that is `finished` has been handled or set aside. */
   run(): Promise<RunOutcome>;
   /** Makes the fields above durable with the event, and then frees its source. Never rejects. */
@@ -138,7 +140,8 @@ export class KeyQueues {
     if (this.stopping) return;
     const waitMs = first.dueAt && first.dueAt - Date.now();
     if (waitMs > 0) queue.timer = setTimeout(() => this.schedule(queue), Math.min(waitMs, LONGEST_TIMER_MS));
-    else if (queue.stored > 0 && this.running >= this.concurrency * 2) this.ready.add(queue);
+    else if ((queue.stored > 0 || first.isUrgent) && this.running >= this.concurrency * 2)
+      this.ready.add(queue);
     else void this.run(queue, first);
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isTransient, parseDocument, RunInterruptedError, stringifyJson } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
@@ -18,6 +19,16 @@ const failureOf = (sent) =>
     (error) => error,
   );
 
+it.each([
+  ['POST', false],
+  ['PUT', true],
+])('after a %s that outlasts its run, allows redelivery: %p', async (method, expected) => {
+  const { url } = await serve(() => undefined);
+  const { send } = await load(`method: ${method}, url: '${url}'`);
+  const failure = await failureOf(send('{}', newRun({ timeoutMs: 300 })));
+  expect([failure.code, isTransient(failure)]).toEqual(['RUN_TIMEOUT', expected]);
+});
+
 describe('a server that is down', () => {
   it.each([
     ['MakeHttpRequest@1', 'method: POST, url'],
@@ -30,6 +41,12 @@ describe('a server that is down', () => {
     const { requests } = await serve((_, count) => [[503, 429][count - 1] ?? 200, '{}'], port);
     expect(await sent).toBe('{}');
     expect([requests.length, node.outage]).toEqual([3, undefined]);
+  });
+
+  it('does not use up the time of the run with slow attempts', async () => {
+    const { url } = await serve(async (_, count) => (count > 5 ? [200, '{}'] : sleep(250, [503])));
+    const { send } = await load(`url: '${url}'`);
+    expect(await send('{}', newRun({ outside: { canWait: true }, timeoutMs: 1200 }))).toBe('{}');
   });
 
   it('is left alone by all runs for as long as Retry-After says', async () => {

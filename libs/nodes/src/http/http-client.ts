@@ -1,8 +1,10 @@
-import { type DataContext, type NodeInfo, RunInterruptedError } from '@dataflow-host/pipeline';
+import { codeOf, messageOf } from '@dataflow-host/common';
+import { type DataContext, DataError, type NodeInfo, RunInterruptedError } from '@dataflow-host/pipeline';
 import { ResultCache } from '../shared/result-cache';
 import type { AccessTokens } from './access-tokens';
 import type { OAuthSettings } from './api.configuration';
 import type { HttpAnswer } from './http-answer';
+import { IN_DOUBT } from './http-error';
 import { exchange, type ExchangeRules } from './http-exchange';
 import { type HttpRequest, isIdempotent } from './http-request';
 import { Retrier, type RetryOptions } from './http-retry';
@@ -32,14 +34,21 @@ export class HttpClient {
     const { cache, settings, tokens } = this;
     const { run, effects } = context;
     const oauth = settings.oauth?.();
-    const plain = (sent: HttpRequest): Promise<HttpAnswer> =>
-      exchange(run, sent, settings).catch((error) => {
-        if (error instanceof RunInterruptedError && !effects && !isIdempotent(sent))
+    const plain = (sent: HttpRequest): Promise<HttpAnswer> => {
+      run.throwIfStopped();
+      return exchange(run, sent, settings).catch((error) => {
+        if (isIdempotent(sent)) throw error;
+        if (codeOf(error) === 'RUN_TIMEOUT') {
+          const message = `${messageOf(error)}, while ${sent.url.origin} had a ${sent.method}. ${IN_DOUBT}`;
+          throw new DataError('RUN_TIMEOUT', message, { mayHaveActed: true });
+        }
+        if (error instanceof RunInterruptedError && !effects?.forbidsRepeats)
           this.node.logger.warn(
             `${this.node.label} was stopped before ${sent.url.origin} had answered its ${sent.method}. If the run is repeated, the server may act twice; Once@1 prevents that.`,
           );
         throw error;
       });
+    };
     const authorized = (): Promise<HttpAnswer> =>
       oauth ? tokens.withToken(run, oauth, request, plain) : plain(request);
     const cached = (): Promise<HttpAnswer> =>

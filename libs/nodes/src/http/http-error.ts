@@ -16,6 +16,8 @@ export type FailureKind =
   /** The server would refuse the request again. */
   | 'refused';
 
+export const IN_DOUBT = 'It is unknown whether the server has acted on it';
+
 /** The server's doing, or the network's. Names only the origin: any other part of a request may be a secret. */
 export class HttpError extends DataError {
   /** @param retryAfterMs The wait that the server asked for. */
@@ -26,10 +28,10 @@ export class HttpError extends DataError {
     outcome: string,
     readonly retryAfterMs = 0,
   ) {
-    const isInDoubt = kind === 'answerLost' && !isIdempotent(request);
-    const doubt = isInDoubt ? '. It is unknown whether the server has acted on it' : '';
+    const isInDoubt = (kind === 'answerLost' || kind === 'gatewayError') && !isIdempotent(request);
+    const doubt = isInDoubt ? `. ${IN_DOUBT}` : '';
     super(code, `${request.method} ${request.url.origin} ${outcome}${doubt}`, {
-      isTransient: !isFinal(kind) && !isInDoubt,
+      isTransient: !isFinal(kind) && !(isInDoubt && kind === 'answerLost'),
       mayHaveActed: kind === 'gatewayError' || kind === 'answerLost' || kind === 'badAnswer',
     });
   }

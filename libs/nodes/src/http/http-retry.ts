@@ -79,6 +79,7 @@ export class Retrier {
       for (let attempts = 1, hangUps = 0; ; attempts++) {
         for (let hold; outlasts() && (hold = this.holdOn(origin));)
           await wait(hold.until - performance.now(), hold.error);
+        const begunAt = performance.now();
         try {
           return await attempt();
         } catch (error) {
@@ -88,6 +89,8 @@ export class Retrier {
           else if (isHangUp(error) && isIdempotent(request) && ++hangUps < ATTEMPTS_AFTER_HANG_UP) continue;
           else if (error.kind !== 'outage' || !outlasts()) throw error;
           else {
+            // A host that drops packets makes each attempt last until the connect timeout.
+            run.discount(performance.now() - begunAt);
             if (!run.outside.isStandIn) this.hold(origin, error);
             await wait(backOffMs(attempts, FIRST_OUTAGE_WAIT_MS, LONGEST_OUTAGE_WAIT_MS), error);
           }

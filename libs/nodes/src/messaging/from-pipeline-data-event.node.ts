@@ -13,7 +13,14 @@ import {
   HandBackError,
   type IncomingMessage,
 } from '@dataflow-host/event-hub';
-import { type Json, NodeOptions, PipelineNode, stringifyJson } from '@dataflow-host/pipeline';
+import {
+  EffectWatcher,
+  isTransient,
+  type Json,
+  NodeOptions,
+  PipelineNode,
+  stringifyJson,
+} from '@dataflow-host/pipeline';
 
 @PipelineNode({
   type: EVENT_TRIGGER,
@@ -56,6 +63,7 @@ async function handleCommand(
   message: IncomingMessage,
   command: CommandContext,
 ): Promise<CommandReply> {
+  const effects = new EffectWatcher();
   try {
     const result =
       (await host.run({
@@ -63,11 +71,18 @@ async function handleCommand(
         onFailure: 'caller',
         message,
         command,
+        effects,
         isReplay: message.isReplay,
       })) ?? null;
     return { success: true, result: result === null ? null : stringifyJson(result) };
   } catch (error) {
     if (error instanceof HandBackError) throw error;
-    return { success: false, errorMessage: messageOf(error), errorCode: codeOf(error) as string | undefined };
+    return {
+      success: false,
+      errorMessage: messageOf(error),
+      errorCode: codeOf(error) as string | undefined,
+      isFinal: !isTransient(error),
+      hasDoneNothing: !effects.hasActed,
+    };
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ignore, pause } from '@dataflow-host/common';
-import { DataError, type EffectWatcher, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import { EffectWatcher, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
 import type { KeySpace } from './key-space';
 import { DAY_MS } from './key-spaces';
 import type { Change, Kept } from './key-store';
@@ -30,9 +30,7 @@ export interface ClaimRules {
 }
 
 /** One run's hold on a key of `Once@1`. */
-export class Claim implements EffectWatcher {
-  /** Something has happened, or may have, that must not happen twice. */
-  hasActed = false;
+export class Claim extends EffectWatcher {
   /** The versions that the key may have if the claim is still ours: the last write that was confirmed, and all since. */
   private written: string[] = [];
   private lastWrite: Promise<unknown> = Promise.resolve();
@@ -41,17 +39,15 @@ export class Claim implements EffectWatcher {
   private resuming?: Promise<void>;
   private heartbeat?: NodeJS.Timeout;
 
-  /** @param outer The claim of a `Once@1` around this one. */
+  /** @param outer The claim of a `Once@1` around this one, or the watcher of the whole run. */
   constructor(
     private readonly keys: KeySpace,
     readonly key: string,
     private readonly run: Run,
     private readonly rules: ClaimRules,
     private readonly outer?: EffectWatcher,
-  ) {}
-
-  get forbidsRepeats(): boolean {
-    return !this.rules.runsUnknownAgain || this.outer?.forbidsRepeats === true;
+  ) {
+    super(!rules.runsUnknownAgain || outer?.forbidsRepeats);
   }
 
   /** Waits while another run holds the key. */
@@ -71,20 +67,20 @@ export class Claim implements EffectWatcher {
     return 'taken';
   }
 
-  async watch<T>(action: () => T | Promise<T>, isIdempotent = false): Promise<T> {
+  override async watch<T>(action: () => T | Promise<T>, isIdempotent = false): Promise<T> {
     this.actionsUnderWay++;
     try {
       if (this.state === 'waiting') this.resuming = this.resume();
       if (this.resuming) await this.resuming;
       this.run.throwIfStopped();
-      const act = (): Promise<T> => this.act(action, isIdempotent);
+      const act = (): Promise<T> => super.watch(action, isIdempotent);
       return await (this.outer ? this.outer.watch(act, isIdempotent) : act());
     } finally {
       this.actionsUnderWay--;
     }
   }
 
-  noteWaiting(): void {
+  override noteWaiting(): void {
     this.outer?.noteWaiting();
     if (this.hasActed || this.actionsUnderWay > 0 || this.state === 'waiting') return;
     this.state = 'waiting';
@@ -111,18 +107,6 @@ export class Claim implements EffectWatcher {
 
   private get unfinishedMs(): number {
     return Math.max(this.rules.keepMs, KEEP_UNFINISHED_MS);
-  }
-
-  private async act<T>(action: () => T | Promise<T>, isIdempotent: boolean): Promise<T> {
-    let hasActed = !isIdempotent;
-    try {
-      return await action();
-    } catch (error) {
-      if (error instanceof DataError && !error.mayHaveActed && error.code !== 'RUN_TIMEOUT') hasActed = false;
-      throw error;
-    } finally {
-      this.hasActed ||= hasActed;
-    }
   }
 
   private async resume(): Promise<void> {

@@ -40,8 +40,10 @@ export class KeySpaces {
   }
 
   /** @param paths What tells the node from others of its type in the pipeline, if it has no `name`. */
-  of(scope: NodeScope<KeyOptions>, { name }: KeyOptions, paths: readonly Path[]): KeySpace {
+  of(scope: NodeScope<KeyOptions>, { name, keyPath }: KeyOptions, paths: readonly Path[]): KeySpace {
     const { hosting, node } = scope;
+    if (!keyPath.isDefinite)
+      scope.error(`A key is one value, but ${keyPath.text} can match several`, 'keyPath');
     if (!hosting) return new KeySpace(node, '');
     let own = name ?? [hosting.pipelineRtId, ...paths.map(({ text }) => text)].join(' ');
     const names = this.namesByPipeline.get(hosting) ?? [];

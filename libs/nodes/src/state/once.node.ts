@@ -92,7 +92,7 @@ function isInterruption(error: unknown): boolean {
 function isLostAnswer(error: unknown): error is DataPipelineException {
   return (
     error instanceof DataPipelineException &&
-    ['HTTP_TIMEOUT', 'HTTP_UNREACHABLE', 'OUTCOME_UNKNOWN'].includes(error.code)
+    ['HTTP_TIMEOUT', 'HTTP_UNREACHABLE', 'OUTCOME_UNKNOWN', 'RUN_TIMEOUT'].includes(error.code)
   );
 }
 

@@ -92,8 +92,10 @@ class Memory {
     for (;;) {
       run.throwIfStopped();
       const [kept, given] = await keys.read(run, receipt ? [key, receipt] : [key]);
-      if (given) return given.value;
-      const previous = kept?.value ?? 'null';
+      // A run that is repeated may have fetched another value. That one is kept, unless a later input has come.
+      const isCorrection = given?.version === kept?.version && value !== 'null' && value !== kept?.value;
+      if (given && !isCorrection) return given.value;
+      const previous = (given ?? kept)?.value ?? 'null';
       const isWritten = await keys.write(run, {
         key,
         value: value === 'null' ? previous : value,
@@ -111,9 +113,11 @@ class Memory {
   /** A row is known by its file and line, since after a restart it may come in another batch. */
   private receiptFor(context: DataContext, key: string, value: string): string | undefined {
     const { run } = context;
-    const input = (context instanceof RecordContext && context.source) || run.outside.inputId;
+    const row = context instanceof RecordContext ? context.source : undefined;
+    const input = row ?? run.outside.inputId;
     if (!input) return undefined;
-    const id = digestKey(JSON.stringify([input, key, value]));
+    // The rounds of a loop may come in another order next time, so only their values tell them apart.
+    const id = digestKey(JSON.stringify([input, key, row || context.isWholeDocument ? null : value]));
     // A loop may bring the same key and value here twice.
     const visits = this.visits.get(run) ?? new Map<string, number>();
     const visit = (visits.get(id) ?? 0) + 1;

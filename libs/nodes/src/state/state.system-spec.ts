@@ -187,6 +187,21 @@ describe.each([
       expect(given).toEqual([null, null, 1, 1, 2, null, null, 1, 1, 3]);
     });
 
+    it('gives the same one to a message whose run has found another value the second time', async () => {
+      const send = replicasOf(remember(), store)();
+      const given = [];
+      for (const [inputId, v] of [
+        ['m1', 1],
+        ['m2', 2],
+        ['m2', 3],
+        ['m3', 4],
+        ['m2', 5],
+        ['m4', 6],
+      ])
+        given.push(await was(send({ id: 1, v }, { inputId })));
+      expect(given).toEqual([null, 1, 1, 3, 1, 4]);
+    });
+
     it('gives each value to one successor, when replicas race', async () => {
       const replica = replicasOf(remember(), store);
       const sends = [replica(), replica(), replica()];
@@ -244,6 +259,11 @@ it('waits for a store that is down, unless a caller waits, and then deletes what
   await waitFor(
     async () => (await postgres.sql("SELECT FROM dataflow_keys_v1 WHERE space = 'old'")).length === 0,
   );
+});
+
+it('refuses a key that can match several values', () => {
+  const { problems } = load(remember().replace('$.id', "'$.ids[*]'"), 'name: A');
+  expect(() => problems.throwIfErrors()).toThrow('can match several');
 });
 
 it.each([

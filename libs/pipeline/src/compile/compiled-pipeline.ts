@@ -33,6 +33,7 @@ export class CompiledPipeline {
     const context = new DataContext(run, input ?? JsonObject.empty);
     context.isWholeDocument = true;
     context.input = input;
+    context.effects = run.outside.effects;
     const waiting = this.body(context);
     if (!waiting) return resultOf(context);
     return waiting.then(

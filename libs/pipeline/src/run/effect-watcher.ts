@@ -1,12 +1,29 @@
-/** Is told of what the nodes within `Once@1` do beyond the document, and so knows whether they can run again. */
-export interface EffectWatcher {
-  /** What may have had its effect must not be tried again. */
-  readonly forbidsRepeats: boolean;
+import { DataError } from '../errors';
+
+/** Is told of what nodes do beyond the document, and so knows whether they can run again. */
+export class EffectWatcher {
+  /** Something has happened, or may have, that must not happen twice. */
+  hasActed = false;
+
+  /** @param forbidsRepeats What may have had its effect must not be tried again. */
+  constructor(readonly forbidsRepeats = false) {}
+
   /**
    * Runs `action`. It has had its effect unless it fails with a `DataError` that is not `mayHaveActed`.
    * @param isIdempotent Running it twice does no harm.
    */
-  watch<T>(action: () => T | Promise<T>, isIdempotent?: boolean): Promise<T>;
+  async watch<T>(action: () => T | Promise<T>, isIdempotent = false): Promise<T> {
+    let hasActed = !isIdempotent;
+    try {
+      return await action();
+    } catch (error) {
+      if (error instanceof DataError && !error.mayHaveActed && error.code !== 'RUN_TIMEOUT') hasActed = false;
+      throw error;
+    } finally {
+      this.hasActed ||= hasActed;
+    }
+  }
+
   /** Says that a node now waits for its destination, and will do nothing until its next `watch`. */
-  noteWaiting(): void;
+  noteWaiting(): void {}
 }

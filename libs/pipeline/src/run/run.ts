@@ -4,6 +4,7 @@ import type { NodeInfo } from '../compile/node-info';
 import type { Json } from '../document/json';
 import type { JsonObject } from '../document/json-object';
 import { DataError, RunInterruptedError } from '../errors';
+import type { EffectWatcher } from './effect-watcher';
 import { RecordLedger } from './record-ledger';
 import type { Intent, RunDebugger } from './run-debugger';
 import { type RunOrder, Turn } from './run-order';
@@ -21,6 +22,8 @@ export interface Outside {
   readonly inputId?: string;
   /** A person has sent the input again, after it was set aside. */
   readonly isReplay?: boolean;
+  /** Watches the whole run, for a caller that must know whether a failed one has done anything. */
+  readonly effects?: EffectWatcher;
   /** In a test: the keys of a `Once@1` or `Remember@1`, with their values as JSON text. The node changes them. */
   keysOf?(node: NodeInfo): Map<string, string>;
   /** In a test, in place of waiting out an outage: whether another attempt would get another answer. */
@@ -201,6 +204,13 @@ export class Run {
     };
     count(1);
     return () => count(-1);
+  }
+
+  /** For time that turns out afterwards to have been part of an outage. */
+  discount(ms: number): void {
+    if (this.isAwaited || this.heldSince !== undefined) return;
+    this.deadline += ms;
+    this.setTimer();
   }
 
   endDeadline(): void {

@@ -102,7 +102,11 @@ export class SoleConsumer {
   }
 
   /** A quorum queue counts the consumers of a dead node until that is back, so one that takes nothing is not waited for. */
-  private async untilAlone({ raw }: OpenChannel, queues: readonly string[], until: AbortSignal): Promise<void> {
+  private async untilAlone(
+    { raw }: OpenChannel,
+    queues: readonly string[],
+    until: AbortSignal,
+  ): Promise<void> {
     let lastReady = 0;
     let stuckSince = performance.now();
     const deadAt = stuckSince + DEAD_AFTER_MS;
@@ -114,7 +118,8 @@ export class SoleConsumer {
       if (ready === 0 || ready < lastReady) stuckSince = performance.now();
       lastReady = ready;
       const isStuck = performance.now() - stuckSince > STUCK_AFTER_MS;
-      if (isStuck && performance.now() > deadAt) return logger.warn(`Taking over ${taken}, whose other consumer is taken for dead`);
+      if (isStuck && performance.now() > deadAt)
+        return logger.warn(`Taking over ${taken}, whose other consumer is taken for dead`);
 
       const reason = isStuck
         ? `${taken} has another consumer that takes nothing, as after the loss of a broker node. It is taken for dead after ${DEAD_AFTER_MS / 1000} s`

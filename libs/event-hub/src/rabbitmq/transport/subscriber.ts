@@ -42,9 +42,10 @@ export class Subscriber {
   onCommand(pipeline: PipelineAddress, handler: CommandHandler, options: SubscribeOptions): Subscription {
     const key = pipelineKey(pipeline);
     const answer = async (context: ConsumeContext) => {
-      const reply = await handler(contracts.readData(context, pipeline), context);
+      const command = contracts.readData(context, pipeline);
+      const reply = await handler(command, context);
       try {
-        context.respond(contracts.writeCommandReply(reply));
+        context.respond(contracts.writeCommandReply(reply, command.hops > 0));
       } catch (error) {
         if (!(error instanceof TooLargeError)) throw error;
         context.respond(contracts.writeCommandReply(oversizedResult(error)));

@@ -35,6 +35,8 @@ export const REPLAY_HEADER = 'DataFlow-Replay';
 const HOPS_HEADER = 'DataFlow-Hops';
 const TRACE_STATE_HEADER = 'tracestate';
 const BUSINESS_KEY_HEADER = 'DataFlow-Business-Key';
+const FINAL_HEADER = 'DataFlow-Failure-Final';
+const NOTHING_DONE_HEADER = 'DataFlow-Nothing-Done';
 const eventTypes = new MessageTypes(EVENT, `${NAMESPACE}:PipelineData`);
 const commandTypes = new MessageTypes(COMMAND);
 const commandReplyTypes = new MessageTypes(`${NAMESPACE}:PipelineDataCommandResponse`);
@@ -114,7 +116,8 @@ export function isReplay(context: ConsumeContext): boolean {
   return context.raw.properties.headers?.[REPLAY_HEADER] === true && context.isFirstDelivery;
 }
 
-export function writeCommandReply(reply: CommandReply): OutgoingMessage {
+/** @param isForHost The caller is no .NET adapter, which would not read our headers. */
+export function writeCommandReply(reply: CommandReply, isForHost = false): OutgoingMessage {
   const json = reply.success
     ? '{"success":true,"errorMessage":null}'
     : stringify({ success: false, errorMessage: reply.errorMessage });
@@ -122,13 +125,22 @@ export function writeCommandReply(reply: CommandReply): OutgoingMessage {
     types: commandReplyTypes,
     json,
     text: { name: 'result', value: reply.success ? reply.result : null },
+    headers:
+      reply.success || !isForHost
+        ? undefined
+        : { [FINAL_HEADER]: reply.isFinal, [NOTHING_DONE_HEADER]: reply.hasDoneNothing },
   };
 }
 
-export function readCommandReply({ message }: Envelope): CommandReply {
+export function readCommandReply({ message, headers }: Envelope): CommandReply {
   const { success, result, errorMessage } = fieldsOf(message);
   if (success === true) return { success, result: jsonText(result, 'result') };
-  return { success: false, errorMessage: textOrUndefined(errorMessage) ?? 'The reply gave no reason' };
+  return {
+    success: false,
+    errorMessage: textOrUndefined(errorMessage) ?? 'The reply gave no reason',
+    ...(headers[FINAL_HEADER] === true && { isFinal: true }),
+    ...(headers[NOTHING_DONE_HEADER] === true && { hasDoneNothing: true }),
+  };
 }
 
 export function writeExecute({ tenantId }: PipelineAddress, request: ExecuteRequest): OutgoingMessage {
