@@ -1,4 +1,5 @@
-import type { DataContext, Step, Turn } from '@dataflow-host/pipeline';
+import { type DataContext, JsonObject, type Step, type Turn } from '@dataflow-host/pipeline';
+import { ORIGIN_KEY } from '../records/origin';
 
 /**
  * Makes runs begin `step` in the order in which they began themselves, even if a later one gets there first.
@@ -14,7 +15,7 @@ export function inOrder(step: Step, which: 'all' | 'batches' = 'all'): Step {
   return (context) => {
     const { run } = context;
     const { turn } = run;
-    if (!turn || (which === 'batches' && !turn.order.isOfBatches)) return step(context);
+    if (!turn || (which === 'batches' && !isBatch(context, turn))) return step(context);
     const waiting = turn.reach(step);
     if (!waiting) return begin(context, turn);
     // The run ahead has a time limit of its own, or shows an outage.
@@ -23,4 +24,10 @@ export function inOrder(step: Step, which: 'all' | 'batches' = 'all'): Step {
       return begin(context, turn);
     });
   };
+}
+
+/** A file's batches are still that when another pipeline has sent them on as events. */
+function isBatch({ input }: DataContext, { order }: Turn): boolean {
+  const origin = order.isOfBatches || !(input instanceof JsonObject) ? undefined : input.get(ORIGIN_KEY);
+  return order.isOfBatches || (origin instanceof JsonObject && origin.get('lines') !== undefined);
 }
