@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { PROJECT_ROOT } from '../support';
 
-const LIBS = ['dataflow', 'event-hub', 'masstransit', 'nodes', 'octomesh'];
+const LIBS = ['dataflow', 'event-hub', 'masstransit', 'nodes', 'octomesh', 'pipeline'];
 
 /** For each folder directly under `root`, the others that it imports from, types included. */
 function importsBetweenFolders(root: string): Map<string, Set<string>> {

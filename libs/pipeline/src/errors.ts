@@ -1,5 +1,5 @@
 import { messageOf } from '@dataflow-host/common';
-import type { NodeInfo } from './compile/node-info';
+import type { NodeInfo } from './run/node-info';
 
 export interface DataErrorOptions extends ErrorOptions {
   /** The same data may succeed later, as after a server's error. */

@@ -3,9 +3,9 @@ import { JsonObject } from '../document/json-object';
 import { DataContext } from '../run/data-context';
 import { ListStop } from '../run/list-stop';
 import type { Run } from '../run/run';
-import type { NodeInfo } from './node-info';
+import type { NodeInfo } from '../run/node-info';
+import type { Step } from '../run/step';
 import type { Link } from './node-scope';
-import type { Step } from './node.decorator';
 
 export interface CompiledTrigger {
   readonly node: NodeInfo;

@@ -5,7 +5,7 @@ import { placeOf, readOptions } from '../options/read-options';
 import { didYouMean } from '../suggestions';
 import type { Place, Problems } from '../yaml/problems';
 import type { Yaml } from '../yaml/yaml-tree';
-import type { Claim, NodeInfo } from './node-info';
+import type { Claim, NodeInfo } from '../run/node-info';
 
 /** How a pipeline of a DataFlow is run. */
 export interface Hosting {

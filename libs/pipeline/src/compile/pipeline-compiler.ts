@@ -8,9 +8,10 @@ import { memberOf, textOf, type Yaml } from '../yaml/yaml-tree';
 import { CompiledPipeline, type CompiledTrigger } from './compiled-pipeline';
 import { whyNotHere } from './dotnet-only-types';
 import { type CatalogEntry, NodeCatalog } from './node-catalog';
-import { NodeInfo } from './node-info';
+import { NodeInfo } from '../run/node-info';
+import type { Step } from '../run/step';
 import { type Link, NodeScope, type PipelineSetting } from './node-scope';
-import type { NodeDefinition, Step } from './node.decorator';
+import type { NodeDefinition } from './node.decorator';
 import { sequence } from './sequence';
 import { warnOfStrayVariables } from './stray-variables';
 

@@ -4,8 +4,8 @@ import type { DataContext } from '../run/data-context';
 import { ListStop } from '../run/list-stop';
 import { noRecords, type RecordCounts } from '../run/record-ledger';
 import { Run } from '../run/run';
-import type { NodeInfo } from './node-info';
-import type { Step } from './node.decorator';
+import type { NodeInfo } from '../run/node-info';
+import type { Step } from '../run/step';
 
 export interface CompiledNode {
   readonly node: NodeInfo;

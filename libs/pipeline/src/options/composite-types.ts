@@ -1,4 +1,4 @@
-import type { Step } from '../compile/node.decorator';
+import type { Step } from '../run/step';
 import type { Json } from '../document/json';
 import { type Yaml, yamlToJson } from '../yaml/yaml-tree';
 import type { OptionType } from './option-type';

@@ -1,4 +1,4 @@
-import type { Step } from '../compile/node.decorator';
+import type { Step } from '../run/step';
 import type { Problems } from '../yaml/problems';
 import type { Yaml } from '../yaml/yaml-tree';
 import type { OptionsClass } from './option.decorator';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backOffMs, messageOf } from '@dataflow-host/common';
-import type { NodeInfo } from '../compile/node-info';
+import type { NodeInfo } from './node-info';
 import { isOutcomeUnknown, RunInterruptedError } from '../errors';
 import type { Run } from './run';
 

@@ -1,4 +1,4 @@
-import type { NodeInfo } from '../compile/node-info';
+import type { NodeInfo } from './node-info';
 import type { Json } from '../document/json';
 import type { JsonArray } from '../document/json-array';
 

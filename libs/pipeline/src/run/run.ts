@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { NodeInfo } from '../compile/node-info';
+import type { NodeInfo } from './node-info';
 import type { Json } from '../document/json';
 import type { JsonObject } from '../document/json-object';
 import { DataError, RunInterruptedError } from '../errors';

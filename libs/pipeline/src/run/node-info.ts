@@ -1,7 +1,7 @@
 import { Logger } from '@nestjs/common';
-import { noRecords } from '../run/record-ledger';
 import type { Place } from '../yaml/problems';
-import type { NodeDefinition } from './node.decorator';
+import type { NodeTraits } from './node-traits';
+import { noRecords } from './record-ledger';
 
 /** Something that only one node of a host can have. */
 export interface Claim {
@@ -29,7 +29,7 @@ export class NodeInfo {
 
   /** @param id The node's position, such as `2.1` for the first node within the second, or `trigger 1`. */
   constructor(
-    readonly definition: NodeDefinition,
+    readonly definition: NodeTraits,
     readonly id: string,
     readonly description: string | undefined,
     readonly place: Place,
