@@ -1,3 +1,4 @@
+export * from './delivery-errors';
 export { codeOf, ignore, messageOf } from './errors';
 export { InFlight } from './in-flight';
 export { backOffMs, LONGEST_TIMER_MS, pause, within } from './timing';

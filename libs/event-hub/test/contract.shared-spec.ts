@@ -1,11 +1,6 @@
+import { HandBackError, RequestTimeoutError, TooLargeError } from '@dataflow-host/common';
 import { eventually, waitFor, toArray } from '../../../test/support';
-import {
-  CommandTimeoutError,
-  type EventHub,
-  HandBackError,
-  type HubOptions,
-  MessageTooLargeError,
-} from '../src';
+import { type EventHub, type HubOptions } from '../src';
 import {
   AUTO,
   collect,
@@ -101,7 +96,7 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
 
     it('are refused by name when they are too large', async () => {
       const send = sender.transport.sendEvent(pipeline, message('é'.repeat(60_000)), AUTO);
-      await expect(send).rejects.toThrow(MessageTooLargeError);
+      await expect(send).rejects.toThrow(TooLargeError);
       await expect(send).rejects.toThrow('message size limit of 100000');
     });
 
@@ -191,7 +186,7 @@ export function hubContract(place: () => Promise<Partial<HubOptions>>, { separat
       await consuming(hub.transport.onCommand(pipeline, () => new Promise(() => {}), MANY));
       await eventually(async () => {
         const error = await sender.transport.sendCommand(pipeline, message(1), 300).catch((thrown) => thrown);
-        expect(error).toBeInstanceOf(CommandTimeoutError);
+        expect(error).toBeInstanceOf(RequestTimeoutError);
         expect(error.message).toBe('No reply within 0.3 s');
       });
     });

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { HandBackError } from '@dataflow-host/common';
 import { tempFolder, toArray } from '../../../test/support';
-import { HandBackError } from '../src';
 import { hubContract } from './contract.shared-spec';
 import { AUTO, echo, MANY, message, newPipeline, useHubs } from './fixture.shared-spec';
 import { orderingContract } from './ordering.shared-spec';

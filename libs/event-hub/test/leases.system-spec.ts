@@ -1,5 +1,5 @@
+import { HandBackError } from '@dataflow-host/common';
 import { eventually, sharedBroker, startProxy, waitFor } from '../../../test/support';
-import { HandBackError } from '../src';
 import { CONFIRM_EVERY_MS } from '../src/rabbitmq/coordination/lease-queue';
 import { coordinationName } from '../src/rabbitmq/wire/names';
 import { useHubs } from './fixture.shared-spec';

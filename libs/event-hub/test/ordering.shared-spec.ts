@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HandBackError } from '@dataflow-host/common';
 import { eventually, toArray, waitFor } from '../../../test/support';
-import { type EventHub, type EventOptions, HandBackError, type HubOptions, RedeliverError } from '../src';
+import { type EventHub, type EventOptions, type HubOptions, RedeliverError } from '../src';
 import { consuming, gate, message, newPipeline, range, useHubs } from './fixture.shared-spec';
 
 /** An event is a text like "a3": its key is the letter. */

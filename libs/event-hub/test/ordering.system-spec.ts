@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HandBackError } from '@dataflow-host/common';
 import { eventually, newVhost, startProxy, type VhostOptions, waitFor } from '../../../test/support';
-import { type EventOptions, HandBackError, RedeliverError } from '../src';
+import { type EventOptions, RedeliverError } from '../src';
 import { message, range, useHubs } from './fixture.shared-spec';
 import { byLetter, ofKey, orderingContract, row } from './ordering.shared-spec';
 import { envelope, stageOnNewVhost } from './wire.shared-spec';

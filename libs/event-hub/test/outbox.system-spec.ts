@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { RequestTimeoutError, TooLargeError } from '@dataflow-host/common';
 import { newVhost, startProxy, tempFolder, waitFor } from '../../../test/support';
-import { CommandTimeoutError, hasOutbox, MessageTooLargeError } from '../src';
+import { hasOutbox } from '../src';
 import {
   AUTO,
   collect,
@@ -111,9 +112,9 @@ it('carries what is set aside to the error queue', async () => {
 
 it('refuses at once what could never be sent, and fails a call in time', async () => {
   const { edge } = await site({ maxMessageBytes: 4096 });
-  await expect(sendAll(edge, newPipeline(), ['"'.repeat(1500)])).rejects.toThrow(MessageTooLargeError);
+  await expect(sendAll(edge, newPipeline(), ['"'.repeat(1500)])).rejects.toThrow(TooLargeError);
   await expect(edge.transport.sendCommand(newPipeline(), message(1), 200)).rejects.toThrow(
-    CommandTimeoutError,
+    RequestTimeoutError,
   );
 });
 

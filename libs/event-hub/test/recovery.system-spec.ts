@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HandBackError, TooLargeError } from '@dataflow-host/common';
 import {
   eventually,
   freePort,
@@ -11,7 +12,6 @@ import {
 } from '../../../test/support';
 import { MassTransitClient } from '@dataflow-host/masstransit';
 import { lastValueFrom } from 'rxjs';
-import { HandBackError, MessageTooLargeError } from '../src';
 import {
   AUTO,
   collect,
@@ -347,7 +347,7 @@ describe('limits', () => {
     const [before, large, after] = ['before', 'x'.repeat(2_000_000), 'after'].map((value) =>
       sender.transport.sendEvent(pipeline, message(value), AUTO),
     );
-    await expect(large).rejects.toThrow(MessageTooLargeError);
+    await expect(large).rejects.toThrow(TooLargeError);
     await Promise.all([before, after]);
     await eventually(() => expect(values).toEqual(expect.arrayContaining(['before', 'after'])));
   });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HandBackError } from '@dataflow-host/common';
 import { Child, PROJECT_ROOT, waitFor, toArray } from '../../../test/support';
-import { HandBackError } from '../src';
 import { AUTO, consuming, echo, MANY, message, range, sorted, useHubs } from './fixture.shared-spec';
 import { stageOnNewVhost } from './wire.shared-spec';
 

@@ -1,3 +1,4 @@
+export { RequestTimeoutError, TooLargeError } from '@dataflow-host/common';
 export { StoredText } from './storage/stored-text';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
 export { heartbeatSecondsOf } from './broker/broker-url';
@@ -7,13 +8,7 @@ export { exchangeExists, inspectQueue } from './broker/inspect';
 export { keepOpen } from './broker/keep-open';
 export type { Cancellation, OpenChannel } from './broker/open-channel';
 export { Bus, type BusOptions } from './bus/bus';
-export {
-  ReplyCode,
-  RequestFaultError,
-  RequestTimeoutError,
-  TooLargeError,
-  TransportError,
-} from './wire/errors';
+export { ReplyCode, RequestFaultError, TransportError } from './wire/errors';
 export {
   Consume,
   type EventContract,
@@ -30,7 +25,7 @@ export { AckBatcher } from './receive/ack-batcher';
 export { AttemptJournal, journalQueueOf } from './receive/attempt-journal';
 export type { ConsumeContext } from './receive/consume-context';
 export { CrashGuard } from './receive/crash-guard';
-export type { Delivery, Outcome } from './receive/delivery';
+export type { Delivery, DeliveryOutcome } from './receive/delivery';
 export { Dispatcher } from './receive/dispatcher';
 export type { EndpointOptions, FailurePolicy, MessageHandler } from './receive/endpoint-options';
 export { delayQueueOf, redeliveriesOf } from './receive/redelivery';
@@ -54,7 +49,7 @@ export {
   writeEnvelope,
 } from './wire/envelope';
 export { faultHeaders, readSetAsideHeaders, REDELIVERY_COUNT } from './wire/fault';
-export { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './wire/fields';
+export { fieldReader, isPlainObject, type PlainObject, textOrUndefined } from './wire/fields';
 export { MessageTypes, TypeMap } from './wire/message-type';
 export {
   CLASSIC,

@@ -37,12 +37,6 @@ export function isOutcomeUnknown(failure: unknown): boolean {
   return cause instanceof DataError && cause.mayHaveActed && !cause.isTransient;
 }
 
-/** A run was ended from outside, through no fault of its data, which therefore stays at its source. */
-export class RunInterruptedError extends Error {
-  override readonly name = 'RunInterruptedError';
-  readonly code = 'RUN_INTERRUPTED';
-}
-
 /** A node failed. Named as in OctoMesh. */
 export class DataPipelineException extends Error {
   override readonly name = 'DataPipelineException';

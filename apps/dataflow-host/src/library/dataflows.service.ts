@@ -1,4 +1,4 @@
-import { messageOf } from '@dataflow-host/common';
+import { messageOf, RequestTimeoutError } from '@dataflow-host/common';
 import {
   DataflowHost,
   EVENT_TRIGGER,
@@ -37,11 +37,12 @@ export class Dataflows {
     input: unknown,
     timeoutMs = DEFAULT_TIMEOUT_MS,
   ): Promise<Result> {
-    const reply = await this.hub.transport.sendCommand(
-      this.find(pipeline).address,
-      messageWith(input),
-      timeoutMs,
-    );
+    const reply = await this.hub.transport
+      .sendCommand(this.find(pipeline).address, messageWith(input), timeoutMs)
+      .catch((cause: unknown) => {
+        if (!(cause instanceof RequestTimeoutError)) throw cause;
+        throw new DataError('COMMAND_TIMEOUT', cause.message, { cause });
+      });
     if (!reply.success)
       throw new DataError(reply.errorCode ?? 'TARGET_FAILED', `${pipeline} failed: ${reply.errorMessage}`);
     return JSON.parse(reply.result ?? 'null') as Result;

@@ -43,7 +43,7 @@ export {
   type Trigger,
   type TriggerHost,
 } from '@dataflow-host/dataflow';
-export { HandBackError } from '@dataflow-host/event-hub';
+export { HandBackError } from '@dataflow-host/common';
 
 // Connectors
 export {

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { InFlight } from '@dataflow-host/common';
-import { RunInterruptedError } from '@dataflow-host/pipeline';
+import { HandBackError, InFlight } from '@dataflow-host/common';
 import type { HostedRun } from './hosted-run';
 
 /** Why runs are to end, and by when. */
@@ -61,7 +60,7 @@ export class ActiveRuns {
     if (!endsAll || runs.length === 0) return;
     const { sends } = this;
     this.sends = newController();
-    sends.abort(new RunInterruptedError(reason));
+    sends.abort(new HandBackError(reason));
   }
 }
 

@@ -1,5 +1,5 @@
-import { messageOf, pause } from '@dataflow-host/common';
-import { type EventHub, MessageTooLargeError } from '@dataflow-host/event-hub';
+import { messageOf, pause, TooLargeError } from '@dataflow-host/common';
+import { type EventHub } from '@dataflow-host/event-hub';
 import {
   DataError,
   type Json,
@@ -34,7 +34,7 @@ export class ErrorRoute {
   }
 
   /**
-   * If a record is too large for any message, throws `MessageTooLargeError` once all others are sent.
+   * If a record is too large for any message, throws `TooLargeError` once all others are sent.
    * @param from The run that the records come from.
    * @param inputOf Gives what a replay of some of the records is to run.
    * @param toPipeline Otherwise they are set aside.
@@ -45,13 +45,13 @@ export class ErrorRoute {
     inputOf?: (start: number, end: number) => Json | undefined,
     toPipeline = this.hasPipeline,
   ): Promise<void> {
-    let refusal: MessageTooLargeError | undefined;
+    let refusal: TooLargeError | undefined;
     const sendPart = async (start: number, end: number, hasInput = !toPipeline): Promise<void> => {
       const input = hasInput ? inputOf?.(start, end) : undefined;
       try {
         await this.sendBatch({ records: records.slice(start, end), input }, from, toPipeline);
       } catch (error) {
-        if (!(error instanceof MessageTooLargeError)) throw error;
+        if (!(error instanceof TooLargeError)) throw error;
         const middle = (start + end) >> 1;
         if (middle > start) await sendPart(start, middle).then(() => sendPart(middle, end));
         else if (input !== undefined) await sendPart(start, end, false);
@@ -103,7 +103,7 @@ export class ErrorRoute {
         this.outage = undefined;
         return;
       } catch (error) {
-        const isFinal = error instanceof MessageTooLargeError || error instanceof DataError;
+        const isFinal = error instanceof TooLargeError || error instanceof DataError;
         if (isFinal) this.outage = undefined;
         if (isFinal || !(request.hasNoSource || request.waitsForErrorStore)) throw error;
         const outage = `The errors of a run cannot be stored: ${messageOf(error)}`;

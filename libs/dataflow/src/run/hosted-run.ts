@@ -1,12 +1,5 @@
-import { messageOf } from '@dataflow-host/common';
-import { HandBackError } from '@dataflow-host/event-hub';
-import {
-  DataPipelineException,
-  isOutcomeUnknown,
-  type Json,
-  type Run,
-  RunInterruptedError,
-} from '@dataflow-host/pipeline';
+import { HandBackError, messageOf } from '@dataflow-host/common';
+import { isOutcomeUnknown, type Json, type Run } from '@dataflow-host/pipeline';
 import type { RunRequest } from '../trigger';
 import type { RunMonitor } from './run-monitor';
 import type { RunOutside } from './run-outside';
@@ -49,8 +42,7 @@ export class HostedRun {
   /** Whether the error is no fault of the data, which therefore stays at its source. */
   isInterruptedBy(error: unknown): boolean {
     if (isOutcomeUnknown(error)) return false;
-    const cause = error instanceof DataPipelineException ? error.cause : error;
-    return this.fate !== undefined || cause instanceof RunInterruptedError || cause instanceof HandBackError;
+    return this.fate !== undefined || error instanceof HandBackError;
   }
 
   /** Lets a stopped run send its failure, until the host no longer waits for it. */
@@ -79,7 +71,7 @@ export class HostedRun {
     if (!isFirst) return;
     this.run.interrupt(reason);
     setTimeout(() => {
-      this.abandonment = new RunInterruptedError(reason);
+      this.abandonment = new HandBackError(reason);
       this.reporting?.abort(this.abandonment);
       this.endWait?.(this.abandonment);
     }, ABANDON_AFTER_MS).unref();

@@ -1,5 +1,5 @@
-import { messageOf } from '@dataflow-host/common';
-import { HandBackError, type ReplayedDocument, type WaitingCounts } from '@dataflow-host/event-hub';
+import { HandBackError, messageOf } from '@dataflow-host/common';
+import { type ReplayedDocument, type WaitingCounts } from '@dataflow-host/event-hub';
 import { type CompiledPipeline, type Json, parseDocument, Run } from '@dataflow-host/pipeline';
 import type { DataflowDefinition, PipelineDefinition } from '../definition/dataflow-definition';
 import { orderKeyOf } from '../definition/event-policy';

@@ -1,7 +1,6 @@
-import { messageOf } from '@dataflow-host/common';
+import { messageOf, RequestTimeoutError } from '@dataflow-host/common';
 import {
   type CommandReply,
-  CommandTimeoutError,
   type EventStyle,
   type PipelineAddress,
   type PipelineMessage,
@@ -102,9 +101,9 @@ export class PipelineSender {
     try {
       reply = await this.transport.sendCommand(target.address, message, timeoutMs);
     } catch (error) {
-      if (!(error instanceof CommandTimeoutError)) throw error;
+      if (!(error instanceof RequestTimeoutError)) throw error;
       throw new DataError(
-        error.code,
+        'COMMAND_TIMEOUT',
         `Timeout calling pipeline ${target.name} (${targetRtId}). ${error.message}`,
         { isTransient: true, mayHaveActed: error.mayHaveArrived },
       );

@@ -1,11 +1,10 @@
-import { webFetch } from '@dataflow-host/common';
+import { HandBackError, webFetch } from '@dataflow-host/common';
 import { type PipelineMessage, withDocument } from '@dataflow-host/event-hub';
 import {
   type EffectWatcher,
   type Json,
   type Outside,
   type Run,
-  RunInterruptedError,
   stringifyJson,
 } from '@dataflow-host/pipeline';
 import { traceStateOf } from '../monitoring/tracing';
@@ -76,7 +75,7 @@ export class RunOutside implements Outside {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
         const cause = sender.outage ?? 'An event is not confirmed yet';
-        reject(new RunInterruptedError(`${(signal.reason as Error).message}. ${cause}`));
+        reject(new HandBackError(`${(signal.reason as Error).message}. ${cause}`));
       };
       signal.addEventListener('abort', giveUp);
       void confirm

@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EventHub, HandBackError } from '@dataflow-host/event-hub';
+import { HandBackError } from '@dataflow-host/common';
+import { EventHub } from '@dataflow-host/event-hub';
 import { JsonObject, NodeOptions, Option, outlastOutage, PipelineNode, types } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';

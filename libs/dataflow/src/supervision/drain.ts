@@ -1,5 +1,5 @@
-import { ignore, messageOf, pause } from '@dataflow-host/common';
-import { HandBackError, type EventHub } from '@dataflow-host/event-hub';
+import { HandBackError, ignore, messageOf, pause } from '@dataflow-host/common';
+import { type EventHub } from '@dataflow-host/event-hub';
 import { Logger } from '@nestjs/common';
 import type { PipelineSupervisor } from './pipeline-supervisor';
 

@@ -151,7 +151,7 @@ export interface Transport {
   /** Looks after events that an earlier run left waiting for an `auto` target, without waiting for a first send. */
   prepareTarget(target: PipelineAddress, style: EventStyle): void;
 
-  /** Rejects with `CommandTimeoutError`. A `Fault` comes back as a reply with `success: false`. */
+  /** Rejects with `RequestTimeoutError`. A `Fault` comes back as a reply with `success: false`. */
   sendCommand(target: PipelineAddress, message: PipelineMessage, timeoutMs: number): Promise<CommandReply>;
 
   sendExecute(target: PipelineAddress, request: ExecuteRequest, timeoutMs: number): Promise<ExecuteReply>;

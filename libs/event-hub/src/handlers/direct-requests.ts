@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { LONGEST_TIMER_MS, messageOf } from '@dataflow-host/common';
 import {
-  CommandTimeoutError,
   HandBackError,
-  MessageTooLargeError,
+  LONGEST_TIMER_MS,
+  messageOf,
   NOBODY_LISTENING,
-} from '../contract/errors';
+  RequestTimeoutError,
+  TooLargeError,
+} from '@dataflow-host/common';
 import type { CommandHandler } from '../contract/transport';
 import type { CommandReply, IncomingMessage, PipelineMessage } from '../contract/messages';
 import { unqueued } from './replays';
@@ -15,7 +16,7 @@ export function checkSize(value: string | null, limit: number): void {
   // A UTF-16 unit takes at most three bytes, so most texts need no count.
   if (value === null || value.length * 3 <= limit) return;
   const bytes = Buffer.byteLength(value);
-  if (bytes > limit) throw new MessageTooLargeError(bytes, limit);
+  if (bytes > limit) throw new TooLargeError(bytes, limit);
 }
 
 export function withId(message: PipelineMessage, messageId: string = randomUUID()): IncomingMessage {
@@ -40,7 +41,7 @@ export function requestLocally<Handler, Reply>(
     let heard = false;
     const timer = setTimeout(
       () => {
-        reject(new CommandTimeoutError(timeoutMs, heard ? undefined : NOBODY_LISTENING));
+        reject(new RequestTimeoutError(timeoutMs, heard ? undefined : NOBODY_LISTENING));
         search?.abort();
       },
       Math.min(timeoutMs, LONGEST_TIMER_MS),

@@ -1,6 +1,5 @@
-import { messageOf } from '@dataflow-host/common';
+import { HandBackError, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { HandBackError } from '../contract/errors';
 import {
   type CommandHandler,
   type EventHandler,

@@ -1,4 +1,5 @@
-import { HandBackError, RedeliverError } from '../contract/errors';
+import { HandBackError } from '@dataflow-host/common';
+import { RedeliverError } from '../contract/errors';
 import type { IncomingMessage } from '../contract/messages';
 import type { EventHandler } from '../contract/transport';
 import type { QueuedEvent, RunOutcome } from '../ordering/key-queues';

@@ -1,8 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '@dataflow-host/common';
+import { HandBackError, messageOf } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { HandBackError } from '../contract/errors';
 import { moveRecord, namesIn, readRecord, writeRecord } from '../state-folder/durable-file';
 import type { FileSetAsideStore, StoredMessage } from '../state-folder/file-set-aside.store';
 

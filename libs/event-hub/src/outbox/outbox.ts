@@ -1,9 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { realpath, statfs } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ignore, messageOf, pause, within } from '@dataflow-host/common';
+import { HandBackError, ignore, messageOf, pause, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { HandBackError } from '../contract/errors';
 import type { OutboxStatistics } from '../contract/outbox';
 import { makeFolder } from '../state-folder/durable-file';
 import { type Deliver, forward } from './forward';

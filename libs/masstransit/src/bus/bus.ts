@@ -1,5 +1,5 @@
+import { TooLargeError } from '@dataflow-host/common';
 import { BrokerConnection, type ConnectionOptions, type ConnectionState } from '../broker/broker-connection';
-import { TooLargeError } from '../wire/errors';
 import { Publisher } from '../send/publisher';
 import { formatAddress } from '../wire/address';
 import { type Correlation, type Frame, type OutgoingMessage, writeEnvelope } from '../wire/envelope';

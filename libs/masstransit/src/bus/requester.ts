@@ -1,13 +1,13 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { codeOf, InFlight, LONGEST_TIMER_MS, messageOf } from '@dataflow-host/common';
+import { codeOf, InFlight, LONGEST_TIMER_MS, messageOf, RequestTimeoutError } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import { declare, keepDeclared } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { OpenChannel } from '../broker/open-channel';
 import type { Bus } from './bus';
-import { ReplyCode, RequestTimeoutError, TransportError } from '../wire/errors';
+import { ReplyCode, TransportError } from '../wire/errors';
 import { type Correlation, type Envelope, type OutgoingMessage, readEnvelope } from '../wire/envelope';
 import { faultIn } from '../wire/fault';
 import { exclusiveQueue, temporaryExchange } from '../wire/topology';

@@ -1,7 +1,7 @@
 import { type Destination, destination } from '../send/destination';
 import { parseAddress } from '../wire/address';
 import type { OutgoingMessage } from '../wire/envelope';
-import { guidOrUndefined, type JsonObject } from '../wire/fields';
+import { guidOrUndefined, type PlainObject } from '../wire/fields';
 import { MessageTypes } from '../wire/message-type';
 import { type TransportOptions, typeDestination } from './transport-options';
 
@@ -12,7 +12,7 @@ export interface MassTransitPattern {
   readonly baseTypes?: readonly string[];
   /** Such as `queue:orders`. Without one, the message is published by its type. */
   readonly address?: string;
-  readonly headers?: JsonObject;
+  readonly headers?: PlainObject;
   /** A GUID that ties the message to others, such as those of one saga. */
   readonly correlationId?: string;
   /** How long to wait for the response to a request, or for the confirm of an event. */
@@ -27,7 +27,7 @@ export function prepare(
   data: unknown,
   options: TransportOptions,
   whenUnrouted: Destination['whenUnrouted'],
-  inherited?: JsonObject,
+  inherited?: PlainObject,
 ) {
   const long: MassTransitPattern = typeof pattern === 'string' ? { type: pattern } : pattern;
   const { type, baseTypes = [], address, correlationId, timeoutMs = DEFAULT_TIMEOUT_MS } = long;

@@ -9,7 +9,7 @@ import { HAND_BACK_COUNT, REDELIVERY_COUNT } from '../wire/fault';
 import type { AckBatcher } from './ack-batcher';
 import { AttemptJournal } from './attempt-journal';
 import { CrashGuard } from './crash-guard';
-import type { Delivery, Outcome } from './delivery';
+import type { Delivery, DeliveryOutcome } from './delivery';
 import { Dispatcher } from './dispatcher';
 import type { EndpointOptions } from './endpoint-options';
 import type { QueueConsumer } from './queue-consumer';
@@ -25,7 +25,7 @@ export interface Session {
 class Handling implements Delivery {
   /** A message is `withdrawn` when it has gone back to the queue before its handler began. */
   state: 'waiting' | 'begun' | 'withdrawn' = 'waiting';
-  outcome?: Promise<Outcome>;
+  outcome?: Promise<DeliveryOutcome>;
   readonly arrivedAt = performance.now();
   readonly channel: OpenChannel;
   readonly isRepeated: boolean;
@@ -58,7 +58,7 @@ export class Deliveries {
   private readonly guard: CrashGuard;
   private readonly inHand = new InFlight<Handling>();
   /** Runs whose channel was lost. If the message comes back here, it takes over that run's outcome. */
-  private readonly orphans = new Map<string, Promise<Outcome>>();
+  private readonly orphans = new Map<string, Promise<DeliveryOutcome>>();
   private readonly idleWaiters: (() => void)[] = [];
   private session?: Session;
 
@@ -123,7 +123,7 @@ export class Deliveries {
 
     const handling = new Handling(session, message);
     handling.begin();
-    const replace = async (): Promise<Outcome> =>
+    const replace = async (): Promise<DeliveryOutcome> =>
       (await this.republish(handling, copyOf(message))) ? 'handled' : 'handed-back';
     void this.track(handling, orphan ?? replace());
   }
@@ -133,7 +133,7 @@ export class Deliveries {
     this.guard.admit({ message, channel: session.channel, isRepeated: message.fields.redelivered, start });
   }
 
-  private async track(handling: Handling, known?: Promise<Outcome>): Promise<void> {
+  private async track(handling: Handling, known?: Promise<DeliveryOutcome>): Promise<void> {
     this.inHand.add(handling);
     const outcome = await (handling.outcome = known ?? this.dispatcher.dispatch(handling));
     if (!handling.begin()) return;

@@ -20,4 +20,4 @@ export interface Delivery {
  * A message that is `handled` or `set-aside` can be acknowledged. One that is `postponed` must come back after its
  * next redelivery delay, and one that is `handed-back` as soon as possible.
  */
-export type Outcome = 'handled' | 'set-aside' | 'postponed' | 'handed-back';
+export type DeliveryOutcome = 'handled' | 'set-aside' | 'postponed' | 'handed-back';

@@ -1,8 +1,8 @@
-import { codeOf, messageOf, pause } from '@dataflow-host/common';
+import { codeOf, HANDED_BACK, messageOf, pause } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConsumeMessage } from 'amqplib';
 import type { Cancellation } from '../broker/open-channel';
-import { HANDED_BACK, TransportError } from '../wire/errors';
+import { TransportError } from '../wire/errors';
 import { queueDestination } from '../send/destination';
 import { freshCopyOf } from '../wire/copy';
 import { CONTENT_TYPE, readEnvelope } from '../wire/envelope';
@@ -14,10 +14,10 @@ import {
   HAND_BACK_COUNT,
   skippedHeaders,
 } from '../wire/fault';
-import type { JsonObject } from '../wire/fields';
+import type { PlainObject } from '../wire/fields';
 import { faultTypeOf, TypeMap } from '../wire/message-type';
 import { ConsumeContext, type ContextSource } from './consume-context';
-import type { Delivery, Outcome } from './delivery';
+import type { Delivery, DeliveryOutcome } from './delivery';
 import type { EndpointOptions, MessageHandler } from './endpoint-options';
 import { redeliveriesOf } from './redelivery';
 
@@ -37,7 +37,7 @@ export class Dispatcher {
     this.routes = new TypeMap(Object.fromEntries(routes));
   }
 
-  async dispatch(delivery: Delivery): Promise<Outcome> {
+  async dispatch(delivery: Delivery): Promise<DeliveryOutcome> {
     const { message: raw, channel, verdict } = delivery;
     let context: ConsumeContext | undefined;
     let route;
@@ -116,7 +116,11 @@ export class Dispatcher {
     return outcome;
   }
 
-  private skip(raw: ConsumeMessage, types: readonly string[], channel: Cancellation): Promise<Outcome> {
+  private skip(
+    raw: ConsumeMessage,
+    types: readonly string[],
+    channel: Cancellation,
+  ): Promise<DeliveryOutcome> {
     const reason = `Unknown message type ${JSON.stringify(types).slice(0, 500)}`;
     return this.move(raw, '_skipped', skippedHeaders(reason), reason, channel);
   }
@@ -124,10 +128,10 @@ export class Dispatcher {
   private async move(
     raw: ConsumeMessage,
     suffix: string,
-    headers: JsonObject,
+    headers: PlainObject,
     reason: string,
     channel: Cancellation,
-  ): Promise<Outcome> {
+  ): Promise<DeliveryOutcome> {
     const { queue, setAsideAs = queue } = this.options;
     const { publisher } = this.source.bus;
     const to = queueDestination(setAsideAs + suffix);

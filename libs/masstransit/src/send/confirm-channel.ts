@@ -1,15 +1,13 @@
-import { codeOf, InFlight, messageOf } from '@dataflow-host/common';
+import { codeOf, InFlight, messageOf, NOBODY_LISTENING, TooLargeError } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
 import type { ConfirmChannel as RawChannel, Message } from 'amqplib';
 import type { BrokerConnection } from '../broker/broker-connection';
 import { declare } from '../broker/declare';
 import { keepOpen } from '../broker/keep-open';
 import type { Cancellation, OpenChannel } from '../broker/open-channel';
-import { ReplyCode, TooLargeError } from '../wire/errors';
+import { ReplyCode } from '../wire/errors';
 import type { Frame } from '../wire/envelope';
 import type { Destination } from './destination';
-
-const NOBODY_LISTENING = 'nobody was listening';
 
 export interface Send {
   readonly frame: Frame;

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Message } from 'amqplib';
 import { type Frame, readEnvelope } from './envelope';
 import { isFailureHeader } from './fault';
-import type { JsonObject } from './fields';
+import type { PlainObject } from './fields';
 
 /** How often a quorum queue has had the message back. RabbitMQ 4 drops it after 20 times by default. */
 export function deliveryCount({ properties }: Message): number {
@@ -39,18 +39,18 @@ const BROKER_HEADERS = /^(x-delivery-count|x-acquired-count|x-death|x-(first|las
  * A received message, ready to be published again with further headers: without its expiry, its extra routes, or a
  * user id that the broker would check against ours.
  */
-export function copyOf(message: Message, added?: JsonObject): Frame {
+export function copyOf(message: Message, added?: PlainObject): Frame {
   return copy(message, added, (name) => BROKER_HEADERS.test(name));
 }
 
 /** Like `copyOf`, but without what earlier failures wrote on the message. */
-export function freshCopyOf(message: Message, added?: JsonObject): Frame {
+export function freshCopyOf(message: Message, added?: PlainObject): Frame {
   return copy(message, added, (name) => BROKER_HEADERS.test(name) || isFailureHeader(name));
 }
 
 function copy(
   { content, properties }: Message,
-  added: JsonObject | undefined,
+  added: PlainObject | undefined,
   isLeftOut: (name: string) => boolean,
 ): Frame {
   const kept = Object.entries(properties.headers ?? {}).filter(([name]) => !isLeftOut(name));

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '@dataflow-host/common';
 import type { Options } from 'amqplib';
 import { TransportError } from './errors';
-import { fieldReader, isJsonObject, type JsonObject, textOrUndefined } from './fields';
+import { fieldReader, isPlainObject, type PlainObject, textOrUndefined } from './fields';
 import type { MessageTypes } from './message-type';
 import { withQuotedText } from './quote-text';
 
@@ -12,8 +12,8 @@ export const TRACE_HEADER = 'MT-Activity-Id';
 
 export interface Envelope {
   readonly messageType: readonly string[];
-  readonly message: JsonObject;
-  readonly headers: JsonObject;
+  readonly message: PlainObject;
+  readonly headers: PlainObject;
   readonly messageId?: string;
   readonly requestId?: string;
   readonly correlationId?: string;
@@ -29,7 +29,7 @@ export interface OutgoingMessage {
   readonly json: string;
   /** A member to add to `json`, which must have others: the quick way to send a long text. */
   readonly text?: { readonly name: string; readonly value: string | null };
-  readonly headers?: JsonObject;
+  readonly headers?: PlainObject;
 }
 
 /** What ties a message to a conversation. */
@@ -101,16 +101,16 @@ const envelopeFields = fieldReader(
 export function readEnvelope(content: Buffer, contentType?: string): Envelope {
   if (contentType && contentType !== CONTENT_TYPE) checkContentType(contentType);
   const body = parseBody(content);
-  const fields = isJsonObject(body) ? envelopeFields(body) : {};
+  const fields = isPlainObject(body) ? envelopeFields(body) : {};
   const { messageType, message, headers } = fields;
   if (!Array.isArray(messageType) || !messageType.every((urn) => typeof urn === 'string')) {
     throw unreadable('The body is no MassTransit envelope: it has no "messageType" list');
   }
-  if (!isJsonObject(message)) throw unreadable('The envelope has no "message" object');
+  if (!isPlainObject(message)) throw unreadable('The envelope has no "message" object');
   return {
     messageType,
     message,
-    headers: isJsonObject(headers) ? headers : {},
+    headers: isPlainObject(headers) ? headers : {},
     messageId: textOrUndefined(fields.messageId),
     requestId: textOrUndefined(fields.requestId),
     correlationId: textOrUndefined(fields.correlationId),

@@ -12,30 +12,6 @@ export class TransportError extends Error {
   }
 }
 
-export class TooLargeError extends Error {
-  override readonly name = 'TooLargeError';
-  readonly code = 'MESSAGE_TOO_LARGE';
-
-  constructor(
-    readonly bytes: number,
-    readonly limit: number,
-  ) {
-    super(`The message has ${bytes} bytes, over the message size limit of ${limit}`);
-  }
-}
-
-export class RequestTimeoutError extends Error {
-  override readonly name = 'RequestTimeoutError';
-  readonly code = 'REQUEST_TIMEOUT';
-
-  constructor(
-    timeoutMs: number,
-    readonly detail?: string,
-  ) {
-    super(`No reply within ${timeoutMs / 1000} s${detail ? `: ${detail}` : ''}`);
-  }
-}
-
 /** The consumer of a request threw, and answered with a `Fault<T>`. */
 export class RequestFaultError extends Error {
   override readonly name = 'RequestFaultError';
@@ -48,8 +24,5 @@ export class RequestFaultError extends Error {
     super(message);
   }
 }
-
-/** A handler that rejects with this `code` leaves its message in the queue. */
-export const HANDED_BACK = 'HANDED_BACK';
 
 export const ReplyCode = { accessRefused: 403, notFound: 404, locked: 405, preconditionFailed: 406 } as const;

@@ -3,7 +3,7 @@ import { hostname, release, type } from 'node:os';
 import { codeOf, messageOf } from '@dataflow-host/common';
 import { RequestFaultError } from './errors';
 import type { Envelope, OutgoingMessage } from './envelope';
-import { fieldReader, guidOrUndefined, isJsonObject, type JsonObject, textOrUndefined } from './fields';
+import { fieldReader, guidOrUndefined, isPlainObject, type PlainObject, textOrUndefined } from './fields';
 import { FAULT_TYPE, faultTypeOf, MessageTypes, typeName } from './message-type';
 
 /** All of a message's headers must fit in one AMQP frame. */
@@ -14,7 +14,7 @@ export const REDELIVERY_COUNT = 'MT-Redelivery-Count';
 export const HAND_BACK_COUNT = 'Hand-Back-Count';
 
 /** The value of a header that counts, or 0 if it holds anything else. */
-export function countIn(headers: JsonObject | undefined, name: string): number {
+export function countIn(headers: PlainObject | undefined, name: string): number {
   const count = Number(headers?.[name]);
   return Number.isSafeInteger(count) && count > 0 ? count : 0;
 }
@@ -47,7 +47,7 @@ function describe(error: unknown) {
 }
 
 /** The headers of a message in an `_error` queue. */
-export function faultHeaders(error: unknown, inputAddress: string, messageType?: string): JsonObject {
+export function faultHeaders(error: unknown, inputAddress: string, messageType?: string): PlainObject {
   const { exceptionType, message, stackTrace, code } = describe(error);
   return {
     ...hostHeaders,
@@ -63,7 +63,7 @@ export function faultHeaders(error: unknown, inputAddress: string, messageType?:
 }
 
 /** The headers of a message in a `_skipped` queue. */
-export function skippedHeaders(reason: string): JsonObject {
+export function skippedHeaders(reason: string): PlainObject {
   return {
     ...hostHeaders,
     'MT-Reason': 'dead-letter',
@@ -73,7 +73,7 @@ export function skippedHeaders(reason: string): JsonObject {
 }
 
 /** The further headers of a message that failed more than once, as MassTransit writes them. */
-export function attemptHeaders(retries: number, redeliveries: number): JsonObject {
+export function attemptHeaders(retries: number, redeliveries: number): PlainObject {
   return {
     'MT-Fault-RetryCount': retries || undefined,
     'MT-Fault-RedeliveryCount': redeliveries || undefined,
@@ -88,7 +88,7 @@ export function isFailureHeader(name: string): boolean {
 }
 
 /** Why and when a message was set aside, by this transport or by MassTransit. */
-export function readSetAsideHeaders(headers: JsonObject = {}): {
+export function readSetAsideHeaders(headers: PlainObject = {}): {
   reason: string;
   time?: string;
   input?: string;
@@ -108,7 +108,7 @@ export function faultMessage(
   error: unknown,
   faulted: Envelope,
   type: string,
-  original?: JsonObject,
+  original?: PlainObject,
 ): OutgoingMessage {
   const { code, ...exception } = describe(error);
   const fault = {
@@ -131,7 +131,7 @@ export function faultIn({ messageType, message }: Envelope): RequestFaultError |
   if (!messageType.some((urn) => FAULT_URN.test(urn))) return undefined;
   const { exceptions } = faultFields(message);
   const causes = (Array.isArray(exceptions) ? exceptions : [])
-    .filter(isJsonObject)
+    .filter(isPlainObject)
     .flatMap((exception) => textOrUndefined(exceptionFields(exception).message) ?? []);
   return new RequestFaultError(causes.join('; ') || 'The consumer failed and gave no reason', message);
 }

@@ -1,6 +1,6 @@
-export type JsonObject = Record<string, unknown>;
+export type PlainObject = Record<string, unknown>;
 
-export function isJsonObject(value: unknown): value is JsonObject {
+export function isPlainObject(value: unknown): value is PlainObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -11,7 +11,7 @@ export function textOrUndefined(value: unknown): string | undefined {
 /** .NET ignores the case of property names. The returned function gives these fields their usual spelling. */
 export function fieldReader<Name extends string>(
   ...names: Name[]
-): (object: JsonObject) => Partial<Record<Name, unknown>> {
+): (object: PlainObject) => Partial<Record<Name, unknown>> {
   const exact = new Set<string>(names);
   const byLowerCase = new Map(names.map((name) => [name.toLowerCase(), name]));
   return (object) => {

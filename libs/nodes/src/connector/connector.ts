@@ -5,6 +5,7 @@ import {
   type NodeScope,
   type OptionsClass,
   outlastOutage,
+  rethrowWithEffect,
   type Run,
 } from '@dataflow-host/pipeline';
 import { untilAborted } from './until-aborted';
@@ -28,7 +29,8 @@ export interface Connection<Configuration, Client> {
   client(signal: AbortSignal): Promise<Client>;
   /**
    * Does `work`, and does it again from its start after each outage, which shows in the node's health
-   * meanwhile. If the run has to end first, its data stays at the source.
+   * meanwhile. If the run has to end first, its data stays at the source. Put all of a node's writes into one
+   * `work`: `Once@1` takes it that nothing has happened if that has not begun.
    */
   use<T>(run: Run, work: (client: Client) => Promise<T>, onOutage?: () => void): Promise<T>;
 }
@@ -78,17 +80,23 @@ export abstract class Connector<Configuration extends object, Client> {
     return {
       configuration,
       client,
-      use: (run, work, onOutage) =>
-        outlastOutage(
+      use: (run, work, onOutage) => {
+        let hasBegun = false;
+        const begin = (connected: Client) => {
+          hasBegun = true;
+          return work(connected);
+        };
+        return outlastOutage(
           run,
           scope.node,
-          () => attempt(run, work),
+          () => attempt(run, begin),
           (error) => {
             if (!this.isOutage(error)) return false;
             onOutage?.();
             return true;
           },
-        ),
+        ).catch((error: unknown) => rethrowWithEffect(error, hasBegun));
+      },
     };
   }
 

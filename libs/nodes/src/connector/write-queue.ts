@@ -1,4 +1,5 @@
-import { type NodeInfo, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import { HandBackError } from '@dataflow-host/common';
+import { type NodeInfo, rethrowWithEffect, type Run } from '@dataflow-host/pipeline';
 import type { Connection } from './connector';
 import type { PendingRecord, WriteRecords } from './pending-record';
 import { untilAborted } from './until-aborted';
@@ -9,6 +10,8 @@ const RECORDS_PER_WRITE = 1500;
 interface Waiting {
   readonly run: Run;
   readonly records: readonly PendingRecord[];
+  /** A write has begun that may hold its records. */
+  isSent?: boolean;
   begin?: () => void;
   endOutageWait?: () => void;
 }
@@ -34,6 +37,8 @@ export class WriteQueue<Client> {
       if (this.isInOutage) this.shareOutage(true);
       if (queue.length > 1) await this.turnOf(waiting);
       if (records.some(isOpen)) await this.lead(waiting);
+    } catch (error) {
+      rethrowWithEffect(error, waiting.isSent === true);
     } finally {
       waiting.endOutageWait?.();
       queue.splice(queue.indexOf(waiting), 1);
@@ -48,7 +53,7 @@ export class WriteQueue<Client> {
     const turn = new Promise<void>((resolve) => (waiting.begin = resolve));
     return untilAborted(turn, waiting.run.signal).catch(() => {
       const { label, outage = 'earlier records are being written' } = this.node;
-      throw new RunInterruptedError(`${label} is still waiting for its destination: ${outage}`);
+      throw new HandBackError(`${label} is still waiting for its destination: ${outage}`);
     });
   }
 
@@ -60,7 +65,7 @@ export class WriteQueue<Client> {
         return this.gather();
       });
     } catch (error) {
-      if (!hasCompany || error instanceof RunInterruptedError) throw error;
+      if (!hasCompany || error instanceof HandBackError) throw error;
       // The records of another run may have been at fault.
       await this.persist(run, () => records.filter(isOpen));
     }
@@ -78,8 +83,9 @@ export class WriteQueue<Client> {
 
   private gather(): PendingRecord[] {
     const gathered: PendingRecord[] = [];
-    for (const { records } of this.queue) {
-      for (const record of records) if (isOpen(record)) gathered.push(record);
+    for (const waiting of this.queue) {
+      waiting.isSent = true;
+      for (const record of waiting.records) if (isOpen(record)) gathered.push(record);
       if (gathered.length >= RECORDS_PER_WRITE) break;
     }
     return gathered;

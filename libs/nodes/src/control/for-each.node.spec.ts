@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { RunInterruptedError } from '@dataflow-host/pipeline';
 import { nodeTests } from '../../../../test/conformance/node-tests';
+import { HandBackError } from '@dataflow-host/common';
 import { newRun, runPipeline } from '../../../../test/engine/run-pipeline';
 
 const LOOP = 'iterationPath: $.xs, targetPath: $.out';
@@ -66,10 +66,10 @@ describe('ForEach@1', () => {
   });
 
   it('does not take an interruption for a failed round', async () => {
-    const run = newRun({ outside: { call: () => Promise.reject(new RunInterruptedError('stopping')) } });
+    const run = newRun({ outside: { call: () => Promise.reject(new HandBackError('stopping')) } });
     await expect(
       runPipeline(yaml(`${LOOP}, continueOnError: true, errorsPath: $.e, ${CALL}`), '{"xs":[1]}', { run }),
-    ).rejects.toBeInstanceOf(RunInterruptedError);
+    ).rejects.toBeInstanceOf(HandBackError);
   });
 
   it('does not take the end of its time for a failed round', async () => {

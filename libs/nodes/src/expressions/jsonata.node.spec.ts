@@ -134,6 +134,6 @@ describe('Jsonata@1', () => {
     const run = newRun();
     const running = runPipeline(yaml(ENDLESS), '{}', { run });
     setTimeout(() => run.interrupt('The host stops'), 50);
-    await expect(running).rejects.toMatchObject({ code: 'RUN_INTERRUPTED' });
+    await expect(running).rejects.toMatchObject({ code: 'HANDED_BACK' });
   });
 });

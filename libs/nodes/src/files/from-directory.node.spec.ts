@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { HandBackError } from '@dataflow-host/event-hub';
 import { stringifyJson } from '@dataflow-host/pipeline';
+import { HandBackError } from '@dataflow-host/common';
 import { loadPipeline } from '../../../../test/engine/run-pipeline';
 import { numberedCsv, numbersIn, oneTo, readOnce, startTrigger } from '../../../../test/files/file-trigger';
 import { tempFolder, waitFor } from '../../../../test/support';

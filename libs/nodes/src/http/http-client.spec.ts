@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isTransient, parseDocument, RunInterruptedError, stringifyJson } from '@dataflow-host/pipeline';
+import { HandBackError } from '@dataflow-host/common';
+import { isTransient, parseDocument, stringifyJson } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { freePort, waitFor } from '../../../../test/support';
@@ -84,7 +85,7 @@ describe('a server that is down', () => {
     const sent = send('{}', run);
     await waitFor(() => run.waitsFor('outage'));
     run.interrupt('shutdown');
-    await expect(sent).rejects.toBeInstanceOf(RunInterruptedError);
+    await expect(sent).rejects.toBeInstanceOf(HandBackError);
   });
 
   it.each([

@@ -1,5 +1,5 @@
-import { codeOf, messageOf } from '@dataflow-host/common';
-import { type DataContext, DataError, type NodeInfo, RunInterruptedError } from '@dataflow-host/pipeline';
+import { codeOf, HandBackError, messageOf } from '@dataflow-host/common';
+import { type DataContext, DataError, type NodeInfo } from '@dataflow-host/pipeline';
 import { ResultCache } from '../shared/result-cache';
 import type { AccessTokens } from './access-tokens';
 import type { OAuthSettings } from './api.configuration';
@@ -42,7 +42,7 @@ export class HttpClient {
           const message = `${messageOf(error)}, while ${sent.url.origin} had a ${sent.method}. ${IN_DOUBT}`;
           throw new DataError('RUN_TIMEOUT', message, { mayHaveActed: true });
         }
-        if (error instanceof RunInterruptedError && !effects?.forbidsRepeats)
+        if (error instanceof HandBackError && !effects?.forbidsRepeats)
           this.node.logger.warn(
             `${this.node.label} was stopped before ${sent.url.origin} had answered its ${sent.method}. If the run is repeated, the server may act twice; Once@1 prevents that.`,
           );

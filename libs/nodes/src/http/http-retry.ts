@@ -1,11 +1,10 @@
-import { backOffMs, pause } from '@dataflow-host/common';
+import { backOffMs, HandBackError, pause } from '@dataflow-host/common';
 import {
   type DataContext,
   type NodeInfo,
   type NodeScope,
   Option,
   type Run,
-  RunInterruptedError,
   types,
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
@@ -112,9 +111,7 @@ export class Retrier {
     await pause(ms, run.signal).finally(this.retry ? undefined : run.beginWait('outage'));
     if (!run.signal.aborted) return;
     if (this.retry) run.throwIfStopped();
-    throw new RunInterruptedError(
-      `${this.node.label} is still waiting for its destination: ${error.message}`,
-    );
+    throw new HandBackError(`${this.node.label} is still waiting for its destination: ${error.message}`);
   }
 
   private hold(origin: string, error: HttpError): void {

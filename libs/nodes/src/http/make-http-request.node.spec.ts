@@ -144,7 +144,7 @@ describe('MakeHttpRequest@1', () => {
     const sent = request(options, '{}', { run });
     await waitFor(() => requests.length);
     run.interrupt('shutdown');
-    await expect(sent).rejects.toMatchObject({ code: 'RUN_INTERRUPTED' });
+    await expect(sent).rejects.toMatchObject({ code: 'HANDED_BACK' });
   });
 
   it('refuses an answer past the limit', async () => {

@@ -1,4 +1,4 @@
-import { messageOf } from '@dataflow-host/common';
+import { HandBackError, messageOf } from '@dataflow-host/common';
 import {
   EXECUTE_TRIGGER,
   type Source,
@@ -6,7 +6,7 @@ import {
   type Trigger,
   type TriggerHost,
 } from '@dataflow-host/dataflow';
-import { type ExecuteReply, type ExecuteRequest, HandBackError } from '@dataflow-host/event-hub';
+import { type ExecuteReply, type ExecuteRequest } from '@dataflow-host/event-hub';
 import { NodeOptions, PipelineNode } from '@dataflow-host/pipeline';
 
 @PipelineNode({

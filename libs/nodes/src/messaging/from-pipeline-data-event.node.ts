@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '@dataflow-host/common';
+import { codeOf, HandBackError, messageOf } from '@dataflow-host/common';
 import {
   EVENT_TRIGGER,
   type Source,
@@ -10,7 +10,6 @@ import {
   type CommandContext,
   type CommandReply,
   type EventDelivery,
-  HandBackError,
   type IncomingMessage,
 } from '@dataflow-host/event-hub';
 import {

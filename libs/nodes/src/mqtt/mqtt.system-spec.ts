@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { HandBackError } from '@dataflow-host/event-hub';
-import { fromPlain, RunInterruptedError, stringifyJson } from '@dataflow-host/pipeline';
+import { fromPlain, stringifyJson } from '@dataflow-host/pipeline';
 import { checkPipeline, loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
+import { HandBackError } from '@dataflow-host/common';
 import { oneTo, startSource } from '../../../../test/files/file-trigger';
 import {
   type Certificates,
@@ -306,7 +306,7 @@ describe('ToMqtt@1', () => {
       const sent = send({}, run);
       await outage(reason);
       run.interrupt('Enough');
-      await expect(sent).rejects.toThrow(RunInterruptedError);
+      await expect(sent).rejects.toThrow(HandBackError);
     }
   });
 });

@@ -1,3 +1,4 @@
+import { HandBackError } from '@dataflow-host/common';
 import {
   type DataContext,
   DataError,
@@ -7,7 +8,6 @@ import {
   Option,
   Path,
   PipelineNode,
-  RunInterruptedError,
   type Step,
   stringifyJson,
   TargetPath,
@@ -130,7 +130,7 @@ function valueStep(
       node.counts.output++;
     } catch (error) {
       // An interrupted node runs again and is counted then.
-      if (error instanceof RunInterruptedError) node.counts.input--;
+      if (error instanceof HandBackError) node.counts.input--;
       else node.counts.error++;
       throw error;
     } finally {

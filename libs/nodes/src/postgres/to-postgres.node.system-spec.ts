@@ -1,6 +1,7 @@
 import { chownSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fromPlain, RunInterruptedError, RunOrder } from '@dataflow-host/pipeline';
+import { HandBackError } from '@dataflow-host/common';
+import { fromPlain, RunOrder } from '@dataflow-host/pipeline';
 import { Client } from 'pg';
 import { countersIn } from '../../../../test/e2e/turbines';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
@@ -153,7 +154,7 @@ describe('ToPostgres@1', () => {
     const { send } = await load('table: silent', proxy.through(postgres.url));
     await send([{ id: 1 }]);
     proxy.freeze();
-    await expect(send([{ id: 2 }], newRun({ timeoutMs: 200 }))).rejects.toThrow(RunInterruptedError);
+    await expect(send([{ id: 2 }], newRun({ timeoutMs: 200 }))).rejects.toThrow(HandBackError);
   });
 
   it('takes the password apart from the URL, and shows it in no message', async () => {
@@ -475,7 +476,7 @@ describe('the URL', () => {
     const sent = send([{ tls: null }], run);
     expect(await outage()).toMatch(/ECONNREFUSED.*standby/);
     run.interrupt('Enough');
-    await expect(sent).rejects.toThrow(RunInterruptedError);
+    await expect(sent).rejects.toThrow(HandBackError);
   });
 
   it('means by sslmode what psql does', async () => {

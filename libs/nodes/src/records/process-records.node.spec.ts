@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HandBackError } from '@dataflow-host/event-hub';
-import { JsonObject, parseDocument, RunInterruptedError, toPlain } from '@dataflow-host/pipeline';
+import { JsonObject, parseDocument, toPlain } from '@dataflow-host/pipeline';
 import fc from 'fast-check';
+import { HandBackError } from '@dataflow-host/common';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { runRecords } from '../../../../test/engine/run-records';
 
@@ -115,7 +115,7 @@ describe('ProcessRecords@1', () => {
   });
 
   it.each([
-    ['an outage that outlasts the run', new RunInterruptedError('still waiting'), 1, /still waiting/],
+    ['an outage that outlasts the run', new HandBackError('still waiting'), 1, /still waiting/],
     ['a shutdown', new HandBackError('stopping'), undefined, /stopping/],
     ['the deadline', new Error('aborted'), 1, /took longer/],
   ])('blames no record for %s', async (_, error, timeoutMs, message) => {

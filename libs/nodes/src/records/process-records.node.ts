@@ -1,4 +1,3 @@
-import { HandBackError } from '@dataflow-host/event-hub';
 import {
   DataPipelineException,
   doNothing,
@@ -55,7 +54,7 @@ export class ProcessRecordsNode implements Transformation<ProcessRecordsOptions>
     const fail = (batch: RecordBatch, index: number, error: unknown): void => {
       if (error instanceof ListStop) return batch.fail(index, STOPPED);
       // Neither an outage, a shutdown nor the run's deadline is the fault of the record that was in hand.
-      if (!(error instanceof DataPipelineException) || error.cause instanceof HandBackError) throw error;
+      if (!(error instanceof DataPipelineException)) throw error;
       batch.run.throwIfStopped();
       batch.fail(index, { code: error.code, message: error.reason, node: described.get(error.node) });
     };

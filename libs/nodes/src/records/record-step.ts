@@ -1,3 +1,4 @@
+import { HandBackError } from '@dataflow-host/common';
 import {
   DataContext,
   DataError,
@@ -9,7 +10,6 @@ import {
   type NodeInfo,
   Path,
   type Run,
-  RunInterruptedError,
   runRounds,
   type Step,
   TableArray,
@@ -161,7 +161,7 @@ class Batch implements RecordBatch {
 
   /** The node fails, and all its records with it. An interrupted node runs again and is counted then. */
   abandon(error: unknown): never {
-    if (!(error instanceof RunInterruptedError)) {
+    if (!(error instanceof HandBackError)) {
       const count = Math.max(this.array.length, 1);
       this.node.counts.input += count;
       this.node.counts.error += count;

@@ -1,10 +1,9 @@
-import { codeOf, ignore, messageOf } from '@dataflow-host/common';
+import { codeOf, HandBackError, ignore, messageOf } from '@dataflow-host/common';
 import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { finished } from 'node:stream/promises';
-import { HandBackError } from '@dataflow-host/event-hub';
 import { readUpTo } from '../shared/read-up-to';
 import { secretMatcher } from '../shared/secret-matcher';
 import {

@@ -1,9 +1,9 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HandBackError } from '@dataflow-host/event-hub';
-import { fromPlain, RunInterruptedError, RunOrder, toPlain } from '@dataflow-host/pipeline';
+import { fromPlain, RunOrder, toPlain } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
+import { HandBackError } from '@dataflow-host/common';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { createCertificates, freePort, onCleanUp, startProxy, waitFor } from '../../../../test/support';
 import { compressFramed } from './snappy-frames';
@@ -55,7 +55,7 @@ async function loadSender(ports, { members = `rpcId: ${ID}`, options = '' } = {}
     const sent = send([1], run);
     const reason = await waitFor(() => pipeline.nodes[0].outage);
     run.interrupt('stopping');
-    await expect(sent).rejects.toThrow(RunInterruptedError);
+    await expect(sent).rejects.toThrow(HandBackError);
     return reason;
   };
   return { send, outage, node: pipeline.nodes[0] };

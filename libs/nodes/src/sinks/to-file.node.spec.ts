@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fromPlain, RunInterruptedError } from '@dataflow-host/pipeline';
+import { HandBackError } from '@dataflow-host/common';
+import { fromPlain } from '@dataflow-host/pipeline';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
 import { runRecords } from '../../../../test/engine/run-records';
 import { tempFolder, waitFor } from '../../../../test/support';
@@ -56,7 +57,7 @@ describe('ToFile@1', () => {
     const second = pipeline.execute(fromPlain({ records: [2] }), newRun());
     expect(await waitFor(() => node.outage)).toContain('Cannot write');
     stopped.interrupt('stopping');
-    await expect(first).rejects.toThrow(RunInterruptedError);
+    await expect(first).rejects.toThrow(HandBackError);
     rmSync(join(baseDir, 'out'));
     await second;
     expect([written(baseDir), node.outage, node.counts.input]).toEqual(['2\n', undefined, 1]);

@@ -6,6 +6,7 @@ import {
   Option,
   outlastOutage,
   PipelineNode,
+  rethrowWithEffect,
   type Step,
   type Transformation,
   types,
@@ -56,13 +57,17 @@ export class ToFileNode implements Transformation<ToFileOptions> {
       if (run.isDryRun) return run.wouldHave({ file: options.file, records: records.length });
       const path = resolve(scope.resolvePath(configuration ? configuration().directory : '.'), options.file);
       const lines = jsonLines(records);
+      let mayHaveWritten = false;
       const append = (): Promise<void> =>
         this.appenderFor(path)
           .append(lines)
-          .catch((cause) =>
-            Promise.reject(new Error(`Cannot write ${path}: ${messageOf(cause)}`, { cause })),
-          );
-      return outlastOutage(run, scope.node, append, () => true);
+          .catch((cause: NodeJS.ErrnoException) => {
+            mayHaveWritten ||= cause.syscall !== 'mkdir' && (cause.syscall !== 'open' || cause.path !== path);
+            throw new Error(`Cannot write ${path}: ${messageOf(cause)}`, { cause });
+          });
+      return outlastOutage(run, scope.node, append, () => true).catch((error: unknown) =>
+        rethrowWithEffect(error, mayHaveWritten),
+      );
     });
     return inOrder(step, 'batches');
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ignore, pause } from '@dataflow-host/common';
-import { EffectWatcher, type Run, RunInterruptedError } from '@dataflow-host/pipeline';
+import { HandBackError, ignore, pause } from '@dataflow-host/common';
+import { EffectWatcher, type Run } from '@dataflow-host/pipeline';
 import type { KeySpace } from './key-space';
 import { DAY_MS } from './key-spaces';
 import type { Change, Kept } from './key-store';
@@ -111,7 +111,7 @@ export class Claim extends EffectWatcher {
 
   private async resume(): Promise<void> {
     this.state = 'running';
-    if (!(await this.write('running'))) throw new RunInterruptedError('Another run has taken over the key');
+    if (!(await this.write('running'))) throw new HandBackError('Another run has taken over the key');
   }
 
   /** What the key holds once no living run has it. */
@@ -126,7 +126,7 @@ export class Claim extends EffectWatcher {
       if ((state !== 'running' && state !== 'waiting') || silentMs >= SILENCE_MS) return found;
       last = found?.version;
       await pause(pollMs, this.run.signal);
-      if (this.run.signal.aborted) throw new RunInterruptedError('Another run is still at work on the key');
+      if (this.run.signal.aborted) throw new HandBackError('Another run is still at work on the key');
       silentMs += pollMs;
     }
   }

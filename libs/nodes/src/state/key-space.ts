@@ -1,11 +1,5 @@
-import { messageOf } from '@dataflow-host/common';
-import {
-  DataError,
-  type NodeInfo,
-  outlastOutage,
-  type Run,
-  RunInterruptedError,
-} from '@dataflow-host/pipeline';
+import { HandBackError, messageOf } from '@dataflow-host/common';
+import { DataError, type NodeInfo, outlastOutage, type Run } from '@dataflow-host/pipeline';
 import type { Change, Kept, KeyStore } from './key-store';
 import { MemoryStore } from './memory.store';
 
@@ -51,7 +45,7 @@ export class KeySpace {
     try {
       return await outlastOutage(run, this.node, attempt, () => performance.now() < giveUpAt);
     } catch (cause) {
-      if (cause instanceof RunInterruptedError) throw cause;
+      if (cause instanceof HandBackError) throw cause;
       const message = `The store cannot be used: ${messageOf(cause)}`;
       throw new DataError('STORE_UNAVAILABLE', message, { cause, isTransient: true });
     }

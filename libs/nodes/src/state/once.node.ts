@@ -1,5 +1,4 @@
-import { ignore, messageOf } from '@dataflow-host/common';
-import { HandBackError } from '@dataflow-host/event-hub';
+import { HandBackError, ignore, messageOf } from '@dataflow-host/common';
 import {
   type DataContext,
   DataError,
@@ -8,7 +7,6 @@ import {
   type NodeScope,
   Option,
   PipelineNode,
-  RunInterruptedError,
   type Step,
   type Transformation,
   types,
@@ -72,7 +70,7 @@ async function runClaimed(context: DataContext, body: Step, claim: Claim): Promi
     await body(context);
     if (run.isSending) await run.confirmSends();
   } catch (error) {
-    const doubt = isInterruption(error) || error instanceof ListStop ? 'interrupted' : 'unknown';
+    const doubt = error instanceof HandBackError || error instanceof ListStop ? 'interrupted' : 'unknown';
     const outcome = claim.hasActed && claim.forbidsRepeats ? doubt : 'free';
     // If this write fails, the key stays claimed, which counts as unknown.
     await claim.end(outcome).catch(ignore);
@@ -82,11 +80,6 @@ async function runClaimed(context: DataContext, body: Step, claim: Claim): Promi
     context.effects = outer;
   }
   await claim.end('done');
-}
-
-function isInterruption(error: unknown): boolean {
-  const cause = error instanceof DataPipelineException ? error.cause : error;
-  return cause instanceof RunInterruptedError || cause instanceof HandBackError;
 }
 
 function isLostAnswer(error: unknown): error is DataPipelineException {

@@ -1,5 +1,8 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { HandBackError } from '@dataflow-host/common';
 import { DataflowLoader, DEFAULT_SETTINGS, HOST_SETTINGS, LoaderModule } from '@dataflow-host/dataflow';
-import { isTransient, parseDocument, RunInterruptedError, stringifyJson } from '@dataflow-host/pipeline';
+import { isTransient, parseDocument, stringifyJson } from '@dataflow-host/pipeline';
 import { Global, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { newRun } from '../../../../test/engine/run-pipeline';
@@ -27,16 +30,16 @@ beforeAll(async () => {
   loader = (await NestFactory.createApplicationContext(TestModule, { logger: false })).get(DataflowLoader);
 });
 
-function load(nodes, store, settings = {}) {
+function load(nodes, store, settings = {}, configuration = '') {
   const rtId = `${++dataflows}`.padStart(24, 'a');
   const definition = `{ triggers: [{ type: FromPipelineDataEvent@1 }], transformations: [${nodes}] }`;
-  const text = `{ rtId: ${rtId}, ${store}, configurations: { db: { url: '${postgres.url}' } }, pipelines: [{ rtId: ${rtId}, definition: ${definition} }] }`;
+  const text = `{ rtId: ${rtId}, ${store}, configurations: { db: { url: '${postgres.url}' }, ${configuration} }, pipelines: [{ rtId: ${rtId}, definition: ${definition} }] }`;
   return loader.load([], { ...DEFAULT_SETTINGS, texts: [{ file: 'd.yaml', text }], ...settings });
 }
 
 /** Each call of the result starts a replica, and gives the way to send it an input. */
-function replicasOf(nodes, store) {
-  const { dataflows, problems } = load(nodes, store);
+function replicasOf(nodes, store, configuration?) {
+  const { dataflows, problems } = load(nodes, store, {}, configuration);
   problems.throwIfErrors();
   return () => {
     const pipeline = dataflows[0].pipelines[0].compile();
@@ -45,6 +48,15 @@ function replicasOf(nodes, store) {
       pipeline.execute(parseDocument(JSON.stringify(input)), run).then(stringifyJson);
     return Object.assign(send, { nodes: pipeline.allNodes });
   };
+}
+
+async function stopDuringOutage(send, input) {
+  const run = newRun({ outside: { canWait: true } });
+  const stopped = waitFor(() => send.nodes.some(({ outage }) => outage) && run.waitsFor('outage'));
+  const outcome = send(input, {}, run).catch((error) => error);
+  await stopped;
+  run.interrupt('shutdown');
+  expect(await outcome).toBeInstanceOf(HandBackError);
 }
 
 const post = (url) =>
@@ -114,7 +126,7 @@ describe.each([
       const sent = send({ id: 1 }, {}, run);
       await waitFor(() => booked().length);
       run.interrupt('shutdown');
-      await expect(sent).rejects.toBeInstanceOf(RunInterruptedError);
+      await expect(sent).rejects.toBeInstanceOf(HandBackError);
       // Nobody has been told of the doubt yet, so not even a replay decides it.
       const outcome = await send({ id: 1 }, { isReplay: true }).then(
         () => 'RunAgain',
@@ -147,10 +159,33 @@ describe.each([
       const run = newRun({ outside: { canWait: true } });
       const sent = send({ id: 1 }, {}, run);
       await waitFor(() => run.waitsFor('outage') && !run.interrupt('shutdown'));
-      await expect(sent).rejects.toBeInstanceOf(RunInterruptedError);
+      await expect(sent).rejects.toBeInstanceOf(HandBackError);
       const { requests } = await serve(undefined, port);
       await send({ id: 1 });
       expect(requests).toHaveLength(1);
+    });
+
+    it('leaves the key free after a stop while a file cannot be opened', async () => {
+      const folder = join(tempFolder(), 'out');
+      writeFileSync(folder, '');
+      const send = replicasOf(once(`{ type: ToFile@1, path: $, file: '${folder}/a.jsonl' }`), store)();
+      await stopDuringOutage(send, { id: 1 });
+      rmSync(folder);
+      await send({ id: 1 });
+      expect(readFileSync(`${folder}/a.jsonl`, 'utf8')).toBe('{"id":1}\n');
+    });
+
+    it.each([
+      '{ type: ToPostgres@1, configuration: away, table: t, path: $ }',
+      '{ type: QueryPostgres@1, configuration: away, sql: DELETE FROM t, targetPath: $.r }',
+    ])('leaves the key free after a stop while %s cannot connect', async (sink) => {
+      const send = replicasOf(
+        once(sink),
+        store,
+        `away: { url: 'postgres://127.0.0.1:${await freePort()}/x' }`,
+      )();
+      // A key in doubt would fail the second run with ONCE_UNKNOWN.
+      for (let times = 0; times < 2; times++) await stopDuringOutage(send, { id: 1 });
     });
 
     it('forgets a key in time, and leaves the store alone in a dry run', async () => {

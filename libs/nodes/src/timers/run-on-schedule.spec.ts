@@ -1,5 +1,5 @@
+import { HandBackError } from '@dataflow-host/common';
 import { CronExpression } from '@dataflow-host/dataflow';
-import { HandBackError } from '@dataflow-host/event-hub';
 import { TimeZone } from '../values';
 import { runOnSchedule } from './run-on-schedule';
 import { Schedule } from './schedule';

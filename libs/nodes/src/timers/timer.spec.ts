@@ -1,4 +1,4 @@
-import { HandBackError } from '@dataflow-host/event-hub';
+import { HandBackError } from '@dataflow-host/common';
 import { runOnTimer } from './timer';
 
 const everyMillisecond = (mostAtOnce) => ({ first: Date.now(), nextAfter: (time) => time + 1, mostAtOnce });

@@ -1,5 +1,4 @@
-import { backOffMs, messageOf, pause } from '@dataflow-host/common';
-import { HandBackError } from '@dataflow-host/event-hub';
+import { backOffMs, HandBackError, messageOf, pause } from '@dataflow-host/common';
 import { type NodeInfo } from '@dataflow-host/pipeline';
 
 /** Node's timers overflow at 25 days; short naps also follow a clock that was set. */

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
+import { HandBackError } from '@dataflow-host/common';
 import { type CallerAnswer, describeFailure } from '@dataflow-host/dataflow';
-import { HandBackError } from '@dataflow-host/event-hub';
 import { DataPipelineException, stringifyJson } from '@dataflow-host/pipeline';
 import { HttpError } from '../http/http-error';
 import { answerJson, HttpRefusal, SAFETY_HEADERS } from './http-refusal';
@@ -28,7 +28,7 @@ export function refusalFor(error: unknown): HttpRefusal {
   if (failure?.node.type === 'Validate@1' && NOT_VALID.includes(failure.code))
     return new HttpRefusal(400, describeFailure(failure.reason));
   const cause = failure?.cause ?? error;
-  if (cause instanceof HandBackError || failure?.code === 'REPOSITORY_UNAVAILABLE') return comeBack(error, 0);
+  if (error instanceof HandBackError || failure?.code === 'REPOSITORY_UNAVAILABLE') return comeBack(error, 0);
   if (cause instanceof HttpError && cause.kind === 'outage') return comeBack(error, cause.retryAfterMs);
   return new HttpRefusal(500, describeFailure(error));
 }

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
+import { HandBackError } from '@dataflow-host/common';
 import { type CallerAnswer, DEFAULT_SETTINGS } from '@dataflow-host/dataflow';
-import { HandBackError } from '@dataflow-host/event-hub';
 import type { Json, JsonObject } from '@dataflow-host/pipeline';
 import { bodyMembers } from './body-members';
 import { BodyReader } from './body-reader';

@@ -5,7 +5,6 @@ import type { NodeTraits } from '../run/node-traits';
 import type { Step } from '../run/step';
 import type { NodeScope } from './node-scope';
 
-
 export interface NodeDefinition extends NodeTraits {
   /** Markdown for the node reference. The first sentence stands alone in lists. */
   readonly summary: string;

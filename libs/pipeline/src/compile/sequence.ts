@@ -1,5 +1,6 @@
+import { HandBackError } from '@dataflow-host/common';
 import { inTurn, type TableStep } from '../document/table';
-import { DataPipelineException, RunInterruptedError } from '../errors';
+import { DataPipelineException } from '../errors';
 import type { DataContext } from '../run/data-context';
 import { ListStop } from '../run/list-stop';
 import { noRecords, type RecordCounts } from '../run/record-ledger';
@@ -21,7 +22,7 @@ export function sequence(nodes: readonly CompiledNode[]): Step {
 
   const failure = (position: number, error: unknown): Error => {
     // An interrupted node runs again, and is counted then.
-    if (error instanceof RunInterruptedError) return error;
+    if (error instanceof HandBackError) return error;
     counts[position]!.input++;
     counts[position]!.error++;
     const { node } = nodes[position]!;

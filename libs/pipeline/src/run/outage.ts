@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backOffMs, messageOf } from '@dataflow-host/common';
+import { backOffMs, HandBackError, messageOf } from '@dataflow-host/common';
 import type { NodeInfo } from './node-info';
-import { isOutcomeUnknown, RunInterruptedError } from '../errors';
+import { isOutcomeUnknown } from '../errors';
 import type { Run } from './run';
 
 const FIRST_BACKOFF_MS = 100;
@@ -28,7 +28,7 @@ export async function outlastOutage<T>(
       } catch (error) {
         if (isOutcomeUnknown(error)) throw error;
         // An attempt that was cut short says nothing about the destination.
-        if (run.signal.reason instanceof RunInterruptedError) throw run.signal.reason;
+        if (run.signal.reason instanceof HandBackError) throw run.signal.reason;
         if (!run.signal.aborted && !isOutage(error)) {
           node.reportOutage(undefined);
           throw error;
@@ -38,7 +38,7 @@ export async function outlastOutage<T>(
         endWait ??= run.beginWait('outage');
         const waitMs = backOffMs(failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
         await sleep(waitMs, undefined, { signal: run.signal }).catch(() => {
-          throw new RunInterruptedError(`${node.label} is still waiting for its destination: ${reason}`);
+          throw new HandBackError(`${node.label} is still waiting for its destination: ${reason}`);
         });
       }
     }

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { HandBackError } from '@dataflow-host/common';
 import type { NodeInfo } from './node-info';
 import type { Json } from '../document/json';
 import type { JsonObject } from '../document/json-object';
-import { DataError, RunInterruptedError } from '../errors';
+import { DataError } from '../errors';
 import type { EffectWatcher } from './effect-watcher';
 import { RecordLedger } from './record-ledger';
 import type { Intent, RunDebugger } from './run-debugger';
@@ -170,7 +171,7 @@ export class Run {
   }
 
   interrupt(reason: string): void {
-    this.stop(new RunInterruptedError(reason));
+    this.stop(new HandBackError(reason));
   }
 
   /** Ends the run with `reason` at its next wait or loop round. */

@@ -1,12 +1,7 @@
+import { HandBackError } from '@dataflow-host/common';
 import { describeFailure, type RunListener, secrets, type StartedRun } from '@dataflow-host/dataflow';
-import { HandBackError } from '@dataflow-host/event-hub';
 import { ExecutionStatus, FailureKind, TriggerType } from '@dataflow-host/octomesh';
-import {
-  DataPipelineException,
-  isOutcomeUnknown,
-  type Run,
-  RunInterruptedError,
-} from '@dataflow-host/pipeline';
+import { isOutcomeUnknown, type Run } from '@dataflow-host/pipeline';
 import { pipelineId } from '../adapter-settings';
 import { DebugRecorder } from './debug-recorder';
 import type { ReportBudget, ReportKind } from './report-budget';
@@ -50,7 +45,7 @@ export class RunReporter {
       return (failure) => this.reportEnd(started, failure, recorder);
     }
     return (failure) => {
-      if (failure && isInterruption(failure)) return;
+      if (failure instanceof HandBackError) return;
       if (!failure || !this.admits(rtId, 'failed'))
         return void this.leftOut.set(rtId, (this.leftOut.get(rtId) ?? 0) + 1);
       this.reportStart(started);
@@ -117,10 +112,5 @@ function triggerTypeOf({ onStart, hasNoSource }: StartedRun['request']): Trigger
 function statusOf(failure: unknown): ExecutionStatus {
   if (!failure) return ExecutionStatus.Completed;
   // Not `Interrupted`, which tells the controller that the outcome is still to come.
-  return isInterruption(failure) ? ExecutionStatus.Cancelled : ExecutionStatus.Failed;
-}
-
-function isInterruption(failure: unknown): boolean {
-  const cause = failure instanceof DataPipelineException ? failure.cause : failure;
-  return cause instanceof RunInterruptedError || cause instanceof HandBackError;
+  return failure instanceof HandBackError ? ExecutionStatus.Cancelled : ExecutionStatus.Failed;
 }

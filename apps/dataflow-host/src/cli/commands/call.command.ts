@@ -1,3 +1,4 @@
+import { RequestTimeoutError } from '@dataflow-host/common';
 import {
   DataflowHost,
   EVENT_TRIGGER,
@@ -10,7 +11,7 @@ import {
   SecretTracker,
   UsageError,
 } from '@dataflow-host/dataflow';
-import { CommandTimeoutError, EventHub } from '@dataflow-host/event-hub';
+import { EventHub } from '@dataflow-host/event-hub';
 import { parseJson, stringifyJson } from '@dataflow-host/pipeline';
 import type { Command } from 'commander';
 import { withLogging } from '../log-flags';
@@ -60,7 +61,7 @@ async function call(path: string, name: string, flags: CallFlags): Promise<void>
   const deliver = (hub: EventHub): Promise<void> =>
     send(hub, pipeline, value, flags, secretsOfDataflow(dataflow)).catch((error) => {
       secrets.maskError(error);
-      if (!(error instanceof CommandTimeoutError)) throw error;
+      if (!(error instanceof RequestTimeoutError)) throw error;
       throw new Error(
         `Timeout calling pipeline ${pipeline.name} (${pipeline.address.pipelineRtId}). ${error.message}`,
       );

@@ -1,4 +1,4 @@
-import { codeOf, ignore, messageOf, within } from '@dataflow-host/common';
+import { codeOf, HandBackError, ignore, messageOf, within } from '@dataflow-host/common';
 import {
   StoredText,
   BrokerConnection,
@@ -10,7 +10,6 @@ import {
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import type { Coordination, Lease, StateStore } from '../../contract/coordination';
-import { HandBackError } from '../../contract/errors';
 import type { PipelineAddress } from '../../contract/messages';
 import { Leases } from '../../leases/leases';
 import { coordinationName } from '../wire/names';
@@ -18,7 +17,6 @@ import type { RoutesOf } from '../wire/routes';
 import type { Claim } from '../../leases/competing-lease';
 import { LeaseQueue } from './lease-queue';
 import { LeaseTrust } from './lease-trust';
-import { translate } from '../wire/transport-errors';
 
 const STATE_VERSION = 1;
 /** Unless the URL names one. A longer one would not let a standby replace a silent holder within 10 s. */
@@ -59,7 +57,7 @@ export class BrokerCoordination implements Coordination {
     this.texts.set(queue, stored);
     const update = (change: (texts: string[]) => string | undefined) =>
       stored.update(change, this.fences.get(leaseQueue)).catch((error: unknown) => {
-        if (codeOf(error) === 'MESSAGE_TOO_LARGE') translate(error);
+        if (codeOf(error) === 'MESSAGE_TOO_LARGE') throw error;
         throw new HandBackError(`The state in ${queue} cannot be reached: ${messageOf(error)}`, {
           cause: error,
         });

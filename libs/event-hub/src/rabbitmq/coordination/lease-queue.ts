@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { pause } from '@dataflow-host/common';
+import { HandBackError, pause } from '@dataflow-host/common';
 import {
   type BrokerConnection,
   CLASSIC,
@@ -7,7 +7,6 @@ import {
   type OpenChannel,
   outlastDeadNode,
 } from '@dataflow-host/masstransit';
-import { HandBackError } from '../../contract/errors';
 
 export const CONFIRM_EVERY_MS = 500;
 const STANDBY_ASKS_EVERY_MS = 1000;

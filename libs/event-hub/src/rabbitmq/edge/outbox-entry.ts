@@ -1,5 +1,5 @@
+import { TooLargeError } from '@dataflow-host/common';
 import type { PipelineAddress, PipelineMessage } from '../../contract/messages';
-import { MessageTooLargeError } from '../../contract/errors';
 import type { SetAsideStore } from '../../contract/set-aside';
 import type { EventStyle } from '../../contract/transport';
 
@@ -25,7 +25,7 @@ export function writeEntry(entry: OutboxEntry, maxMessageBytes: number): string 
   // A UTF-16 unit takes at most three bytes, so most texts need no count.
   if (text.length * 3 + ENVELOPE_BYTES <= maxMessageBytes) return text;
   const bytes = Buffer.byteLength(text) + ENVELOPE_BYTES;
-  if (bytes > maxMessageBytes) throw new MessageTooLargeError(bytes, maxMessageBytes);
+  if (bytes > maxMessageBytes) throw new TooLargeError(bytes, maxMessageBytes);
   return text;
 }
 

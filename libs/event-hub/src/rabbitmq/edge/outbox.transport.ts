@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { TooLargeError } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
-import { MessageTooLargeError } from '../../contract/errors';
 import type { PipelineAddress, PipelineMessage } from '../../contract/messages';
 import { pipelineKey } from '../../contract/pipeline-key';
 import type { SendOptions, Subscription, Transport } from '../../contract/transport';
@@ -30,7 +30,7 @@ export class OutboxTransport extends RabbitMqTransport {
     super(...transport);
     outbox.start((entry, lane, signal) =>
       this.deliver(entry, lane, signal).catch((error: unknown) => {
-        if (!(error instanceof MessageTooLargeError) || lane === TOO_LARGE) throw error;
+        if (!(error instanceof TooLargeError) || lane === TOO_LARGE) throw error;
         logger.error(`A message stays in the outbox while later ones go on. ${error.message}`);
         // It must not wait for room, which only its own leaving would make.
         return outbox.add(TOO_LARGE, entry, signal, true);

@@ -1,4 +1,9 @@
-import { type Cancellation, identityOf, type Outcome, redeliveriesOf } from '@dataflow-host/masstransit';
+import {
+  type Cancellation,
+  identityOf,
+  type DeliveryOutcome,
+  redeliveriesOf,
+} from '@dataflow-host/masstransit';
 import type { ConsumeMessage } from 'amqplib';
 import type { QueuedEvent, RunOutcome } from '../../ordering/key-queues';
 import type { WaitingQueue, WaitingState } from './waiting-queue';
@@ -9,7 +14,7 @@ export interface EventHome {
   readonly waiting: WaitingQueue;
   /** The identities of the events that were handled last. */
   readonly handled: { has(id: string): boolean; add(id: string): void };
-  dispatch(message: ConsumeMessage, key: string | undefined, isRepeated: boolean): Promise<Outcome>;
+  dispatch(message: ConsumeMessage, key: string | undefined, isRepeated: boolean): Promise<DeliveryOutcome>;
   /** For a message of the partition's own queue. */
   acknowledge(message: ConsumeMessage): void;
   /** Resolves when the acknowledgements so far have left the process. */

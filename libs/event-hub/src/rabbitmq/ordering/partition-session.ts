@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { InFlight, within } from '@dataflow-host/common';
+import { HandBackError, InFlight, within } from '@dataflow-host/common';
 import {
   AckBatcher,
   AttemptJournal,
@@ -8,10 +8,9 @@ import {
   Dispatcher,
   isNearDeliveryLimit,
   type OpenChannel,
-  type Outcome,
+  type DeliveryOutcome,
 } from '@dataflow-host/masstransit';
 import type { ConsumeMessage } from 'amqplib';
-import { HandBackError } from '../../contract/errors';
 import { type KeyQueue, KeyQueues } from '../../ordering/key-queues';
 import type { PartitionNames } from '../wire/names';
 import { BrokerEvent, type EventHome } from './broker-event';
@@ -37,7 +36,7 @@ export class PartitionSession implements EventHome {
   private readonly journal: AttemptJournal;
   private readonly guard: CrashGuard;
   private readonly lost = new AbortController();
-  private readonly runs = new InFlight<Promise<Outcome>>();
+  private readonly runs = new InFlight<Promise<DeliveryOutcome>>();
   /** The deliveries that are not acknowledged yet, oldest first. */
   private readonly unsettled = new InFlight<{ queue: KeyQueue; arrivedAt: number }, ConsumeMessage>();
   /** Only while the waiting queue is being loaded. */
@@ -100,7 +99,7 @@ export class PartitionSession implements EventHome {
     return !this.found;
   }
 
-  dispatch(message: ConsumeMessage, key: string | undefined, isRepeated: boolean): Promise<Outcome> {
+  dispatch(message: ConsumeMessage, key: string | undefined, isRepeated: boolean): Promise<DeliveryOutcome> {
     const { channel, queues } = this;
     const start = async (verdict?: Error) => {
       const begin = () => !queues.isStopped && !channel.aborted;

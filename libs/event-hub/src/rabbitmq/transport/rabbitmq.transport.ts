@@ -1,4 +1,4 @@
-import { ignore, messageOf } from '@dataflow-host/common';
+import { HandBackError, ignore, messageOf } from '@dataflow-host/common';
 import {
   type Bus,
   MassTransitClient,
@@ -8,7 +8,6 @@ import {
 import { Logger } from '@nestjs/common';
 import { setMaxListeners } from 'node:events';
 import type { Coordination } from '../../contract/coordination';
-import { HandBackError } from '../../contract/errors';
 import {
   type CommandHandler,
   type EventHandler,

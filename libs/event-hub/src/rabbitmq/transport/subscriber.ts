@@ -1,4 +1,4 @@
-import { ignore } from '@dataflow-host/common';
+import { ignore, TooLargeError } from '@dataflow-host/common';
 import {
   type Bus,
   type ConsumeContext,
@@ -6,7 +6,6 @@ import {
   inspectQueue,
   type MassTransitServer,
   type ReceiveEndpoint,
-  TooLargeError,
 } from '@dataflow-host/masstransit';
 import type {
   CommandHandler,

@@ -2,8 +2,8 @@ import {
   type ConsumeContext,
   type Envelope,
   fieldReader,
-  isJsonObject,
-  type JsonObject,
+  isPlainObject,
+  type PlainObject,
   MessageTypes,
   type OutgoingMessage,
   textOrUndefined,
@@ -93,7 +93,7 @@ export const writeCommand = writeData.bind(null, commandTypes);
 
 export function readData(context: ConsumeContext, pipeline: PipelineAddress): IncomingMessage {
   const fields = addressedTo(pipeline, context.envelope.message);
-  const sender = isJsonObject(fields.pipelineRtEntityId)
+  const sender = isPlainObject(fields.pipelineRtEntityId)
     ? fieldsOf(fields.pipelineRtEntityId).rtId
     : undefined;
   const hops = Number(context.header(HOPS_HEADER));
@@ -187,19 +187,19 @@ export function writeDocument(kind: ReplayedDocument['kind'], value: string): Ou
   return { types: documentTypes, json: stringify({ kind, value }) };
 }
 
-export function readDocument(message: JsonObject): Omit<ReplayedDocument, 'messageId'> {
+export function readDocument(message: PlainObject): Omit<ReplayedDocument, 'messageId'> {
   const { kind, value } = fieldsOf(message);
   return { kind: kind === 'records' ? kind : 'run', value: jsonText(value, 'value') ?? 'null' };
 }
 
 /** The document that a message of any contract carries, if it has one. */
-export function payloadOf(message: JsonObject): string | undefined {
+export function payloadOf(message: PlainObject): string | undefined {
   const { value, pipelineInput } = fieldsOf(message);
   return value === null || pipelineInput === null ? 'null' : textOrUndefined(value ?? pipelineInput);
 }
 
 /** Refuses a message that names another tenant or DataFlow. */
-export function addressedTo(pipeline: PipelineAddress, message: JsonObject) {
+export function addressedTo(pipeline: PipelineAddress, message: PlainObject) {
   const fields = fieldsOf(message);
   checkId('tenant', fields.tenantId, pipeline.tenantId);
   checkId('DataFlow', fields.dataFlowRtId, pipeline.dataFlowRtId);

@@ -1,17 +1,15 @@
-import { codeOf, messageOf } from '@dataflow-host/common';
-import { RequestTimeoutError, TooLargeError } from '@dataflow-host/masstransit';
-import { CommandTimeoutError, HandBackError, MessageTooLargeError } from '../../contract/errors';
+import { codeOf, HandBackError, messageOf, RequestTimeoutError } from '@dataflow-host/common';
 
-/** Rethrows an error of the transport as the hub's own. */
+/** A send that the bus cannot take now is no fault of its data. */
 export function translate(error: unknown): never {
-  if (error instanceof TooLargeError) throw new MessageTooLargeError(error.bytes, error.limit);
   const code = codeOf(error);
   if (code === 'CLOSED' || code === 'BACKLOG_FULL')
     throw new HandBackError(messageOf(error), { cause: error });
   throw error;
 }
 
+/** @param timeoutMs What the caller has allowed, of which the request may have had only the rest. */
 export function translateForRequest(error: unknown, timeoutMs: number): never {
-  if (error instanceof RequestTimeoutError) throw new CommandTimeoutError(timeoutMs, error.detail);
+  if (error instanceof RequestTimeoutError) throw new RequestTimeoutError(timeoutMs, error.detail);
   translate(error);
 }

@@ -1,6 +1,5 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MessageTooLargeError } from '@dataflow-host/event-hub';
 import {
   numberedCsv,
   numbersIn,
@@ -8,6 +7,7 @@ import {
   readOnce,
   startTrigger,
 } from '../../../../../test/files/file-trigger';
+import { TooLargeError } from '@dataflow-host/common';
 import { skipTime } from '../../../../../test/files/growing-files.shared-spec';
 import { tempFolder, waitFor } from '../../../../../test/support';
 
@@ -54,7 +54,7 @@ describe('what was read is remembered', () => {
 it('is not bound by the size of one message', async () => {
   for (const n of oneTo(100)) writeFileSync(join(directory, `${n}.csv`), `n\n${n}\n`);
   const onSave = (_: string, text: string) => {
-    if (text.length > 4096) throw new MessageTooLargeError(text.length, 4096);
+    if (text.length > 4096) throw new TooLargeError(text.length, 4096);
   };
   expect((await readOnce({ type, directory }, { state, onSave })).records).toHaveLength(101);
   expect(await read()).toEqual([]);

@@ -1,5 +1,5 @@
-import { messageOf } from '@dataflow-host/common';
-import { HandBackError, MessageTooLargeError, type StateStore } from '@dataflow-host/event-hub';
+import { HandBackError, messageOf, TooLargeError } from '@dataflow-host/common';
+import { type StateStore } from '@dataflow-host/event-hub';
 import type { Attempt, FileProgress } from './file-progress';
 
 const FORMAT_VERSION = 2;
@@ -96,7 +96,7 @@ export class StoredPages {
       return true;
     } catch (error) {
       page.isChanged = true;
-      if (!(error instanceof MessageTooLargeError) || files.length < 2) throw error;
+      if (!(error instanceof TooLargeError) || files.length < 2) throw error;
       this.capacity = Math.min(this.capacity, files.length >> 1);
       const other = this.newPage();
       for (const entry of [...page.entries].slice(files.length >> 1)) {

@@ -17,7 +17,7 @@ const SMALLEST_FOLLOWED = 128 * 1024;
  * `waiting`: something is left until the file is finished. `refused` lasts until the file or the options
  * change; `denied` may end unseen.
  */
-export type Outcome = 'done' | 'waiting' | 'refused' | 'denied' | 'changed';
+export type ReadOutcome = 'done' | 'waiting' | 'refused' | 'denied' | 'changed';
 
 /** Takes what is new in one file through the pipeline. */
 export class FileReader {
@@ -43,7 +43,7 @@ export class FileReader {
   }
 
   /** Throws on an outage, which leaves the file unfinished. */
-  async read(): Promise<Outcome> {
+  async read(): Promise<ReadOutcome> {
     try {
       await this.checkName();
       await this.adoptFormerProgress();
@@ -177,7 +177,7 @@ export class FileReader {
       node.logger[hasGrown ? 'debug' : 'log'](`Read ${name} from line ${confirmed + 1} on`);
   }
 
-  private async putAway(): Promise<Outcome> {
+  private async putAway(): Promise<ReadOutcome> {
     const { folder, options, memory } = this.shift;
     const { name } = this.file;
     if (!this.isFinished) return 'waiting';
@@ -192,7 +192,7 @@ export class FileReader {
     return 'done';
   }
 
-  private async refuse(error: DataError): Promise<Outcome> {
+  private async refuse(error: DataError): Promise<ReadOutcome> {
     const { line, problem: reported } = this.progress;
     const problem = `${this.file.name} cannot be read${line ? ` past line ${line}` : ''}. ${error.message}`;
     const { problems, logger } = this.shift.node;

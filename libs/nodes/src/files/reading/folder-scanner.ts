@@ -1,6 +1,6 @@
 import { messageOf } from '@dataflow-host/common';
 import { CrashGuard } from './crash-guard';
-import { FileReader, type Outcome } from './file-reader';
+import { FileReader, type ReadOutcome } from './file-reader';
 import { FolderView } from './folder-view';
 import { saveProgress, type Shift, StateError } from './shift';
 import type { Sighting } from './sighting';
@@ -80,7 +80,7 @@ export class FolderScanner {
     return { dueAt, outage };
   }
 
-  private schedule(sighting: Sighting, outcome: Outcome): void {
+  private schedule(sighting: Sighting, outcome: ReadOutcome): void {
     const { host, options, node } = this.shift;
     const { view, followed } = this;
     const { name } = sighting.file;

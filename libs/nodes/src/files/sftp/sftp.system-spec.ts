@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
-import { RunInterruptedError } from '@dataflow-host/pipeline';
 import { loadPipeline, newRun, runPipeline } from '../../../../../test/engine/run-pipeline';
+import { HandBackError } from '@dataflow-host/common';
 import {
   numberedCsv,
   numbersIn,
@@ -334,7 +334,7 @@ describe('the nodes', () => {
     const [interrupted, waiting] = [pipeline.execute('lost', stopped), pipeline.execute('kept', newRun())];
     await waitFor(() => pipeline.nodes[0]!.outage);
     stopped.interrupt('shutdown');
-    await expect(interrupted).rejects.toBeInstanceOf(RunInterruptedError);
+    await expect(interrupted).rejects.toBeInstanceOf(HandBackError);
     await sftp.proxy.open();
     await waiting;
     expect([readFileSync(local('a.txt'), 'utf8'), pipeline.nodes[0]!.outage]).toEqual(['kept', undefined]);
