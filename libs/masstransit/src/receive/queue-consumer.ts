@@ -13,6 +13,8 @@ const IDLE_MS = 8000;
 
 export interface ConsumerOwner {
   readonly queue: string;
+  /** The queue goes with its last consumer. */
+  readonly temporary?: boolean;
   readonly prefetch: number;
   readonly fastPrefetch?: number;
   /** Awaits a request that hangs while the queue's node is down. */
@@ -120,15 +122,16 @@ export class QueueConsumer {
     const replace = async () => {
       const { raw } = this.channel;
       const previous = this.tag;
-      if (between && previous) await raw.cancel(previous).then(between);
+      // A quorum queue requeues what is on its way to a cancelled consumer, and a second one would overtake that.
+      const overlaps = this.owner.temporary && !between;
+      if (previous && !overlaps) await raw.cancel(previous).then(between);
       await raw.prefetch(size);
       this.size = size;
       this.creditUsed = 0;
       this.lastActive = performance.now();
       this.tag = randomUUID().slice(0, 8);
-      // The new one comes first: an auto-delete queue would go with its last consumer.
       await this.owner.answerTo(raw.consume(this.owner.queue, this.onDelivery, { consumerTag: this.tag }));
-      if (previous && !between) await raw.cancel(previous);
+      if (previous && overlaps) await raw.cancel(previous);
       this.renewal = undefined;
       this.review();
     };

@@ -83,6 +83,7 @@ export class ReceiveEndpoint extends EventEmitter {
       temporary ? outlastDeadNode(this.bus.receiving, queue, request) : request;
     const consumer = new QueueConsumer(channel, {
       queue,
+      temporary,
       prefetch,
       fastPrefetch,
       answerTo,
