@@ -117,3 +117,23 @@ it('hands a command that one replica gives back to another', async () => {
     result: '1',
   });
 });
+
+it.each(QUEUE_TYPES)(
+  'shows all set-aside messages to each of several readers at once, on %s queues',
+  async (defaultQueueType) => {
+    const { url, pipeline } = await stageOnNewVhost({ defaultQueueType });
+    const [first, second] = [await hubs.connect(url), await hubs.connect(url)];
+    for (const n of range(5))
+      await first.setAside.add(pipeline, { kind: 'run', value: `${n}`, reason: 'It failed' });
+
+    const lists = await Promise.all(
+      [first, first, second, second].map((hub) => toArray(hub.setAside.list(pipeline))),
+    );
+    expect(lists.map(({ length }) => length)).toEqual([5, 5, 5, 5]);
+    const [, purged] = await Promise.all([
+      toArray(first.setAside.list(pipeline)),
+      second.setAside.purge(pipeline),
+    ]);
+    expect(purged).toBe(5);
+  },
+);

@@ -5,6 +5,7 @@ import {
   fingerprint,
   freshCopyOf,
   inspectQueue,
+  type OpenChannel,
   type OutgoingMessage,
   queueDestination,
   readEnvelope,
@@ -36,6 +37,7 @@ import {
 } from '../wire/contracts';
 import type { Names } from '../wire/names';
 import { browse, type Browsed } from './queue-browser';
+import { takeReadingTurn } from './reading-turn';
 import type { RoutesOf } from '../wire/routes';
 import { translate } from '../wire/transport-errors';
 
@@ -149,10 +151,12 @@ export class BrokerSetAsideStore implements SetAsideStore {
       if (value) heads.set(reader, { ...value, source, message: describe(value.raw, source, names) });
       else heads.delete(reader);
     };
+    let turn: OpenChannel | undefined;
     try {
       for (const source of deadLetterQueuesOf(names)) {
-        const found = await inspectQueue(this.bus.receiving, source.queue);
-        if (found) await advance(browse(this.bus, source.queue), source);
+        if (!(await inspectQueue(this.bus.receiving, source.queue))) continue;
+        turn ??= await takeReadingTurn(this.bus, `${names.own}::reading`);
+        await advance(browse(this.bus, source.queue), source);
       }
       while (heads.size > 0) {
         const [reader, entry] = [...heads].reduce((a, b) => (byTime(b[1].message, a[1].message) < 0 ? b : a));
@@ -161,6 +165,7 @@ export class BrokerSetAsideStore implements SetAsideStore {
       }
     } finally {
       await Promise.all([...heads.keys()].map((reader) => reader.return(undefined)));
+      await turn?.close();
     }
   }
 }
