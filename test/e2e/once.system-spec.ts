@@ -65,7 +65,10 @@ it('books no order twice when its host is killed, and leaves to a person only th
 
 it('sets aside an unknown outcome whoever else is told, so that a replay can settle it', async () => {
   let isWell = false;
-  const erp = await serve(({ body }) => (isWell ? [201] : body === '"refused"' ? [422] : 'hang up'));
+  const erp = await serve(({ body }) => {
+    if (isWell) return [201];
+    return body === '"refused"' ? [422] : 'hang up';
+  });
   const alerts = await serve();
   const book = { type: 'ToWebhook@1', uri: erp.url, path: '$.id' };
   const once = (node) => ({ type: 'Once@1', keyPath: '$.id', transformations: [node] });
