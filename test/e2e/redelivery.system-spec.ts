@@ -70,10 +70,13 @@ describe.each(['with', 'without'])('%s a broker', (broker) => {
       expect(metrics).toMatch(/^dataflow_redeliveries_total\{.*pipeline="F".* 2$/m);
     });
 
-    if (broker === 'with') {
-      const { pipelines } = JSON.parse((await runCli(['status', file, '--json', ...args.slice(-2)])).stdout);
-      expect(pipelines[1]).toMatchObject({ name: 'B', redelivery: 1, queued: 1 });
-    }
+    if (broker === 'with')
+      await eventually(async () => {
+        const { pipelines } = JSON.parse(
+          (await runCli(['status', file, '--json', ...args.slice(-2)])).stdout,
+        );
+        expect(pipelines[1]).toMatchObject({ name: 'B', redelivery: 1, queued: 1 });
+      });
 
     await first.kill();
     isMended = true;
