@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const common = {
   testEnvironment: '<rootDir>/test/support/jest/environment.ts',
   transform: { '\\.ts$': '@swc/jest' },
@@ -7,6 +9,8 @@ const common = {
 
 export default {
   testTimeout: 60_000,
+  // The system tests mostly wait for servers, so two files at once pay even on two cores.
+  maxWorkers: Math.max(2, availableParallelism() - 1),
   projects: [
     { ...common, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs,test}/**/*.spec.ts'] },
     {
