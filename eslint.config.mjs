@@ -43,6 +43,10 @@ export default defineConfig(
     rules: importRule(libs),
   })),
   { files: ['apps/**'], ignores: tests, rules: importRule(Object.keys(allowedImports)) },
+  // Naming a member is how it is left out of a copy.
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
+  // The Nest CLI loads it as CommonJS.
+  { files: ['webpack.config.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // Characters are compared with an enum there, since only enums are inlined.
   {
     files: ['libs/pipeline/src/document/**', 'libs/nodes/src/files/csv/{quick-form,row-scanner}.ts'],

@@ -97,7 +97,7 @@ async function startStage(style) {
         Object.entries(runs).flatMap(([side, list]) =>
           list().flatMap((run) => (nameOf(run) === name ? side : [])),
         );
-      // A command that the adapter is running as it stops can go back to the queue, and so to the host.
+      // A call that the .NET side has under way as the adapter stops can be delivered again, to the host.
       const duplicates = books().duplicates.map((name) => `${name} ran on ${placesOf(name)}`);
       const handedOver = duplicates.filter((text) => /^command-.* ran on adapter,host$/.test(text));
       expect(duplicates).toEqual(handedOver.slice(0, 2));

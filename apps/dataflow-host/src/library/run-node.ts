@@ -87,5 +87,5 @@ function compile(compiler: PipelineCompiler, node: object, { configurations = {}
     problems,
   });
   problems.throwIfErrors();
-  return pipeline!;
+  return pipeline;
 }

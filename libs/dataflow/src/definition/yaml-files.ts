@@ -113,9 +113,7 @@ export function yamlFilesAt(
     .flatMap((entry) => (entry.isFile() && !isYaml(entry.name) ? [] : entry.name))
     .sort()
     .map((name) => join(folder, name))
-    .flatMap((path) =>
-      isFolder(path) ? yamlFilesAt(path, onUnreadable, visited) : isYaml(path) ? path : [],
-    );
+    .flatMap((path) => (isFolder(path) ? yamlFilesAt(path, onUnreadable, visited) : [path].filter(isYaml)));
 }
 
 export function stampOf(file: string): string {

@@ -131,7 +131,7 @@ export class BrokerSetAsideStore implements SetAsideStore {
       this.bus.checkSize(content);
       const frame = {
         content,
-        properties: { ...properties, headers: { ...properties.headers, [REPLAY_HEADER]: true } },
+        properties: { ...properties, headers: { ...(properties.headers as object), [REPLAY_HEADER]: true } },
       };
       await this.bus.publisher.send(queueDestination(isEvent ? events : replay), frame, channel);
       channel.raw.ack(raw);
