@@ -22,7 +22,12 @@ export class Management {
   async request<T = any>(method: string, path: string, body?: object): Promise<T> {
     const response = await fetch(`${this.url}/api/${path}`, {
       method,
-      headers: { authorization: `Basic ${btoa('guest:guest')}`, 'content-type': 'application/json' },
+      // A connection that is kept open may be closed by the broker just as it is used again.
+      headers: {
+        connection: 'close',
+        authorization: `Basic ${btoa('guest:guest')}`,
+        'content-type': 'application/json',
+      },
       body: body && JSON.stringify(body),
     });
     const text = await response.text();
