@@ -6,7 +6,7 @@ import { EventHub } from '@dataflow-host/event-hub';
 import { NodesModule } from '@dataflow-host/nodes';
 import { NestFactory } from '@nestjs/core';
 import { NodeSampler } from '../../libs/dataflow/src/monitoring/node-sampler';
-import { RunMonitor } from '../../libs/dataflow/src/monitoring/run-monitor';
+import { RunMonitor } from '../../libs/dataflow/src/run/run-monitor';
 import { asReceived, cpuPerCall } from './engine-timing';
 import { ORDER } from './http-order';
 
