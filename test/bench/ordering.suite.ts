@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onEvent, type PipelineSketch, set, writeDataflow } from '../e2e/dataflow-files';
 import { Feeder } from '../faults/feeder';
-import { startReplica } from '../faults/hosts';
+import { startReplica, succeededRuns } from '../faults/hosts';
 import { startLedger } from '../faults/ledger';
-import { type Host, type RabbitMq, startRabbitMq, waitFor } from '../support';
+import { type RabbitMq, startRabbitMq, waitFor } from '../support';
 import { payload } from './broker/cases';
 import type { Row, Suite } from './suite';
 
@@ -15,11 +15,6 @@ const BY_KEY = { orderBy: '$.key' };
 
 const events = (count: number, body = '{}') =>
   Array.from({ length: count }, (_, n) => `{"key":"customer-${n % KEYS}","n":${n},"body":${body}}`);
-
-async function succeededRuns(host: Host): Promise<number> {
-  const metrics = await (await host.fetch('/metrics')).text();
-  return Number(/^dataflow_runs_total\{.*outcome="succeeded".* (\d+)$/m.exec(metrics)?.[1]);
-}
 
 /** One replica works off a backlog of persistent 1 KB events. The first fifth is the warm-up. */
 async function backlogRate(node: RabbitMq, settings: PipelineSketch, count: number): Promise<number> {
@@ -32,7 +27,7 @@ async function backlogRate(node: RabbitMq, settings: PipelineSketch, count: numb
   const reach = (runs: number) =>
     waitFor(
       async () => {
-        const now = await succeededRuns(host);
+        const now = await succeededRuns(host, 'A');
         return now >= runs && { runs: now, at: performance.now() };
       },
       { ...PATIENCE, intervalMs: 100 },

@@ -1,6 +1,6 @@
 import { closeSync, cpSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { example } from '../e2e/turbines';
+import { example, readingCells } from '../e2e/turbines';
 import { tempFolder } from '../support';
 
 /** The turbine job on one kind of file, for the host and for Miller. */
@@ -105,17 +105,7 @@ export function writeJob(job: Job, folder = tempFolder()) {
   const file = openSync(path, 'w');
   let [text, bad] = [header && `${header}\n`, 0];
   for (let row = 0; row < rows; row++) {
-    const wind = ((row * 7919) % 2000) / 100;
-    const time = new Date(Date.UTC(2026, 0, 1, 0, Math.floor(row / 50) * 10))
-      .toISOString()
-      .replace('.000', '');
-    const cells = [
-      `WT-${(row % 50) + 10}`,
-      time,
-      wind.toFixed(2),
-      (wind ** 2.5).toFixed(1),
-      (6 + wind / 2).toFixed(2),
-    ];
+    const cells = readingCells(row);
     if (row % badEvery === 7) {
       const [position, cell] = (
         [

@@ -6,23 +6,26 @@ import { type Postgres, PROJECT_ROOT, type Sftp } from '../support';
 export const example = (name: string) => join(PROJECT_ROOT, 'examples', name);
 export const SAMPLE = join(example('turbines'), 'inbox/turbines-432.csv');
 
+/** The cells of a good row, which differ with its number. */
+export function readingCells(row: number): string[] {
+  const wind = ((row * 7919) % 2000) / 100;
+  const time = new Date(Date.UTC(2026, 0, 1, 0, Math.floor(row / 50) * 10)).toISOString().replace('.000', '');
+  return [
+    `WT-${(row % 50) + 10}`,
+    time,
+    wind.toFixed(2),
+    (wind ** 2.5).toFixed(1),
+    (6 + wind / 2).toFixed(2),
+  ];
+}
+
 /** Writes a file like the sample, with one row of each of its three faults in every 10,000. */
 export function writeReadings(path: string, rows: number): { good: number; bad: number } {
   const file = openSync(path, 'w');
   let text = 'TurbineId,UTCTime,WindSpeed,ActivePower,RotorSpeed\n';
   let bad = 0;
   for (let row = 0; row < rows; row++) {
-    const wind = ((row * 7919) % 2000) / 100;
-    const time = new Date(Date.UTC(2026, 0, 1, 0, Math.floor(row / 50) * 10))
-      .toISOString()
-      .replace('.000', '');
-    const cells = [
-      `WT-${(row % 50) + 10}`,
-      time,
-      wind.toFixed(2),
-      (wind ** 2.5).toFixed(1),
-      (6 + wind / 2).toFixed(2),
-    ];
+    const cells = readingCells(row);
     const fault = [57, 203, 388].indexOf(row % 10_000);
     if (fault >= 0) bad++;
     if (fault === 0) cells[3] = '';
