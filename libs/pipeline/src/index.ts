@@ -4,6 +4,7 @@ export * from './compile/node-scope';
 export * from './compile/node.decorator';
 export * from './compile/pipeline-compiler';
 export * from './document/cells';
+export { codeAt } from './document/code-units';
 export * from './document/describe-json';
 export * from './document/draft';
 export * from './document/json';

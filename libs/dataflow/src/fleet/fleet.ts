@@ -88,7 +88,7 @@ export class Fleet {
       status: (dataflows) => this.report(new Set(dataflows)),
       nodes: about(reportNodes),
       runs: about(reportRuns),
-      errors: about(({ counters }) => counters.history.errors.newestFirst()),
+      errors: about(({ counters }) => counters.history.errors),
       search: ({ dataflows, query }) => {
         const pipelines = host.pipelines.filter(({ dataflow }) => dataflows.includes(dataflowKey(dataflow)));
         return pipelines.length > 0 ? reportSearch(pipelines, host.runIndex, query) : null;

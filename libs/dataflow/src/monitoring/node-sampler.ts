@@ -1,7 +1,7 @@
 import type { NodeInfo, NodeVisit } from '@dataflow-host/pipeline';
 import { LatencyHistogram } from './latency-histogram';
 
-const SHORTEST_REST_MS = 10;
+const SHORTEST_REST_MS = 50;
 /** Some hundred times what it costs to time one node, so runs with long loops are sampled more rarely. */
 const REST_MS_PER_VISIT = 0.05;
 

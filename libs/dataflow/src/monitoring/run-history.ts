@@ -10,6 +10,8 @@ import { type Excerpt, secrets } from './secrets';
 const MOST_ENTRIES = 100;
 const LONGEST_RECORD = 8192;
 const LONGEST_MESSAGE = 2048;
+/** In a flood of errors, most are pushed out by later ones within this time, and need no excerpt. */
+const EXCERPT_AFTER_MS = 100;
 
 export interface PastRun {
   /** Absent until someone asks: making an id for every run would slow the quick ones. */
@@ -62,11 +64,27 @@ class Ring<Entry> {
   }
 }
 
+/** The errors of one run, which still hold on to its document. */
+interface FreshErrors extends Pick<PastError, 'runId' | 'fate'> {
+  readonly rejections: readonly RejectedRecord[];
+  readonly businessKeys: readonly (string | undefined)[];
+  /** How many errors came before them. */
+  readonly first: number;
+  readonly time: number;
+}
+
 /** A pipeline's latest runs and error records, bounded in count and in size. */
 export class RunHistory {
   readonly runs = new Ring<PastRun>();
-  readonly errors = new Ring<PastError>();
+  private readonly pastErrors = new Ring<PastError>();
+  private readonly fresh: FreshErrors[] = [];
   private errorCount = 0;
+
+  /** Newest first. */
+  get errors(): PastError[] {
+    this.takeExcerpts();
+    return this.pastErrors.newestFirst();
+  }
 
   addErrors(
     runId: string,
@@ -74,22 +92,28 @@ export class RunHistory {
     fate: PastError['fate'],
     businessKeys: readonly (string | undefined)[] = [],
   ): void {
-    const time = new Date().toISOString();
-    const kept = rejections.slice(-MOST_ENTRIES);
-    this.errorCount += rejections.length - kept.length;
-    for (const [position, rejection] of kept.entries()) {
-      const { file, line } = rejection;
-      const sequence = ++this.errorCount;
-      this.errors.add({
-        sequence,
-        time,
-        runId,
-        businessKey: businessKeys[rejections.length - kept.length + position],
-        ...excerptOf(rejection),
-        file: secrets.mask(file),
-        line,
-        fate,
-      });
+    const { fresh } = this;
+    if (fresh.length === 0) setTimeout(() => this.takeExcerpts(), EXCERPT_AFTER_MS).unref();
+    fresh.push({ runId, rejections, fate, businessKeys, first: this.errorCount, time: Date.now() });
+    this.errorCount += rejections.length;
+    while (fresh[1] && this.errorCount - fresh[1].first >= MOST_ENTRIES) fresh.shift();
+  }
+
+  private takeExcerpts(): void {
+    for (const { runId, rejections, fate, businessKeys, first, time } of this.fresh.splice(0)) {
+      for (let index = Math.max(0, rejections.length - MOST_ENTRIES); index < rejections.length; index++) {
+        const rejection = rejections[index]!;
+        this.pastErrors.add({
+          sequence: first + index + 1,
+          time: new Date(time).toISOString(),
+          runId,
+          businessKey: businessKeys[index],
+          ...excerptOf(rejection),
+          file: secrets.mask(rejection.file),
+          line: rejection.line,
+          fate,
+        });
+      }
     }
   }
 }

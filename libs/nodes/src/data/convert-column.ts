@@ -5,7 +5,7 @@ const LONGEST_INT = 9;
 const DOT = 46;
 
 /**
- * Converts a column of text to numbers without touching a cell: for a plain decimal, the number is the text.
+ * Converts a column to numbers without touching a cell: for a plain decimal, the number is the text.
  * Any other cell is left to the node. Undefined unless the node reads one field and overwrites one.
  * @param keepsNull Whether null converts to null.
  */
@@ -23,7 +23,7 @@ export function convertColumn(
 
   return (table) => {
     const slot = table.shape.slotOf(key);
-    if (table.types[slot] !== CellType.Text) return undefined;
+    if (slot < 0 || table.types[slot] === CellType.Double) return undefined;
     const { cells } = table;
     const { bytes, bounds } = cells;
     const position = table.positions[slot]!;
@@ -34,16 +34,17 @@ export function convertColumn(
       return !Object.is(value, -0) && (valueType === 'Int64' || end - start <= LONGEST_INT);
     };
     const check = (from: number, to: number, doubt: (row: number) => void): void => {
+      const decimals = cells.decimalsOf(position);
       for (let row = from; row < to; row++) {
         const place = cells.placeOf(row, position);
-        const value = cells.decimalAt(place);
+        const value = decimals[row]!;
         const isSure = Number.isNaN(value)
           ? keepsNull && bounds[place] === NULL_CELL
           : isDouble || isInteger(place, value);
         if (!isSure) doubt(row);
       }
     };
-    const converted = table.with(targetKey, slot, isDouble ? CellType.Double : CellType.Integer);
+    const converted = table.with(targetKey, slot, isDouble ? CellType.Double : CellType.Literal);
     return converted && { table: converted, doubts: [check] };
   };
 }

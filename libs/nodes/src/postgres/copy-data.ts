@@ -1,4 +1,4 @@
-import type { Json } from '@dataflow-host/pipeline';
+import { codeAt, type Json } from '@dataflow-host/pipeline';
 import { inputText } from './value-input';
 
 const [TAB, LINE_FEED, SPACE, BACKSLASH, LAST_ASCII] = [0x09, 0x0a, 0x20, 0x5c, 0x7f];
@@ -26,8 +26,9 @@ export function copyDataOf(rows: readonly (readonly Json[])[]): Buffer {
 
 /** Gives the place after the cell. */
 function writeCell(text: string, data: Buffer, start: number): number {
-  for (let i = 0; i < text.length; i++) {
-    const char = text.charCodeAt(i);
+  const { length } = text;
+  for (let i = 0; i < length; i++) {
+    const char = codeAt(text, i);
     if (char < SPACE || char === BACKSLASH || char > LAST_ASCII)
       return (
         start +
@@ -38,5 +39,5 @@ function writeCell(text: string, data: Buffer, start: number): number {
       );
     data[start + i] = char;
   }
-  return start + text.length;
+  return start + length;
 }

@@ -19,6 +19,8 @@ export interface FieldRule {
   (value: Json, run: Run): string | undefined;
   /** Only whether a plain value passes. Absent for a rule with a pattern, whose time is a run's to watch. */
   readonly accepts?: (value: unknown) => boolean;
+  /** Of numbers it asks at most that they lie between limits. */
+  readonly isRange?: boolean;
 }
 
 const MOST_COMPLAINTS = 10;
@@ -28,6 +30,8 @@ const IMPLIED_TYPES = {
   number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
   string: ['pattern', 'minLength', 'maxLength'],
 };
+
+const RANGE_KEYWORDS = ['type', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 
 const AJV_OPTIONS: Options = {
   allErrors: true,
@@ -73,7 +77,13 @@ export function compileRule(field: string, schema: Json): FieldRule {
     const errors = validate.errors!.slice(0, MOST_COMPLAINTS);
     return errors.map((error) => complaint(field, error, value)).join('; ');
   };
-  return hasPattern ? rule : Object.assign(rule, { accepts: (value: unknown) => validate(value, context) });
+  if (hasPattern) return rule;
+  return Object.assign(rule, { accepts: (value: unknown) => validate(value, context), isRange: isRange(schema) });
+}
+
+function isRange(schema: JsonObject | boolean): boolean {
+  if (typeof schema === 'boolean' || !schema.keys.every((key) => RANGE_KEYWORDS.includes(key))) return false;
+  return ![toPlain(schema.get('type') ?? null)].flat().includes('integer');
 }
 
 function newAjv(options: Options): Ajv {

@@ -3,7 +3,6 @@ import {
   toPlain,
   CellType,
   type Doubt,
-  NULL_CELL,
   type Path,
   type Table,
   type TableStep,
@@ -28,14 +27,13 @@ export function validateColumns(required: readonly Path[], checks: readonly Chec
     const doubts = [
       ...required.map((path) => findBlank(table, slotOf(path))),
       ...checks.flatMap(({ path, rule }) =>
-        slotOf(path) < 0 ? [] : findRefused(table, slotOf(path), rule.accepts!),
+        slotOf(path) < 0 ? [] : findRefused(table, slotOf(path), rule),
       ),
     ];
     return { table, doubts };
   };
 }
 
-/** For a column that nodes have written to. */
 function findInValues(table: Table, slot: number, passes: (value: Json | undefined) => boolean): Doubt {
   return (from, to, doubt) => {
     for (let row = from; row < to; row++) if (!passes(table.valueAt(row, slot))) doubt(row);
@@ -57,16 +55,23 @@ function findBlank(table: Table, slot: number): Doubt {
   };
 }
 
-function findRefused(table: Table, slot: number, accepts: (value: unknown) => boolean): Doubt {
+function findRefused(table: Table, slot: number, rule: FieldRule): Doubt {
   const { cells, positions, types, written } = table;
-  if (written[slot])
-    return findInValues(table, slot, (value) => value === undefined || accepts(toPlain(value)));
-  const [position, isText] = [positions[slot]!, types[slot] === CellType.Text];
+  const accepts = rule.accepts!;
+  const passes = (value: Json | undefined): boolean => value === undefined || accepts(toPlain(value));
+  if (written[slot] || types[slot] === CellType.Text) return findInValues(table, slot, passes);
   return (from, to, doubt) => {
+    const decimals = cells.decimalsOf(positions[slot]!);
+    // A range that holds two numbers holds all between them.
+    let [least, most] = [Infinity, -Infinity];
     for (let row = from; row < to; row++) {
-      const place = cells.placeOf(row, position);
-      const isNumber = !isText && cells.bounds[place] !== NULL_CELL;
-      if (!accepts(isNumber ? cells.decimalAt(place) : cells.textAt(place))) doubt(row);
+      const value = decimals[row]!;
+      if (value >= least && value <= most) continue;
+      if (!(Number.isNaN(value) ? passes(table.valueAt(row, slot)) : accepts(value))) doubt(row);
+      else if (rule.isRange) {
+        if (value < least) least = value;
+        if (value > most) most = value;
+      }
     }
   };
 }

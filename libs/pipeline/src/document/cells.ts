@@ -6,6 +6,8 @@ import { MOST_EXACT_DIGITS } from './json-number';
 export const NULL_CELL = -1;
 /** A longer cell has no place in a table, so that a writer needs to make room only once for each. */
 export const LONGEST_CELL = 1024;
+/** Cells are copied four bytes at a time, which may go past the last one. */
+export const SPARE_BYTES = 3;
 const CELLS_BEFORE_TEXT = 200;
 
 /** Rows of text that is still in the bytes that it was read from. No cell has a character that JSON escapes. */
@@ -15,9 +17,10 @@ export class Cells {
   private text?: string;
   private isAscii?: boolean;
   private cellsDecoded = 0;
+  private readonly decimals: (Float64Array | undefined)[] = [];
 
   /**
-   * @param bytes UTF-8, with three bytes to spare after the last cell.
+   * @param bytes UTF-8, with `SPARE_BYTES` after the last cell.
    * @param bounds The start and the end of each cell, row after row.
    * @param longest No cell has more bytes.
    */
@@ -25,6 +28,7 @@ export class Cells {
     readonly bytes: Buffer,
     readonly bounds: Int32Array,
     readonly width: number,
+    readonly height: number,
     readonly longest: number,
   ) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -51,30 +55,39 @@ export class Cells {
   }
 
   /**
-   * The value of a cell such as `-12.50`, whose digits are those of its double but for zeros at the end. NaN for
-   * all other cells, whether they are numbers or not.
+   * By row, the value of each cell such as `-12.50`, whose digits are those of its double but for zeros at the end.
+   * NaN for all other cells, whether they are numbers or not. Readers and nodes share one pass over the column.
    */
-  decimalAt(place: number): number {
-    const { bytes, bounds } = this;
-    const end = bounds[place + 1]!;
-    let start = bounds[place]!;
-    if (end === start || end - start > MOST_EXACT_DIGITS) return NaN;
-    const isNegative = bytes[start] === Char.Minus;
-    if (isNegative) start++;
-    let digits = 0;
-    let point = end;
-    for (let at = start; at < end; at++) {
-      const digit = bytes[at]! - Char.Zero;
-      if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
-      else if (digit === Char.Dot - Char.Zero && point === end && at < end - 1) point = at;
-      else return NaN;
-    }
-    if (point === start || (bytes[start] === Char.Zero && point > start + 1)) return NaN;
-    const size = point === end ? digits : digits / POWERS_OF_TEN[end - point - 1]!;
-    // A smaller double is written with an exponent.
-    if (size < 1e-4 && size > 0) return NaN;
-    return isNegative ? -size : size;
+  decimalsOf(position: number): Float64Array {
+    return (this.decimals[position] ??= this.readDecimals(position));
   }
+
+  private readDecimals(position: number): Float64Array {
+    const { bytes, bounds, width } = this;
+    const decimals = new Float64Array(this.height);
+    for (let row = 0, place = position * 2; row < decimals.length; row++, place += width * 2)
+      decimals[row] = decimalIn(bytes, bounds[place]!, bounds[place + 1]!);
+    return decimals;
+  }
+}
+
+function decimalIn(bytes: Buffer, start: number, end: number): number {
+  if (end === start || end - start > MOST_EXACT_DIGITS) return NaN;
+  const isNegative = bytes[start] === Char.Minus;
+  if (isNegative) start++;
+  let digits = 0;
+  let point = end;
+  for (let at = start; at < end; at++) {
+    const digit = bytes[at]! - Char.Zero;
+    if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
+    else if (digit === Char.Dot - Char.Zero && point === end && at < end - 1) point = at;
+    else return NaN;
+  }
+  if (point === start || (bytes[start] === Char.Zero && point > start + 1)) return NaN;
+  const size = point === end ? digits : digits / POWERS_OF_TEN[end - point - 1]!;
+  // A smaller double is written with an exponent.
+  if (size < 1e-4 && size > 0) return NaN;
+  return isNegative ? -size : size;
 }
 
 const POWERS_OF_TEN = Float64Array.from({ length: MOST_EXACT_DIGITS }, (_, power) => Number(`1e${power}`));

@@ -25,6 +25,14 @@ export enum Char {
   LastAscii = 127,
 }
 
+/**
+ * For loops over users' text. V8 has more kinds of strings than it remembers at one place in the code, and would
+ * look up `text.charCodeAt` anew for each character.
+ */
+export function codeAt(text: string, at: number): number {
+  return String.prototype.charCodeAt.call(text, at);
+}
+
 /** Text as numbers, which V8 reads and writes much faster than the characters of a string. */
 export class CodeUnits {
   readonly units: Uint16Array;

@@ -1,4 +1,4 @@
-import { Char } from './code-units';
+import { Char, codeAt } from './code-units';
 
 /** Up to 15 digits and their power of ten are exact doubles, so their quotient is rounded correctly. */
 export const MOST_EXACT_DIGITS = 15;
@@ -37,12 +37,12 @@ export class JsonNumber {
     const value = plainDecimal(text);
     if (value === undefined || Math.abs(value) < 1e-4) return undefined;
     const start = value < 0 ? 1 : 0;
-    if (text.charCodeAt(start) === Char.Zero && text.charCodeAt(start + 1) !== Char.Dot) return undefined;
+    if (codeAt(text, start) === Char.Zero && codeAt(text, start + 1) !== Char.Dot) return undefined;
     let point = start;
-    while (point < text.length && text.charCodeAt(point) !== Char.Dot) point++;
+    while (point < text.length && codeAt(text, point) !== Char.Dot) point++;
     if (point >= text.length - 1) return new JsonNumber(point === text.length ? `${text}.0` : `${text}0`);
     let end = text.length;
-    while (end > point + 2 && text.charCodeAt(end - 1) === Char.Zero) end--;
+    while (end > point + 2 && codeAt(text, end - 1) === Char.Zero) end--;
     return new JsonNumber(end === text.length ? text : text.slice(0, end));
   }
 
@@ -57,12 +57,13 @@ export class JsonNumber {
  * text, whether it is a number or not.
  */
 export function plainDecimal(text: string): number | undefined {
-  const start = text.length > 1 && text.charCodeAt(0) === Char.Minus ? 1 : 0;
-  if (text.length === 0 || text.length > MOST_EXACT_DIGITS) return undefined;
+  const { length } = text;
+  const start = length > 1 && codeAt(text, 0) === Char.Minus ? 1 : 0;
+  if (length === 0 || length > MOST_EXACT_DIGITS) return undefined;
   let digits = 0;
   let divisor = 0;
-  for (let at = start; at < text.length; at++) {
-    const char = text.charCodeAt(at);
+  for (let at = start; at < length; at++) {
+    const char = codeAt(text, at);
     if (char >= Char.Zero && char <= Char.Nine) {
       digits = digits * 10 + (char - Char.Zero);
       divisor *= 10;

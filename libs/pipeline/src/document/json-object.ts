@@ -43,10 +43,11 @@ export class JsonObject {
 
   /** For keys written in code. Undefined members are left out. */
   static of(members: Readonly<Record<string, Json | undefined>>): JsonObject {
-    const keys = Object.keys(members).filter((key) => members[key] !== undefined);
+    const [keys, values] = [Object.keys(members), Object.values(members)];
+    if (!values.includes(undefined)) return new JsonObject(Shape.of(keys), values as Json[]);
     return new JsonObject(
-      Shape.of(keys),
-      keys.map((key) => members[key] as Json),
+      Shape.of(keys.filter((_, slot) => values[slot] !== undefined)),
+      values.filter((value) => value !== undefined),
     );
   }
 

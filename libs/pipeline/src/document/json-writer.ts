@@ -1,5 +1,5 @@
 import { NULL_CELL } from './cells';
-import { Char } from './code-units';
+import { Char, codeAt } from './code-units';
 import type { Json } from './json';
 import { IntegerArray, JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
@@ -154,7 +154,7 @@ export abstract class JsonWriter {
     let { at } = this;
     chunk[at++] = Char.Quote;
     for (let i = 0; i < length; i++) {
-      const char = text.charCodeAt(i);
+      const char = codeAt(text, i);
       if (char < Char.Space || char === Char.Quote || char === Char.Backslash) return this.anyString(text);
       if (char <= Char.LastAscii) chunk[at++] = char;
       else if (char >= 0x800) return this.anyString(text);
@@ -181,7 +181,7 @@ export abstract class JsonWriter {
     if (length > LONGEST_LOOPED) return this.anyText(text);
     let { at } = this;
     for (let i = 0; i < length; i++) {
-      const char = text.charCodeAt(i);
+      const char = codeAt(text, i);
       if (char > Char.LastAscii) return this.anyText(text);
       chunk[at++] = char;
     }

@@ -1,5 +1,5 @@
 import { ensureRoom, LARGE_BYTES } from '../heap';
-import { Char } from './code-units';
+import { Char, codeAt } from './code-units';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
@@ -75,7 +75,7 @@ class ScannedText implements TextOrigin {
 
   readValue(): Json {
     const { text, at: start } = this;
-    switch (text.charCodeAt(start)) {
+    switch (codeAt(text, start)) {
       case Char.Quote:
         return this.readString();
       case Char.OpenBrace:
@@ -113,9 +113,10 @@ class ScannedText implements TextOrigin {
   /** Moves past the separator, the key and the colon if they are those in `label`. */
   private passLabel(label: string): boolean {
     const { text, at } = this;
-    for (let i = 2; i < label.length - 1; i++)
-      if (text.charCodeAt(at + i) !== label.charCodeAt(i)) return false;
-    this.at += label.length;
+    const { length } = label;
+    for (let i = 2; i < length - 1; i++)
+      if (codeAt(text, at + i) !== codeAt(label, i)) return false;
+    this.at += length;
     return true;
   }
 
@@ -130,7 +131,7 @@ class ScannedText implements TextOrigin {
     const { text, at: start } = this;
     let hasEscapes = false;
     let at = start + 1;
-    for (let char; (char = text.charCodeAt(at++)) !== Char.Quote;) {
+    for (let char; (char = codeAt(text, at++)) !== Char.Quote;) {
       if (char === Char.Backslash) {
         hasEscapes = true;
         at++;
@@ -143,8 +144,8 @@ class ScannedText implements TextOrigin {
   private passNumber(): void {
     const { text } = this;
     let at = this.at + 1;
-    for (; at < text.length; at++) {
-      const char = text.charCodeAt(at);
+    for (const { length } = text; at < length; at++) {
+      const char = codeAt(text, at);
       if (char === Char.Comma || char === Char.CloseBrace || char === Char.CloseBracket) break;
     }
     this.at = at;

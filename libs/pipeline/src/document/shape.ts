@@ -1,5 +1,6 @@
 const SEARCH_LIMIT = 8;
 const MOST_NEIGHBOURS = 16;
+const LATEST_SHAPES = 251;
 const WRITES_BEFORE_ENCODING = 16;
 const LONGEST_ENCODED_LABEL = 256;
 /** A larger shape is not worth keeping beyond its document. */
@@ -8,8 +9,7 @@ export const LARGEST_CACHED_SHAPE = 256;
 /** The ordered keys of an object. Objects with the same keys share one, and with it the work done on it. */
 export class Shape {
   static readonly empty = new Shape([]);
-  /** By the number of their keys. */
-  private static readonly latest: (Shape | undefined)[] = [];
+  private static readonly latest = new Array<Shape | undefined>(LATEST_SHAPES);
 
   private slots: Map<string, number> | undefined = undefined;
   private cachedLabels: readonly string[] | undefined = undefined;
@@ -21,12 +21,15 @@ export class Shape {
   /** @param keys No key twice. */
   constructor(readonly keys: readonly string[]) {}
 
-  /** Loops build object after object with the same keys, so the latest shape is tried first. */
+  /** Loops build object after object with the same keys, so the latest such shape is tried first. */
   static of(keys: readonly string[]): Shape {
-    const latest = Shape.latest[keys.length];
-    if (latest && keys.every((key, slot) => key === latest.keys[slot])) return latest;
+    let place = 0;
+    for (const key of keys) place = (place * 31 + key.length + 1) % LATEST_SHAPES;
+    const latest = Shape.latest[place];
+    if (latest?.keys.length === keys.length && keys.every((key, slot) => key === latest.keys[slot]))
+      return latest;
     const shape = new Shape(keys);
-    if (keys.length <= LARGEST_CACHED_SHAPE) Shape.latest[keys.length] = shape;
+    if (keys.length <= LARGEST_CACHED_SHAPE) Shape.latest[place] = shape;
     return shape;
   }
 

@@ -30,15 +30,11 @@ export class TableArray extends JsonArray {
 
   /** The same records in drafts, for `draftRowAt`. */
   drafted(): TableArray {
-    const drafts = new Map<Table, Draft>();
-    const ends = new Map(this.parts.flatMap((part) => (part instanceof Rows ? [[part.table, part.to]] : [])));
+    const drafts = new Map([...this.spans()].map(([table, { from, to }]) => [table, new Draft(table, from, to)]));
     return new TableArray(
-      this.parts.map((part) => {
-        if (!(part instanceof Rows)) return part;
-        const { table, from, to } = part;
-        if (!drafts.has(table)) drafts.set(table, new Draft(table, from, ends.get(table)!));
-        return new Rows(drafts.get(table)!, from, to);
-      }),
+      this.parts.map((part) =>
+        part instanceof Rows ? new Rows(drafts.get(part.table)!, part.from, part.to) : part,
+      ),
     );
   }
 
@@ -74,24 +70,39 @@ export class TableArray extends JsonArray {
 
   /** The array after `step`, and the ascending indexes at which it does not hold. Undefined if `step` cannot. */
   through(step: TableStep): { readonly array: TableArray; readonly doubtful: number[] } | undefined {
-    const results = new Map<Table, ReturnType<TableStep>>();
-    const doubtful = new Set<number>();
-    const parts: Part[] = [];
-    for (const [number, part] of this.parts.entries()) {
+    const results = new Map<Table, { table: Table; from: number; isDoubtful: Uint8Array }>();
+    for (const [table, { from, to }] of this.spans()) {
+      const result = step(table);
+      if (!result) return undefined;
+      const isDoubtful = new Uint8Array(to - from);
+      for (const check of result.doubts) check(from, to, (row) => (isDoubtful[row - from] = 1));
+      results.set(table, { table: result.table, from, isDoubtful });
+    }
+    const doubtful: number[] = [];
+    const parts = this.parts.map((part, number) => {
       const start = this.starts[number]!;
       if (!(part instanceof Rows)) {
-        doubtful.add(start);
-        parts.push(part);
-        continue;
+        doubtful.push(start);
+        return part;
       }
-      const result = results.get(part.table) ?? step(part.table);
-      if (!result) return undefined;
-      results.set(part.table, result);
-      const doubt = (row: number): void => void doubtful.add(start + row - part.from);
-      for (const check of result.doubts) check(part.from, part.to, doubt);
-      parts.push(new Rows(result.table, part.from, part.to));
+      const { table, from, isDoubtful } = results.get(part.table)!;
+      for (let row = part.from; row < part.to; row++)
+        if (isDoubtful[row - from]) doubtful.push(start + row - part.from);
+      return table === part.table ? part : new Rows(table, part.from, part.to);
+    });
+    return { array: new TableArray(parts), doubtful };
+  }
+
+  /** Of each table, the rows from the first to the last that the array holds. */
+  private spans(): Map<Table, { from: number; to: number }> {
+    const spans = new Map<Table, { from: number; to: number }>();
+    for (const part of this.parts) {
+      if (!(part instanceof Rows)) continue;
+      const span = spans.get(part.table);
+      if (span) span.to = part.to;
+      else spans.set(part.table, { from: part.from, to: part.to });
     }
-    return { array: new TableArray(parts), doubtful: [...doubtful].sort((a, b) => a - b) };
+    return spans;
   }
 
   private partAt(index: number): number {

@@ -7,10 +7,10 @@ import type { Shape } from './shape';
 /** What the text of a column's cells stands for. Any cell may be null instead. */
 export enum CellType {
   Text,
-  /** The cell is one for `Cells.decimalAt`. */
+  /** The cell has a value in `Cells.decimalsOf`. */
   Double,
-  /** The same without a point. */
-  Integer,
+  /** The cell is JSON as it stands: a number, `true` or `false`. */
+  Literal,
 }
 
 /** The position of a key that no cell stands for. */
@@ -61,7 +61,7 @@ export class Table {
     const text = this.cells.textAt(this.cells.placeOf(row, position));
     const type = this.types[slot];
     if (text === null || type === CellType.Text) return text;
-    if (type === CellType.Integer) return new JsonNumber(text);
+    if (type === CellType.Literal) return text === 'true' || (text !== 'false' && new JsonNumber(text));
     return JsonNumber.doubleOfDecimal(text) ?? JsonNumber.double(Number(text));
   }
 
@@ -97,7 +97,7 @@ export class Rows {
 }
 
 /** Says of which rows a column's work cannot be sure. Those go through the node as records, one by one. */
-export type Doubt = (from: number, to: number, doubt: (row: number) => void) => void;
+export type Doubt = (from: number, to: number, doubt: (row: number) => unknown) => void;
 
 /**
  * What a node does to a record, for all rows of a table at once. It is a shortcut for the usual rows, and never

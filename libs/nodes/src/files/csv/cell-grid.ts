@@ -1,10 +1,8 @@
-import { Cells, LONGEST_CELL, NULL_CELL } from '@dataflow-host/pipeline';
+import { Cells, LONGEST_CELL, NULL_CELL, SPARE_BYTES } from '@dataflow-host/pipeline';
 import type { Row } from './row-splitter';
 import type { Column } from './table';
 
 const NEEDS_ESCAPE = /[^ !#-[\]-\uffff]/;
-/** `Cells` are read four bytes at a time. */
-const SPARE_BYTES = 3;
 const FIRST_ROWS = 64;
 
 /**
@@ -25,6 +23,8 @@ export class CellGrid {
   /** `source` until a cell is changed or added. */
   private bytes: Buffer;
   private used: number;
+  /** Of the grid as it is now. */
+  private unchanged?: Cells;
 
   /** @param source Whole lines in UTF-8. */
   constructor(
@@ -58,6 +58,7 @@ export class CellGrid {
   /** @param place As in `Cells`. */
   set(place: number, text: string | null): void {
     const { bounds } = this;
+    this.unchanged = undefined;
     if (text === null) return void bounds.fill(NULL_CELL, place, place + 2);
     const length = this.own(text.length * 3).write(text, this.used);
     bounds[place] = this.used;
@@ -70,6 +71,7 @@ export class CellGrid {
   /** The bytes, to be changed in place, with so much room after them. */
   own(room = 0): Buffer {
     const { bytes, used } = this;
+    this.unchanged = undefined;
     if (bytes !== this.source && used + room + SPARE_BYTES <= bytes.length) return bytes;
     this.bytes = Buffer.allocUnsafe((bytes === this.source ? used + 4096 : used * 2) + room + SPARE_BYTES);
     bytes.copy(this.bytes, 0, 0, used);
@@ -78,9 +80,12 @@ export class CellGrid {
 
   /** The cells as they are now. It shares `bounds`, so a cell that is changed later cannot be read from it. */
   cells(): Cells {
+    const { bounds, width, lines, longest } = this;
+    if (this.unchanged?.height === lines.length) return this.unchanged;
     const length = this.used + SPARE_BYTES;
     const hasRoom = this.bytes.byteOffset + length <= this.bytes.buffer.byteLength;
     const { buffer, byteOffset } = hasRoom ? this.bytes : this.own();
-    return new Cells(Buffer.from(buffer, byteOffset, length), this.bounds, this.width, this.longest);
+    const bytes = Buffer.from(buffer, byteOffset, length);
+    return (this.unchanged = new Cells(bytes, bounds, width, lines.length, longest));
   }
 }

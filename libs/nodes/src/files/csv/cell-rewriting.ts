@@ -55,22 +55,7 @@ export class CellRewriting {
 
   needsSurveyFor({ table, grid }: Section): boolean {
     if (this.surveys.size > 0) return false;
-    const cells = grid.cells();
-    const { bytes, bounds } = cells;
-    return this.columnsOf(table).some(([name, slot]) => {
-      let hasPoint = this.withPoints.has(name);
-      let mayHaveThousands = false;
-      for (let row = 0; row < grid.lines.length; row++) {
-        const place = cells.placeOf(row, slot);
-        const form = quickFormOf(bytes, bounds[place]!, bounds[place + 1]!);
-        if (form === 'decimal point') hasPoint = true;
-        else if (form === 'point or thousands') mayHaveThousands = true;
-        else if (form === 'decimal comma' || form === 'comma or thousands') return true;
-        else if (form === undefined && LOCAL_NOTATION.test(cells.textAt(place)!)) return true;
-      }
-      if (hasPoint) this.withPoints.add(name);
-      return mayHaveThousands && !hasPoint;
-    });
+    return this.columnsOf(table).some(([name, slot]) => this.needsSurveyOf(grid.cells(), name, slot));
   }
 
   /** Adds to the survey the rows that it has not seen. */
@@ -109,6 +94,25 @@ export class CellRewriting {
       if (rewrite) rewriteColumn(section.grid, cells, slot, rewrite, invalid, this.isNull);
     }
     return invalid;
+  }
+
+  private needsSurveyOf(cells: Cells, name: string, slot: number): boolean {
+    const { bytes, bounds } = cells;
+    let hasPoint = this.withPoints.has(name);
+    let mayHaveThousands = false;
+    // Once the point is known to be the mark, a plain decimal has nothing more to tell.
+    const decimals = hasPoint ? cells.decimalsOf(slot) : undefined;
+    for (let row = 0; row < cells.height; row++) {
+      if (decimals && !Number.isNaN(decimals[row])) continue;
+      const place = cells.placeOf(row, slot);
+      const form = quickFormOf(bytes, bounds[place]!, bounds[place + 1]!);
+      if (form === 'decimal point') hasPoint = true;
+      else if (form === 'point or thousands') mayHaveThousands = true;
+      else if (form === 'decimal comma' || form === 'comma or thousands') return true;
+      else if (form === undefined && LOCAL_NOTATION.test(cells.textAt(place)!)) return true;
+    }
+    if (hasPoint) this.withPoints.add(name);
+    return mayHaveThousands && !hasPoint;
   }
 
   private dateRewrite(column: ColumnSurvey, file: NotationSurvey): Rewrite {

@@ -55,7 +55,7 @@ export class TableReader {
     const source = this.scanner && !this.isHolding ? scannable(block) : undefined;
     this.source = source ?? Buffer.alloc(0);
     // Composed, so that an id with an accent is the same id whichever system saved it.
-    const rest = source ? source.toString('utf8', this.scan(source)) : block.text.normalize();
+    const rest = source ? source.toString('utf8', this.scan(source, block.isAtEnd)) : block.text.normalize();
     const rows = this.splitter.split(rest, block.isLast);
     this.lastRow = block.isAtEnd ? rows.findLast((row) => !isBlank(row)) : undefined;
     this.take(rows);
@@ -74,11 +74,11 @@ export class TableReader {
   }
 
   /** Scans plain rows and splits the others, until a quote stays open. Gives the end of what it took. */
-  private scan(source: Buffer): number {
+  private scan(source: Buffer, isAtEnd: boolean): number {
     const { splitter } = this;
-    // The last row may be a trailer.
-    const lastRowEnd = source.findLastIndex((byte) => !isLineEnd(byte));
-    const limit = source.subarray(0, lastRowEnd + 1).findLastIndex(isLineEnd) + 1;
+    // The last row of a file may be a trailer.
+    const end = isAtEnd ? source.findLastIndex((byte) => !isLineEnd(byte)) + 1 : source.length;
+    const limit = source.subarray(0, end).findLastIndex(isLineEnd) + 1;
     let at = 0;
     while (at < limit && this.scanner && !this.isHolding) {
       this.scanner.line = splitter.line;

@@ -6,10 +6,11 @@ import {
   JsonObject,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
-import { BATCHES_IN_FLIGHT, LARGEST_BATCH_BYTES, RunWindow } from '../../connector';
+import { LARGEST_BATCH_BYTES, RunWindow } from '../../connector';
 import { type Entry, lastLineOf, oneByOne } from '../text/file-record';
 import { Batch } from './batch';
 import type { CrashGuard } from './crash-guard';
+import { ReadAhead } from './read-ahead';
 import type { Shift } from './shift';
 
 export interface Delivery {
@@ -25,6 +26,7 @@ export interface Delivery {
 export class BatchSender {
   private batch = new Batch();
   private isRetry: boolean;
+  private readonly readAhead = new ReadAhead();
   readonly window = new RunWindow();
 
   constructor(
@@ -67,13 +69,15 @@ export class BatchSender {
     const isAlone = this.isRetry || guard.isCareful || guard.suspects(this.delivery.file, firstLine);
     if (isAlone) await this.window.downTo(0);
     await guard.begin(this.delivery.file, firstLine, lastLine);
+    const startedAt = performance.now();
     void this.window.add(this.run(batch), () => {
+      this.readAhead.observe(performance.now() - startedAt);
       this.isRetry = false;
       return this.delivery.onConfirmed(lastLine);
     });
-    // Lets the writes and sends of earlier batches go on, which would otherwise wait until all four are computed.
+    // Lets the writes and sends of earlier batches go on, which would otherwise wait until all are computed.
     await nextTurn();
-    await this.window.downTo(isAlone ? 0 : BATCHES_IN_FLIGHT - 1);
+    await this.window.downTo(isAlone ? 0 : this.readAhead.batches - 1);
   }
 
   reportUnreadable({ code }: DataError, message: string): Promise<void> {
