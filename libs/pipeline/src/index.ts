@@ -13,6 +13,8 @@ export * from './document/json-bounds';
 export * from './document/json-number';
 export { JsonObject } from './document/json-object';
 export { DEFAULT_MAX_DEPTH } from './document/json-scanner';
+export * from './document/json-rows';
+export * from './document/parse-document';
 export * from './document/parse-json';
 export * from './document/plain-json';
 export { interned, Shape } from './document/shape';

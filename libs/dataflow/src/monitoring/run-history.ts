@@ -64,20 +64,14 @@ class Ring<Entry> {
   }
 }
 
-/** The errors of one run, which still hold on to its document. */
-interface FreshErrors extends Pick<PastError, 'runId' | 'fate'> {
-  readonly rejections: readonly RejectedRecord[];
-  readonly businessKeys: readonly (string | undefined)[];
-  /** How many errors came before them. */
-  readonly first: number;
-  readonly time: number;
-}
+/** An error whose record is still whole and unmasked. */
+type FreshError = RejectedRecord & Pick<PastError, 'sequence' | 'time' | 'runId' | 'businessKey' | 'fate'>;
 
 /** A pipeline's latest runs and error records, bounded in count and in size. */
 export class RunHistory {
   readonly runs = new Ring<PastRun>();
   private readonly pastErrors = new Ring<PastError>();
-  private readonly fresh: FreshErrors[] = [];
+  private fresh?: Ring<FreshError>;
   private errorCount = 0;
 
   /** Newest first. */
@@ -92,29 +86,19 @@ export class RunHistory {
     fate: PastError['fate'],
     businessKeys: readonly (string | undefined)[] = [],
   ): void {
-    const { fresh } = this;
-    if (fresh.length === 0) setTimeout(() => this.takeExcerpts(), EXCERPT_AFTER_MS).unref();
-    fresh.push({ runId, rejections, fate, businessKeys, first: this.errorCount, time: Date.now() });
-    this.errorCount += rejections.length;
-    while (fresh[1] && this.errorCount - fresh[1].first >= MOST_ENTRIES) fresh.shift();
+    if (!this.fresh) setTimeout(() => this.takeExcerpts(), EXCERPT_AFTER_MS).unref();
+    const fresh = (this.fresh ??= new Ring());
+    const time = new Date().toISOString();
+    rejections.forEach(({ code, message, node, record, file, line }, index) => {
+      const [sequence, businessKey] = [++this.errorCount, businessKeys[index]];
+      fresh.add({ sequence, time, runId, businessKey, code, message, node, record, file, line, fate });
+    });
   }
 
   private takeExcerpts(): void {
-    for (const { runId, rejections, fate, businessKeys, first, time } of this.fresh.splice(0)) {
-      for (let index = Math.max(0, rejections.length - MOST_ENTRIES); index < rejections.length; index++) {
-        const rejection = rejections[index]!;
-        this.pastErrors.add({
-          sequence: first + index + 1,
-          time: new Date(time).toISOString(),
-          runId,
-          businessKey: businessKeys[index],
-          ...excerptOf(rejection),
-          file: secrets.mask(rejection.file),
-          line: rejection.line,
-          fate,
-        });
-      }
-    }
+    for (const error of this.fresh?.newestFirst().reverse() ?? [])
+      this.pastErrors.add({ ...error, ...excerptOf(error), file: secrets.mask(error.file) });
+    this.fresh = undefined;
   }
 }
 

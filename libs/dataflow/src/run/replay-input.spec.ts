@@ -41,7 +41,7 @@ async function mendAndReplay(nodesWith, check) {
     await eventually(async () => {
       const left = [];
       for await (const { reason } of setAside.list(definition.address)) left.push(reason);
-      check({ written: linesIn(out), left, errors: counters.history.errors.newestFirst() });
+      check({ written: linesIn(out), left, errors: counters.history.errors });
     });
   } finally {
     await app.close();

@@ -11,7 +11,7 @@ import {
   type Path,
   PipelineNode,
   type Step,
-  type TargetPath,
+  TargetPath,
   type Transformation,
   types,
 } from '@dataflow-host/pipeline';
@@ -53,7 +53,7 @@ type Lookup = Map<string, Json[]> | null;
 export class JoinNode implements Transformation<JoinOptions> {
   compile(options: JoinOptions): Step {
     const { path, joinPath, itemPath } = options;
-    if (!joinPath) return needingDocument(eachObject(path, () => needed<Json>(undefined, 'joinPath')));
+    if (!joinPath) return needingDocument(eachObject(path, TargetPath.root, () => needed<null>(undefined, 'joinPath')));
     const lookupIn = compileLookup(joinPath, options.joinKeyPath);
 
     return needingDocument((context) => {
@@ -70,6 +70,8 @@ export class JoinNode implements Transformation<JoinOptions> {
 function compileLookup(joinPath: Path, joinKeyPath: Path | undefined): (context: DataContext) => Lookup {
   // Values never change, so the rounds of a loop that look in the same one share its lookup.
   const lookups = new WeakMap<object, Lookup>();
+  // A lookup in a WeakMap outlives its run until the next full collection, so only one that is wanted twice is kept.
+  const seen = new WeakSet<object>();
   const build = (records: Json[]): Lookup =>
     records.length === 0
       ? null
@@ -78,8 +80,11 @@ function compileLookup(joinPath: Path, joinKeyPath: Path | undefined): (context:
   return (context) => {
     const source = context.stemOf(joinPath);
     if (!isContainer(source)) return build(context.select(joinPath));
-    if (!lookups.has(source)) lookups.set(source, build(context.select(joinPath)));
-    return lookups.get(source)!;
+    if (lookups.has(source)) return lookups.get(source)!;
+    const lookup = build(context.select(joinPath));
+    if (seen.has(source)) lookups.set(source, lookup);
+    else seen.add(source);
+    return lookup;
   };
 }
 

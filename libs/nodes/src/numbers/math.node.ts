@@ -14,6 +14,7 @@ import {
 } from '@dataflow-host/pipeline';
 import {
   codecs,
+  matchWriter,
   needingDocument,
   noteStopWithoutMatch,
   numberIn,
@@ -82,18 +83,17 @@ export class MathNode implements Transformation<MathOptions> {
     const { path, itemPath, itemTargetPath } = options;
     const compute = OPERATIONS[options.operation];
     const operand = compileOperand(options, scope);
+    const write = matchWriter(path, itemTargetPath);
     noteStopWithoutMatch(path, scope);
 
     return needingDocument((context) => {
       let second: number | undefined;
-      context.update(path, (match) => {
+      write(context, (match) => {
         second ??= operand(context);
-        if (!(match instanceof JsonObject)) return match;
+        if (!(match instanceof JsonObject)) return undefined;
         const from = needed(itemPath, 'itemPath');
         const item = numberIn(from.first(match), from);
-        return item === undefined
-          ? match
-          : itemTargetPath.set(match, JsonNumber.shortest(compute(item, second)));
+        return item === undefined ? undefined : JsonNumber.shortest(compute(item, second));
       });
     });
   }

@@ -22,15 +22,16 @@ export class Origin {
   private constructor(
     private readonly json: JsonObject,
     private readonly file: string,
+    private readonly version: string,
     /** Absent if there is not one for each record, as when another node has added or removed some. */
     private readonly lines?: JsonArray,
   ) {}
 
   static read(json: Json | undefined, recordCount: number): Origin | undefined {
     if (!(json instanceof JsonObject)) return undefined;
-    const [file, lines] = [json.get('file'), json.get('lines')];
+    const [file, version, lines] = [json.get('file'), json.get('version'), json.get('lines')];
     if (typeof file !== 'string' || !(lines instanceof JsonArray)) return undefined;
-    return new Origin(json, file, lines.length === recordCount ? lines : undefined);
+    return new Origin(json, file, typeof version === 'string' ? version : '', lines.length === recordCount ? lines : undefined);
   }
 
   /** The `origin` of records that all come from one upload. */
@@ -44,9 +45,16 @@ export class Origin {
   }
 
   sourceOf(index: number): RecordSource | undefined {
-    const [line, version] = [this.lines?.at(index), this.json.get('version')];
-    if (!(line instanceof JsonNumber)) return undefined;
-    return { file: this.file, version: typeof version === 'string' ? version : '', line: line.value };
+    const line = this.lines?.at(index);
+    return line instanceof JsonNumber ? { file: this.file, version: this.version, line: line.value } : undefined;
+  }
+
+  /** The `origin` of the records from `start` up to `end`, if their lines are known. */
+  slice(start: number, end: number): JsonObject | undefined {
+    const { file, version, lines } = this;
+    if (!lines) return undefined;
+    const own = end - start === lines.length ? lines : JsonArray.of(lines.items.slice(start, end));
+    return JsonObject.of({ file, version, lines: own });
   }
 
   /** The `origin` of the records that stay. */

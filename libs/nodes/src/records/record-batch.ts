@@ -8,7 +8,7 @@ import {
   TableArray,
   type TableStep,
 } from '@dataflow-host/pipeline';
-import { type RecordSource } from './origin';
+import type { Origin, RecordSource } from './origin';
 
 /** A context whose document is one record. It has no parent, so a missing field stays missing. */
 export class RecordContext extends DataContext {
@@ -18,7 +18,7 @@ export class RecordContext extends DataContext {
     row?: DraftRow,
   ) {
     super(batch.run, row ?? batch.array.at(index)!);
-    this.isOwnCopy = row !== undefined;
+    this.ownLevels = row ? 1 : 0;
     this.effects = batch.effects;
   }
 
@@ -48,6 +48,7 @@ export interface RecordBatch {
   readonly records: readonly Json[];
   /** The same, of which those that are rows of a table become objects only when they are asked for. */
   readonly array: JsonArray;
+  readonly origin?: Origin;
   /**
    * Applies `step` to the records that are rows of a table. Undefined if it cannot.
    * @param isDraft Nodes will go on to write to those rows.

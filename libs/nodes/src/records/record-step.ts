@@ -52,10 +52,10 @@ export function recordStep(
 class Batch implements RecordBatch {
   readonly run: Run;
   array = JsonArray.empty;
+  origin?: Origin;
   private readonly path: TargetPath;
   private readonly isWithinRecord: boolean;
   private isArray = false;
-  private origin?: Origin;
   /** Of an array of the run's own records. */
   private lineage?: Lineage;
   private replaced?: Json[];

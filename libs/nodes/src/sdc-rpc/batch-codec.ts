@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '@dataflow-host/common';
 import {
+  DataError,
   DEFAULT_MAX_DEPTH,
   ensureRoom,
   fromPlain,
   type Json,
   JsonArray,
   JsonObject,
+  parseDocument,
   type RejectedRecord,
   type TargetPath,
 } from '@dataflow-host/pipeline';
@@ -14,6 +16,7 @@ import { Origin, ORIGIN_KEY, type RecordSource, rejectionPlace } from '../record
 import type { RecordBatch } from '../records/record-batch';
 import { FieldDecoder } from './field-decoding';
 import { encodeField, FieldPath } from './field-encoding';
+import { UnreadableDocumentError } from './protocol';
 import { fromWire, type Header, sourceIn, toWire } from './record-header';
 
 const JSON_MARKER = 0xa1;
@@ -87,6 +90,20 @@ export function decodeBatch(body: Buffer, attributesPath?: TargetPath): Received
     rejected,
     recordCount: records.length + rejected.length,
   };
+}
+
+/** For a body of `DOCUMENT_TYPE`. */
+export function decodeDocument(body: Buffer): ReceivedBatch {
+  try {
+    const document = isUtf8(body) && parseDocument(body.toString(), RECORD_LEVELS + 2);
+    const records = document instanceof JsonObject && document.get('records');
+    if (records instanceof JsonArray)
+      return { document: document as JsonObject, rejected: [], recordCount: records.length };
+  } catch (error) {
+    if (!(error instanceof DataError) || error.code === 'OUT_OF_MEMORY') throw error;
+    throw new UnreadableDocumentError(error.message);
+  }
+  throw new UnreadableDocumentError("The body is no JSON object with an array 'records'");
 }
 
 /**

@@ -11,9 +11,9 @@ import {
 } from '@dataflow-host/pipeline';
 import { Max, Min } from 'class-validator';
 import { checkAtLoad } from '../shared/check-at-load';
-import { decodeBatch } from './batch-codec';
+import { decodeBatch, decodeDocument } from './batch-codec';
 import { readPem, ReceiverConfiguration } from './rpc.configuration';
-import { RpcReceiver } from './rpc-receiver';
+import { type IncomingBatch, RpcReceiver } from './rpc-receiver';
 
 /** With the size limit, this bounds the memory for bodies whatever the pipeline's concurrency. */
 const MOST_BATCHES_IN_HAND = 8;
@@ -60,16 +60,16 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
     });
     const { node } = scope;
 
-    const take = async (host: TriggerHost, body: Buffer, onQueued: () => void): Promise<void> => {
-      const { document, rejected, recordCount } = decodeBatch(body, options.attributesPath);
+    const take = async (host: TriggerHost, { body, isDocument, key }: IncomingBatch, onQueued: () => void): Promise<void> => {
+      const { document, rejected, recordCount } = isDocument ? decodeDocument(body) : decodeBatch(body, options.attributesPath);
       if (recordCount === 0) return;
       // The run below is queued before anything else can be read.
       onQueued();
       await host.run({
         input: document,
         onFailure: 'error-route',
-        // Batches have no id, but one that is sent again has the same bytes.
-        key: createHash('sha256').update(body).digest('hex'),
+        // Data Collector's batches have no id, but one that is sent again has the same bytes.
+        key: key ?? createHash('sha256').update(body).digest('hex'),
         recordCount,
         rejected: rejected.map((rejection) => ({ ...rejection, node })),
         skipNodes: rejected.length === recordCount,
@@ -85,7 +85,9 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
           limitBytes: options.maxBatchMegabytes * 1e6,
           // One more than run at once, so that the next batch is ready when a run ends.
           mostAtOnce: Math.min(host.concurrency + 1, MOST_BATCHES_IN_HAND),
-          take: (body, onQueued) => take(host, body, onQueued),
+          // Only typed fields have a header with attributes.
+          takesDocuments: !options.attributesPath,
+          take: (batch, onQueued) => take(host, batch, onQueued),
           warn: (message) => node.logger.warn(`${node.label}: ${message}`),
         });
         await receiver.listen(port, bind);

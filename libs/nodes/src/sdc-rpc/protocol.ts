@@ -9,6 +9,12 @@ export const FRAGMENTABLE_HEADER = 'X-SDC-JSON1-FRAGMENTABLE';
 export const PING_HEADER = 'X-SDC-PING';
 /** Our own. It asks for "102 Processing" once the batch has its place among the runs. Data Collector ignores it. */
 export const IN_ORDER_HEADER = 'X-Dataflow-In-Order';
+/** Our own. A receiver names there a further content type that it takes. */
+export const ACCEPTS_HEADER = 'X-Dataflow-Accepts';
+/** Our own. It is the same whenever a batch is sent again, in either content type. */
+export const BATCH_KEY_HEADER = 'X-Dataflow-Batch-Key';
+/** A batch as plain JSON, which is a sixth as long as with Data Collector's typed fields. */
+export const DOCUMENT_TYPE = 'application/vnd.dataflow-host.batch.v1+json';
 
 /** Answered with 413, which makes our sender halve the batch. */
 export class BatchTooLargeError extends Error {
@@ -17,4 +23,9 @@ export class BatchTooLargeError extends Error {
   constructor(limitBytes: number) {
     super(`The batch is larger than the limit of ${limitBytes / 1e6} MB (maxBatchMegabytes)`);
   }
+}
+
+/** Answered with 400, which makes our sender use typed fields, where a record that cannot be read fails alone. */
+export class UnreadableDocumentError extends Error {
+  override readonly name = 'UnreadableDocumentError';
 }

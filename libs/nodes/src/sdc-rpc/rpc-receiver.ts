@@ -7,21 +7,33 @@ import { finished } from 'node:stream/promises';
 import { readUpTo } from '../shared/read-up-to';
 import { secretMatcher } from '../shared/secret-matcher';
 import {
+  ACCEPTS_HEADER,
+  BATCH_KEY_HEADER,
   BATCH_PATH,
   BatchTooLargeError,
   COMPRESSION_HEADER,
   CONTENT_TYPE,
+  DOCUMENT_TYPE,
   ID_HEADER,
   IN_ORDER_HEADER,
   PING_HEADER,
   PING_PATH,
   SNAPPY,
+  UnreadableDocumentError,
 } from './protocol';
 import { uncompressFramed } from './snappy-frames';
 
 /** How long a sender may fall silent within its request. */
 const SILENCE_MS = 30_000;
 const WARNING_INTERVAL_MS = 60_000;
+
+export interface IncomingBatch {
+  /** Decompressed. */
+  readonly body: Buffer;
+  readonly isDocument: boolean;
+  /** From a sender of ours. */
+  readonly key?: string;
+}
 
 export interface ReceiverSettings {
   readonly rpcId: string;
@@ -30,8 +42,9 @@ export interface ReceiverSettings {
   readonly limitBytes: number;
   /** Further batches wait unread, which holds their senders back and bounds memory. */
   readonly mostAtOnce: number;
+  readonly takesDocuments: boolean;
   /** Resolves when the batch is committed. It calls `onQueued` once no later batch can overtake it. */
-  readonly take: (body: Buffer, onQueued: () => void) => Promise<void>;
+  readonly take: (batch: IncomingBatch, onQueued: () => void) => Promise<void>;
   readonly warn: (message: string) => void;
 }
 
@@ -78,6 +91,7 @@ export class RpcReceiver {
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [status, text] = this.answerAtOnce(request) ?? (await this.receive(request, response));
+    if (status === 200 && this.settings.takesDocuments) response.setHeader(ACCEPTS_HEADER, DOCUMENT_TYPE);
     if (status === 200) response.setHeader(PING_HEADER, 'ping');
     else if (status !== STOPPING[0])
       this.warn(status, `Refused a request from ${request.socket.remoteAddress}: ${text}`);
@@ -92,7 +106,9 @@ export class RpcReceiver {
     if (path !== BATCH_PATH) return [404, `Batches go to ${BATCH_PATH}`];
     if (method !== 'GET' && method !== 'POST') return [405, 'Batches are sent with POST'];
     if (this.isClosing) return STOPPING;
-    if (method === 'POST' && headers['content-type']?.toLowerCase() !== CONTENT_TYPE) {
+    const type = headers['content-type']?.toLowerCase();
+    const isKnown = type === CONTENT_TYPE || (type === DOCUMENT_TYPE && this.settings.takesDocuments);
+    if (method === 'POST' && !isKnown) {
       return [400, `The content type must be ${CONTENT_TYPE}`];
     }
     const offered = String(headers[ID_HEADER.toLowerCase()] ?? '');
@@ -118,10 +134,13 @@ export class RpcReceiver {
       const body = await readBody(request, limitBytes);
       socket.setTimeout(0);
       const plain = headers[COMPRESSION_HEADER.toLowerCase()] ? uncompressFramed(body, limitBytes) : body;
-      await take(plain, () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing());
+      const isDocument = headers['content-type']?.toLowerCase() === DOCUMENT_TYPE;
+      const key = headers[BATCH_KEY_HEADER.toLowerCase()] as string | undefined;
+      await take({ body: plain, isDocument, key }, () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing());
       return [200];
     } catch (error) {
       if (error instanceof HandBackError) return STOPPING;
+      if (error instanceof UnreadableDocumentError) return [400, error.message];
       const isTooLarge = error instanceof BatchTooLargeError || codeOf(error) === 'OUT_OF_MEMORY';
       return [isTooLarge ? 413 : 500, messageOf(error)];
     } finally {

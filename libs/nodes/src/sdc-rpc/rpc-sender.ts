@@ -3,10 +3,14 @@ import { Agent as SecureAgent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@dataflow-host/common';
 import { DataError } from '@dataflow-host/pipeline';
+import type { OutgoingBatch } from './outgoing-batch';
 import {
+  ACCEPTS_HEADER,
+  BATCH_KEY_HEADER,
   BATCH_PATH,
   COMPRESSION_HEADER,
   CONTENT_TYPE,
+  DOCUMENT_TYPE,
   FRAGMENTABLE_HEADER,
   ID_HEADER,
   IN_ORDER_HEADER,
@@ -32,8 +36,6 @@ export interface SenderSettings {
   readonly receivers: readonly string[];
   readonly rpcId: string;
   readonly tls?: { readonly ca?: Buffer };
-  /** Whether the bodies that it is given are compressed. */
-  readonly compression: boolean;
   readonly pingTimeoutMs: number;
   readonly warn: (message: string) => void;
 }
@@ -48,6 +50,8 @@ export class RefusedAsTooLargeError extends DataError {
 export class RpcSender {
   private readonly agent: Agent;
   private readonly failedAt = new Map<string, number>();
+  /** The receivers whose answer to their last batch said that they take `DOCUMENT_TYPE`. */
+  private readonly takeDocuments = new Set<string>();
   private queue: readonly string[];
 
   constructor(private readonly settings: SenderSettings) {
@@ -56,14 +60,22 @@ export class RpcSender {
     this.agent = settings.tls ? new SecureAgent({ ...options, ...settings.tls }) : new Agent(options);
   }
 
+  get nextContentType(): string {
+    return this.contentTypeFor(this.queue[0]!);
+  }
+
   /**
    * Resolves when one receiver has committed the batch, and rejects when each has failed once.
    * @param onQueued Called before that, if the receiver says that no later batch can overtake this one.
    */
-  async send(body: Buffer, signal: AbortSignal, onQueued?: () => void): Promise<void> {
+  async send(batch: OutgoingBatch, signal: AbortSignal, onQueued?: () => void): Promise<void> {
     const failures: string[] = [];
     for (const receiver of this.inOrder()) {
-      const status = await this.post(receiver, body, signal, onQueued).catch(messageOf);
+      const contentType = this.contentTypeFor(receiver);
+      const post = (type: string) => this.post(receiver, batch, type, signal, onQueued).catch(messageOf);
+      let status = await post(contentType);
+      // Another program may have taken the receiver's place.
+      if (status === 400 && contentType === DOCUMENT_TYPE) status = await post(CONTENT_TYPE);
       if (status === 413) throw new RefusedAsTooLargeError(receiver);
       if (status === 200) {
         this.failedAt.delete(receiver);
@@ -84,6 +96,10 @@ export class RpcSender {
     this.agent.destroy();
   }
 
+  private contentTypeFor(receiver: string): string {
+    return this.takeDocuments.has(receiver) ? DOCUMENT_TYPE : CONTENT_TYPE;
+  }
+
   private inOrder(): string[] {
     const isResting = (receiver: string): number =>
       Number(performance.now() - (this.failedAt.get(receiver) ?? -Infinity) < REST_MS);
@@ -95,16 +111,17 @@ export class RpcSender {
   /** A slow pipeline is no failure, so the batch has no time limit while its receiver shows that it is alive. */
   private async post(
     receiver: string,
-    body: Buffer,
+    batch: OutgoingBatch,
+    contentType: string,
     signal: AbortSignal,
     onQueued?: () => void,
   ): Promise<number> {
-    const { rpcId, compression } = this.settings;
     const headers = {
-      [ID_HEADER]: rpcId,
-      'Content-Type': CONTENT_TYPE,
+      [ID_HEADER]: this.settings.rpcId,
+      'Content-Type': contentType,
+      [BATCH_KEY_HEADER]: batch.key,
       [FRAGMENTABLE_HEADER]: 'true',
-      ...(compression && { [COMPRESSION_HEADER]: SNAPPY }),
+      ...(batch.isCompressed && { [COMPRESSION_HEADER]: SNAPPY }),
       ...(onQueued && { [IN_ORDER_HEADER]: 'true' }),
     };
     signal.throwIfAborted();
@@ -116,7 +133,7 @@ export class RpcSender {
         this.exchange(
           receiver,
           { method: 'POST', path: BATCH_PATH, headers, signal: ended.signal },
-          body,
+          batch.bodyAs(contentType),
           onQueued,
         ),
         this.untilSilent(receiver, ended.signal),
@@ -148,6 +165,8 @@ export class RpcSender {
     const url = `${this.settings.tls ? 'https' : 'http'}://${receiver}`;
     return new Promise((resolve, reject) => {
       const onResponse = (response: IncomingMessage): void => {
+        const takesDocuments = response.headers[ACCEPTS_HEADER.toLowerCase()] === DOCUMENT_TYPE;
+        if (body) this.takeDocuments[takesDocuments ? 'add' : 'delete'](receiver);
         let page = '';
         response
           .on('data', (chunk: Buffer) => (page += page.length < LONGEST_ERROR_PAGE ? chunk.toString() : ''))

@@ -13,11 +13,11 @@ import { inOrder } from '../connector';
 import { type RecordBatch } from '../records/record-batch';
 import { recordStep } from '../records/record-step';
 import { RecordOptions } from '../records/record.options';
-import { encodeBatch } from './batch-codec';
 import { BatchLine, type Place } from './batch-line';
+import { OutgoingBatch } from './outgoing-batch';
+import { CONTENT_TYPE } from './protocol';
 import { readPem, SenderConfiguration } from './rpc.configuration';
 import { RefusedAsTooLargeError, RpcSender } from './rpc-sender';
-import { compressFramed } from './snappy-frames';
 
 const MOST_RECORDS_PER_REQUEST = 5000;
 
@@ -61,18 +61,18 @@ export class ToSdcRpcNode implements Transformation<ToSdcRpcOptions> {
         receivers,
         rpcId,
         tls: tls ? { ca: readPem(scope, caFile) } : undefined,
-        compression: options.compression,
         pingTimeoutMs: options.pingTimeoutSeconds * 1000,
         warn: (message) => node.logger.warn(`${node.label}: ${message}`),
       });
 
     const send = async (batch: RecordBatch, start: number, end: number, place?: Place): Promise<void> => {
       const { run } = batch;
-      const plain = encodeBatch(batch, scope.pipelineName, start, end);
-      const body = options.compression ? compressFramed(plain) : plain;
-      const onQueued = end === batch.records.length ? place?.leave : undefined;
+      const outgoing = new OutgoingBatch(batch, scope.pipelineName, start, end, options.compression);
+      const onQueued = end === batch.array.length ? place?.leave : undefined;
+      // Written before its turn, while the batch ahead of it travels.
+      outgoing.bodyAs(sender?.nextContentType ?? CONTENT_TYPE);
       const attempt = async (): Promise<void> =>
-        (sender ??= open(configuration())).send(body, run.signal, onQueued);
+        (sender ??= open(configuration())).send(outgoing, run.signal, onQueued);
       await place?.turn;
       try {
         await outlastOutage(run, node, attempt, (error) => !(error instanceof DataError));
@@ -87,7 +87,7 @@ export class ToSdcRpcNode implements Transformation<ToSdcRpcOptions> {
 
     const line = new BatchLine();
     const step = recordStep(options, node, async (batch) => {
-      const count = batch.records.length;
+      const count = batch.array.length;
       if (batch.run.isDryRun) return batch.run.wouldHave({ records: count });
       const place = batch.run.turn?.order.isOfBatches ? line.join(batch.run) : undefined;
       try {

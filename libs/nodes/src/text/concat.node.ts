@@ -36,12 +36,12 @@ class ConcatOptions extends PerMatchOptions {
 })
 export class ConcatNode implements Transformation<ConcatOptions> {
   compile({ path, parts, concatSubPath }: ConcatOptions): Step {
-    return eachObject(path, (match, parent) => {
+    return eachObject(path, concatSubPath, (match, parent) => {
       const context = new DataContext(parent.run, match, { parent });
       let text = '';
       for (const { value, valuePath: source } of parts)
         text += value ?? displayText(source && context.read(source));
-      return concatSubPath.set(match, text);
+      return text;
     });
   }
 }

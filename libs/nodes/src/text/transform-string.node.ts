@@ -1,13 +1,13 @@
 import {
   DataError,
   describeJson,
-  type Json,
   JsonNumber,
   needed,
   type NodeScope,
   Option,
   PipelineNode,
   type Run,
+  type Scalar,
   type Step,
   type Transformation,
   types,
@@ -82,7 +82,7 @@ class TransformStringOptions extends PerMatchSourceOptions {
   decimalSeparator?: string;
 }
 
-type Transform = (text: string, run: Run) => Json;
+type Transform = (text: string, run: Run) => Scalar;
 
 @PipelineNode({
   type: 'TransformString@1',
@@ -103,7 +103,7 @@ export class TransformStringNode implements Transformation<TransformStringOption
 function compileTransform(options: TransformStringOptions): Transform {
   const { operation, startIndex } = options;
   if (options.length === undefined && operation.startsWith('SubstringFrom'))
-    return () => needed<Json>(undefined, 'length');
+    return () => needed<Scalar>(undefined, 'length');
   const length = Math.max(options.length ?? Infinity, 0);
 
   switch (operation) {

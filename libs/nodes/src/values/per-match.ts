@@ -8,6 +8,7 @@ import {
   type NodeScope,
   Option,
   Path,
+  type Scalar,
   type Step,
   TargetPath,
   types,
@@ -46,23 +47,57 @@ export class PerMatchSourceOptions extends PerMatchTargetOptions {
   targetPath: TargetPath = TargetPath.root;
 }
 
-/** A step that replaces each object that `path` matches. */
-export function eachObject(path: Path, change: (match: JsonObject, context: DataContext) => Json): Step {
-  return (context) =>
-    context.update(path, (match) => (match instanceof JsonObject ? change(match, context) : match));
+/** Gives what to write within a match, or undefined to leave it alone. */
+type ValueFor = (match: Json, context: DataContext) => Scalar | undefined;
+
+/** Writes a single value to `target` within each match of `path`. */
+export function matchWriter(path: Path, target: TargetPath): (context: DataContext, valueFor: ValueFor) => void {
+  const inEach = (context: DataContext, valueFor: ValueFor): void =>
+    context.update(path, (match) => {
+      const value = valueFor(match, context);
+      return value === undefined ? match : target.set(match, value);
+    });
+  // On a longer way, a plain write would take missing containers from an enclosing loop.
+  if (target.steps.length > 1 || path.steps.some((step) => typeof step !== 'string')) return inEach;
+
+  // For the one match of a record or a round, a plain write saves copying it.
+  const within = new TargetPath(target.text, { steps: [...path.steps, ...target.steps] });
+  return (context, valueFor) => {
+    const match = context.peek(path);
+    if (!(match instanceof JsonObject)) return inEach(context, valueFor);
+    try {
+      const value = valueFor(match, context);
+      if (value !== undefined) context.set(within, value);
+    } catch (error) {
+      // This adds the place of the match to the error.
+      context.update(path, () => {
+        throw error;
+      });
+    }
+  };
+}
+
+/** A step that writes to `target` within each object that `path` matches. */
+export function eachObject(
+  path: Path,
+  target: TargetPath,
+  valueFor: (match: JsonObject, context: DataContext) => Scalar,
+): Step {
+  const write = matchWriter(path, target);
+  const ifObject: ValueFor = (match, context) =>
+    match instanceof JsonObject ? valueFor(match, context) : undefined;
+  return (context) => write(context, ifObject);
 }
 
 /** A step that converts the value at `sourcePath` of each match; missing counts as null. */
 export function eachSource(
   options: PerMatchSourceOptions,
   scope: NodeScope<PerMatchOptions>,
-  convert: (source: Json, context: DataContext) => Json,
+  convert: (source: Json, context: DataContext) => Scalar,
 ): Step {
   const { path, sourcePath, targetPath } = options;
   noteStopWithoutMatch(path, scope);
-  return eachObject(path, (match, context) =>
-    targetPath.set(match, convert(sourcePath.first(match) ?? null, context)),
-  );
+  return eachObject(path, targetPath, (match, context) => convert(sourcePath.first(match) ?? null, context));
 }
 
 /** Only for paths over collections, where to find nothing is an everyday event. */

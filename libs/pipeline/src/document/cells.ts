@@ -7,7 +7,7 @@ export const NULL_CELL = -1;
 /** A longer cell has no place in a table, so that a writer needs to make room only once for each. */
 export const LONGEST_CELL = 1024;
 /** Cells are copied four bytes at a time, which may go past the last one. */
-export const SPARE_BYTES = 3;
+const SPARE_BYTES = 3;
 const CELLS_BEFORE_TEXT = 200;
 
 /** Rows of text that is still in the bytes that it was read from. No cell has a character that JSON escapes. */
@@ -20,7 +20,7 @@ export class Cells {
   private readonly decimals: (Float64Array | undefined)[] = [];
 
   /**
-   * @param bytes UTF-8, with `SPARE_BYTES` after the last cell.
+   * @param bytes UTF-8.
    * @param bounds The start and the end of each cell, row after row.
    * @param longest No cell has more bytes.
    */
@@ -31,7 +31,10 @@ export class Cells {
     readonly height: number,
     readonly longest: number,
   ) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const length = bytes.length + SPARE_BYTES;
+    const hasRoom = bytes.byteOffset + length <= bytes.buffer.byteLength;
+    const { buffer, byteOffset } = hasRoom ? bytes : Buffer.concat([bytes], length);
+    this.view = new DataView(buffer, byteOffset, length);
   }
 
   /** The index in `bounds` of a cell's start. */

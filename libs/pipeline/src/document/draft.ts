@@ -45,6 +45,8 @@ export class Draft extends Table {
 
 /** A row of a draft as a document. It becomes an ordinary object if a node asks for all its members. */
 export class DraftRow extends JsonObject {
+  private isRead = false;
+
   constructor(
     private readonly draft: Draft,
     private readonly row: number,
@@ -58,10 +60,11 @@ export class DraftRow extends JsonObject {
   }
 
   override amend(key: string, value: Json): JsonObject {
-    return this.draft.write(this.row, key, value) ? this : this.with(key, value);
+    return !this.isRead && this.draft.write(this.row, key, value) ? this : this.with(key, value);
   }
 
   protected override readMembers(): JsonObject {
+    this.isRead = true;
     return this.draft.recordAt(this.row);
   }
 }

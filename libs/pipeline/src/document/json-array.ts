@@ -29,7 +29,7 @@ export class JsonArray {
   }
 
   get length(): number {
-    return this.items.length;
+    return this.origin ? this.origin.lengthOf(this.entry) : this.items.length;
   }
 
   get compactText(): string | undefined {

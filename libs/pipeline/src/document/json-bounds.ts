@@ -1,5 +1,5 @@
 import type { Json } from './json';
-import { IntegerArray, JsonArray } from './json-array';
+import { IntegerArray, type JsonArray } from './json-array';
 import { JsonNumber } from './json-number';
 import { JsonObject } from './json-object';
 import { Rows } from './table';
@@ -17,7 +17,11 @@ const MOST_SHORT_BYTES = 24;
 export function mostBytes(value: Json, limit: number, levels: number): number {
   if (typeof value === 'string') return value.length * MOST_BYTES_PER_CHARACTER + 2;
   if (value instanceof JsonNumber) return value.text.length;
-  if (!(value instanceof JsonObject || value instanceof JsonArray)) return MOST_SHORT_BYTES;
+  if (value === null || typeof value === 'boolean') return MOST_SHORT_BYTES;
+  return mostBytesOfContainer(value, limit, levels);
+}
+
+function mostBytesOfContainer(value: JsonObject | JsonArray, limit: number, levels: number): number {
   const { compactText } = value;
   if (levels < (compactText === undefined ? 1 : value.mostLevels!)) return Infinity;
   if (compactText !== undefined) return compactText.length * 3;
@@ -28,11 +32,10 @@ export function mostBytes(value: Json, limit: number, levels: number): number {
   if (value instanceof JsonObject) bytes += value.shape.keysLength * MOST_BYTES_PER_CHARACTER;
   for (let i = 0; i < members.length && bytes <= limit; i++) {
     const member = members[i]!;
-    // The usual members, without the recursive call that V8 cannot inline.
-    if (typeof member === 'string') bytes += member.length * MOST_BYTES_PER_CHARACTER + 2;
-    else if (member instanceof JsonNumber) bytes += member.text.length;
-    else if (member instanceof Rows) bytes += mostBytesOfRows(member, limit - bytes, levels - 1);
-    else bytes += mostBytes(member, limit - bytes, levels - 1);
+    bytes +=
+      member instanceof Rows
+        ? mostBytesOfRows(member, limit - bytes, levels - 1)
+        : mostBytes(member, limit - bytes, levels - 1);
   }
   return bytes <= limit ? bytes : Infinity;
 }
@@ -43,8 +46,9 @@ function mostBytesOfRows({ table, from, to }: Rows, limit: number, levels: numbe
   let bytes =
     (to - from) * (3 + shape.keysLength * MOST_BYTES_PER_CHARACTER + shape.keys.length * (cells.longest + 8));
   for (let slot = 0; slot < written.length; slot++) {
-    for (let row = from; written[slot] && row < to && bytes <= limit; row++)
-      bytes += mostBytes(table.writtenAt(row, slot) ?? '', limit - bytes, levels - 1);
+    const column = written[slot];
+    for (let row = from; column && row < to && bytes <= limit; row++)
+      bytes += mostBytes(column[row - table.firstRow] ?? null, limit - bytes, levels - 1);
   }
   return bytes;
 }

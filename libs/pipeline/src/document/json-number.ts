@@ -38,12 +38,18 @@ export class JsonNumber {
     if (value === undefined || Math.abs(value) < 1e-4) return undefined;
     const start = value < 0 ? 1 : 0;
     if (codeAt(text, start) === Char.Zero && codeAt(text, start + 1) !== Char.Dot) return undefined;
-    let point = start;
-    while (point < text.length && codeAt(text, point) !== Char.Dot) point++;
-    if (point >= text.length - 1) return new JsonNumber(point === text.length ? `${text}.0` : `${text}0`);
-    let end = text.length;
+    return JsonNumber.doubleOfPlain(text);
+  }
+
+  /** The same for text that is known to be of that kind, or zero. */
+  static doubleOfPlain(text: string): JsonNumber {
+    const { length } = text;
+    let point = length - 1;
+    while (point >= 0 && codeAt(text, point) !== Char.Dot) point--;
+    if (point < 0 || point === length - 1) return new JsonNumber(point < 0 ? `${text}.0` : `${text}0`);
+    let end = length;
     while (end > point + 2 && codeAt(text, end - 1) === Char.Zero) end--;
-    return new JsonNumber(end === text.length ? text : text.slice(0, end));
+    return new JsonNumber(end === length ? text : text.slice(0, end));
   }
 
   /** As `double`, without the `.0`. */

@@ -7,6 +7,8 @@ export interface TextOrigin {
   compactText(entry: number): string | undefined;
   readMembers(entry: number): JsonObject;
   readItems(entry: number): Json[];
+  /** Of an array. */
+  lengthOf(entry: number): number;
   /** How many levels the container has at most, itself included. */
   mostLevels(entry: number): number;
 }

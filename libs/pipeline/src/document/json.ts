@@ -6,4 +6,6 @@ import type { JsonObject } from './json-object';
  * A value in a document. Values never change, so a copy is the value itself and a write rebuilds only
  * the containers on its way. Where a value may be missing, that is `undefined`.
  */
-export type Json = null | boolean | string | JsonNumber | JsonArray | JsonObject;
+export type Json = Scalar | JsonArray | JsonObject;
+
+export type Scalar = null | boolean | string | JsonNumber;

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { JsonNumber, plainDecimal } from './json-number';
 import { JsonObject } from './json-object';
 import { JsonArray } from './json-array';
-import { parseDocument, parseJson } from './parse-json';
+import { parseDocument } from './parse-document';
+import { parseJson } from './parse-json';
 import { toPlain } from './plain-json';
 import { stringifyJson } from './stringify-json';
 

@@ -7,7 +7,6 @@ import { JsonObject, type TextOrigin } from './json-object';
 import { DEFAULT_MAX_DEPTH, Field, JsonScanner, MAY_REPEAT_KEYS } from './json-scanner';
 import { interned, LARGEST_CACHED_SHAPE, Shape } from './shape';
 
-const BLANK = /^[ \t\r\n]*$/;
 const SHAPE_CACHE_SIZE = 509;
 const LONGEST_CACHED_KEY = 128;
 const BYTES_PER_VALUE = 64;
@@ -18,12 +17,6 @@ const recentShapes = new Array<Shape>(SHAPE_CACHE_SIZE).fill(Shape.empty);
 export function parseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): Json {
   const { compactText, outline } = new JsonScanner(text, maxDepth).scan();
   return new ScannedText(compactText, outline, maxDepth).readValue();
-}
-
-/** The document that a run starts with: no text, blank text and `null` all give `{}`. */
-export function parseDocument(text: string | null, maxDepth?: number): Json {
-  if (text === null || BLANK.test(text)) return JsonObject.empty;
-  return parseJson(text, maxDepth) ?? JsonObject.empty;
 }
 
 /** Reads one level of a container at a time, from text that is known to be valid and to have no blanks. */
@@ -47,6 +40,10 @@ class ScannedText implements TextOrigin {
 
   mostLevels(entry: number): number {
     return Math.min((this.outline[entry + Field.Next]! - entry) / Field.Count, this.maxDepth);
+  }
+
+  lengthOf(entry: number): number {
+    return this.outline[entry + Field.Members]!;
   }
 
   readItems(entry: number): Json[] {

@@ -1,9 +1,12 @@
+import { ensureRoom } from '../heap';
 import { Draft, DraftRow } from './draft';
 import type { Json } from './json';
 import { JsonArray } from './json-array';
 import { Rows, type Table, type TableStep } from './table';
 
 export type Part = Rows | Json;
+
+const BYTES_PER_VALUE = 64;
 
 const lengthOf = (part: Part): number => (part instanceof Rows ? part.length : 1);
 
@@ -116,6 +119,8 @@ export class TableArray extends JsonArray {
   }
 
   protected override read(): readonly Json[] {
+    for (const [{ shape }, { from, to }] of this.spans())
+      ensureRoom((to - from) * (shape.keys.length + 2) * BYTES_PER_VALUE);
     const items = new Array<Json>(this.length);
     let index = 0;
     for (const part of this.parts) {

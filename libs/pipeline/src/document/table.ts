@@ -62,7 +62,7 @@ export class Table {
     const type = this.types[slot];
     if (text === null || type === CellType.Text) return text;
     if (type === CellType.Literal) return text === 'true' || (text !== 'false' && new JsonNumber(text));
-    return JsonNumber.doubleOfDecimal(text) ?? JsonNumber.double(Number(text));
+    return JsonNumber.doubleOfPlain(text);
   }
 
   recordAt(row: number): JsonObject {

@@ -44,12 +44,12 @@ export class Path {
     readonly text: string,
     { steps, beyondDialect }: ParsedPath = parsePath(text),
   ) {
-    this.steps = steps;
+    this.steps = steps.map((step) => (typeof step === 'string' ? interned(step) : step));
     this.beyondDialect = beyondDialect;
     const isOpen = (step: PathStep): boolean => typeof step !== 'string' && typeof step !== 'number';
     const firstOpen = steps.findIndex(isOpen);
     this.canMultiply = steps.includes(DESCENDANTS) || steps.findLastIndex(isOpen) > firstOpen;
-    this.key = steps.length === 1 && typeof steps[0] === 'string' ? interned(steps[0]) : undefined;
+    this.key = steps.length === 1 && typeof this.steps[0] === 'string' ? this.steps[0] : undefined;
     this.isDefinite = firstOpen < 0;
     this.stemLength = this.isDefinite ? steps.length : firstOpen;
   }

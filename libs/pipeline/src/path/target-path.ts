@@ -4,6 +4,7 @@ import { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
 import { ensureRoomToExpand } from '../document/text-length';
 import { DataError } from '../errors';
+import type { ParsedPath } from './parse-path';
 import { Path } from './path';
 import { childAt, type DefiniteStep } from './path-step';
 
@@ -26,8 +27,8 @@ export class TargetPath extends Path {
   /** The paths of the containers on the way, outermost first. */
   private readonly ancestors: readonly Path[];
 
-  constructor(text: string) {
-    super(text);
+  constructor(text: string, parsed?: ParsedPath) {
+    super(text, parsed);
     if (
       !this.isDefinite ||
       this.steps.some((step) => typeof step === 'number' && (step < 0 || step > HIGHEST_INDEX))
@@ -42,16 +43,16 @@ export class TargetPath extends Path {
 
   /**
    * A copy of `root` with `value` at this path. Missing and null steps on the way become objects.
-   * @param isOwnCopy An earlier call made `root`, and nobody else has seen it, so it may be changed in place.
+   * @param ownLevels So many containers on the way, `root` first, have been seen by nobody else and may be changed.
    */
-  set(root: Json, value: Json, outer?: Inheritance, isOwnCopy = false): Json {
+  set(root: Json, value: Json, outer?: Inheritance, ownLevels = 0): Json {
     if (typeof value === 'string' && value.length > LONGEST_UNCHECKED_TEXT) ensureRoomToExpand(value, 2);
     if (this.key !== undefined && root instanceof JsonObject)
-      return isOwnCopy ? root.amend(this.key, value) : root.with(this.key, value);
-    return this.isRoot ? value : this.setFrom(root, 0, value, outer);
+      return ownLevels > 0 ? root.amend(this.key, value) : root.with(this.key, value);
+    return this.isRoot ? value : this.setFrom(root, 0, value, outer, ownLevels);
   }
 
-  private setFrom(container: Json | undefined, position: number, value: Json, outer?: Inheritance): Json {
+  private setFrom(container: Json | undefined, position: number, value: Json, outer: Inheritance | undefined, ownLevels: number): Json {
     const step = this.steps[position]!;
     let child = value;
     if (position < this.ancestors.length) {
@@ -61,11 +62,13 @@ export class TargetPath extends Path {
         position + 1,
         value,
         outer,
+        ownLevels,
       );
+      if (child === own) return container!;
     }
     if (typeof step === 'string') {
       const object = container ?? JsonObject.empty;
-      if (object instanceof JsonObject) return object.with(step, child);
+      if (object instanceof JsonObject) return position < ownLevels ? object.amend(step, child) : object.with(step, child);
     } else if (container instanceof JsonArray) return container.with(step, child);
     const needs = typeof step === 'string' ? `'.${step}' needs an object` : `'[${step}]' needs an array`;
     throw new DataError(

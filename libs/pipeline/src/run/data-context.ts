@@ -2,8 +2,8 @@ import type { Json } from '../document/json';
 import type { JsonArray } from '../document/json-array';
 import { JsonObject } from '../document/json-object';
 import type { Path } from '../path/path';
-import { childAt } from '../path/path-step';
-import type { Inheritance, TargetPath } from '../path/target-path';
+import { childAt, isContainer } from '../path/path-step';
+import { type Inheritance, TargetPath } from '../path/target-path';
 import type { EffectWatcher } from './effect-watcher';
 import type { Run } from './run';
 
@@ -26,8 +26,12 @@ export class DataContext implements Inheritance {
   alignment?: { readonly records: JsonArray; readonly origin: Json };
   /** Present within `Once@1`. A node that makes a context without a parent passes it on. */
   effects: EffectWatcher | undefined;
-  /** The last write made a copy of the document, and nobody has asked for that as a whole since. */
-  protected isOwnCopy = false;
+  /**
+   * How many containers on the way to `lastTarget`, the document first, are copies that the last write made and
+   * that nobody has asked for since. The next write changes those in place.
+   */
+  protected ownLevels = 0;
+  private lastTarget = TargetPath.root;
 
   constructor(
     readonly run: Run,
@@ -38,12 +42,12 @@ export class DataContext implements Inheritance {
   }
 
   get root(): Json {
-    this.isOwnCopy = false;
+    this.ownLevels = 0;
     return this.document;
   }
 
   set root(value: Json) {
-    this.isOwnCopy = false;
+    this.ownLevels = 0;
     this.document = value;
   }
 
@@ -54,7 +58,8 @@ export class DataContext implements Inheritance {
 
   /** The first match: in this document, else in the alias, else further out. Null counts as found. */
   read(path: Path): Json | undefined {
-    const own = path.first(path.key === undefined ? this.root : this.document);
+    const own = path.first(path.isDefinite ? this.document : this.root);
+    if (isContainer(own)) this.ownLevels = Math.min(this.ownLevels, path.steps.length);
     const found = own === undefined ? this.inherited(path) : own;
     if (found !== undefined) this.run.onRead?.(found);
     return found;
@@ -82,8 +87,19 @@ export class DataContext implements Inheritance {
   }
 
   set(path: TargetPath, value: Json): void {
-    this.document = path.set(this.document, value, this.surroundings && this, this.isOwnCopy);
-    this.isOwnCopy = path.key !== undefined;
+    let shared = Math.min(this.ownLevels, 1);
+    while (shared < this.ownLevels && path.steps[shared - 1] === this.lastTarget.steps[shared - 1]) shared++;
+    this.document = path.set(this.document, value, this.surroundings && this, shared);
+    this.ownLevels = path.steps.length;
+    this.lastTarget = path;
+  }
+
+  /**
+   * The one match that `select` would find for a definite path, if it is within this document. The caller must not
+   * keep any container of it, so that the next write can still do without a copy.
+   */
+  peek(path: Path): Json | undefined {
+    return this.run.onRead || (path.isRoot && this.surroundings?.alias) ? undefined : path.stem(this.document);
   }
 
   /** This document with its alias as ordinary members. */

@@ -1,4 +1,4 @@
-import { Cells, LONGEST_CELL, NULL_CELL, SPARE_BYTES } from '@dataflow-host/pipeline';
+import { Cells, LONGEST_CELL, NULL_CELL } from '@dataflow-host/pipeline';
 import type { Row } from './row-splitter';
 import type { Column } from './table';
 
@@ -72,8 +72,8 @@ export class CellGrid {
   own(room = 0): Buffer {
     const { bytes, used } = this;
     this.unchanged = undefined;
-    if (bytes !== this.source && used + room + SPARE_BYTES <= bytes.length) return bytes;
-    this.bytes = Buffer.allocUnsafe((bytes === this.source ? used + 4096 : used * 2) + room + SPARE_BYTES);
+    if (bytes !== this.source && used + room <= bytes.length) return bytes;
+    this.bytes = Buffer.allocUnsafe((bytes === this.source ? used + 4096 : used * 2) + room);
     bytes.copy(this.bytes, 0, 0, used);
     return this.bytes;
   }
@@ -82,10 +82,7 @@ export class CellGrid {
   cells(): Cells {
     const { bounds, width, lines, longest } = this;
     if (this.unchanged?.height === lines.length) return this.unchanged;
-    const length = this.used + SPARE_BYTES;
-    const hasRoom = this.bytes.byteOffset + length <= this.bytes.buffer.byteLength;
-    const { buffer, byteOffset } = hasRoom ? this.bytes : this.own();
-    const bytes = Buffer.from(buffer, byteOffset, length);
+    const bytes = this.bytes.subarray(0, this.used);
     return (this.unchanged = new Cells(bytes, bounds, width, lines.length, longest));
   }
 }

@@ -6,11 +6,10 @@ import {
   JsonObject,
   type RejectedRecord,
 } from '@dataflow-host/pipeline';
-import { LARGEST_BATCH_BYTES, RunWindow } from '../../connector';
+import { BATCHES_IN_FLIGHT, LARGEST_BATCH_BYTES, RunWindow } from '../../connector';
 import { type Entry, lastLineOf, oneByOne } from '../text/file-record';
 import { Batch } from './batch';
 import type { CrashGuard } from './crash-guard';
-import { ReadAhead } from './read-ahead';
 import type { Shift } from './shift';
 
 export interface Delivery {
@@ -26,7 +25,6 @@ export interface Delivery {
 export class BatchSender {
   private batch = new Batch();
   private isRetry: boolean;
-  private readonly readAhead = new ReadAhead();
   readonly window = new RunWindow();
 
   constructor(
@@ -64,20 +62,20 @@ export class BatchSender {
     const { batch, guard } = this;
     const { firstLine, lastLine } = batch;
     if (batch.count === 0) return;
+    // Only now, so that this batch was read while the earlier ones were being confirmed.
+    await this.window.downTo(BATCHES_IN_FLIGHT - 1);
     this.shift.stopped.throwIfAborted();
     this.batch = new Batch();
     const isAlone = this.isRetry || guard.isCareful || guard.suspects(this.delivery.file, firstLine);
     if (isAlone) await this.window.downTo(0);
     await guard.begin(this.delivery.file, firstLine, lastLine);
-    const startedAt = performance.now();
     void this.window.add(this.run(batch), () => {
-      this.readAhead.observe(performance.now() - startedAt);
       this.isRetry = false;
       return this.delivery.onConfirmed(lastLine);
     });
-    // Lets the writes and sends of earlier batches go on, which would otherwise wait until all are computed.
+    // Lets the writes and sends of earlier batches go on, which would otherwise wait until all four are computed.
     await nextTurn();
-    await this.window.downTo(isAlone ? 0 : this.readAhead.batches - 1);
+    if (isAlone) await this.window.downTo(0);
   }
 
   reportUnreadable({ code }: DataError, message: string): Promise<void> {

@@ -4,11 +4,13 @@ import {
   type Json,
   JsonNumber,
   JsonObject,
+  JsonRows,
   parseJson,
+  Rows,
 } from '@dataflow-host/pipeline';
 import { Damage, showingNuls, splitAtNuls } from './damage';
 import { UNDECODABLE, wrongEncoding } from './encoding';
-import { faultyRecord, type FileRecord, type RecordReader } from './file-record';
+import { type Entry, faultyRecord, type FileRecord, type RecordReader } from './file-record';
 import { type IsNull, nullMatcher } from './null-values';
 import { linesOf, type TextBlock } from './text-blocks';
 
@@ -17,12 +19,16 @@ const DEEPEST_RECORD = DEFAULT_MAX_DEPTH - 2;
 /** An array of objects, or anything that is spread over lines. */
 const JSON_DOCUMENT = /^\s*(?:\[\s*\{|[[{][ \t]*[\r\n])/;
 
+const [LINE_FEED, RETURN] = [10, 13];
+
 /** Reads one JSON value per line. */
 export class JsonLinesReader implements RecordReader {
   readonly isHolding = false;
   private readonly damage: Damage;
   private readonly isNull?: IsNull;
   private line = 0;
+  /** The last record of the block before. Those like it are read as rows of a table. */
+  private sample?: Json;
   private mayBeDamaged = false;
 
   constructor(private readonly settings: { readonly encoding: string; readonly nullValues?: string[] }) {
@@ -30,12 +36,21 @@ export class JsonLinesReader implements RecordReader {
     this.isNull = nullMatcher(settings.nullValues);
   }
 
-  read(block: TextBlock): FileRecord[] {
+  read(block: TextBlock): Entry[] {
     if (this.line === 0) this.checkStart(block.text);
     this.damage.observe(block);
-    this.mayBeDamaged = block.text.includes('\0') || block.text.includes(UNDECODABLE);
+    this.mayBeDamaged = block.isAscii ? block.bytes.includes(0) : block.text.includes('\0') || block.text.includes(UNDECODABLE);
+    const bytes = this.mayBeDamaged || this.isNull ? undefined : block.utf8;
+    const rows = bytes && JsonRows.like<FileRecord>(this.sample ?? null, bytes);
+    const entries = rows ? this.scan(bytes, rows) : this.split(block.text);
+    const last = entries.at(-1);
+    if (last && 'value' in last) this.sample = last.value;
+    return entries;
+  }
+
+  private split(block: string): FileRecord[] {
     const records: FileRecord[] = [];
-    for (let text of linesOf(block.text)) {
+    for (let text of linesOf(block)) {
       this.line++;
       if (this.mayBeDamaged && text[0] === '\0') {
         const [nuls, rest] = splitAtNuls(text);
@@ -45,6 +60,25 @@ export class JsonLinesReader implements RecordReader {
       if (text.trim() !== '') records.push(this.recordOf(text));
     }
     return records;
+  }
+
+  private scan(bytes: Buffer, rows: JsonRows<FileRecord>): Entry[] {
+    const isLineEnd = (at: number): boolean =>
+      at >= bytes.length || bytes[at] === LINE_FEED || bytes[at] === RETURN;
+    const lines: number[] = [];
+    for (let at = 0; at < bytes.length;) {
+      let end = rows.scan(at);
+      if (end >= 0 && isLineEnd(end)) {
+        rows.keep();
+        lines.push(++this.line);
+      } else {
+        for (end = at; !isLineEnd(end);) end++;
+        for (const record of this.split(`${bytes.toString('utf8', at, end)}\n`)) rows.addOther(record);
+      }
+      at = end + (bytes[end] === RETURN && bytes[end + 1] === LINE_FEED ? 2 : 1);
+    }
+    const size = bytes.length / rows.height;
+    return rows.parts().map((part) => (part instanceof Rows ? { line: lines[part.from]!, rows: part, lines, size } : part));
   }
 
   private checkStart(text: string): void {
