@@ -1,4 +1,4 @@
-import type { Json } from '@dataflow-host/pipeline';
+import type { Json, JsonArray } from '@dataflow-host/pipeline';
 import type { RecordFailure } from '../records/record-batch';
 
 /** A record on its way to a destination. */
@@ -6,7 +6,15 @@ export class PendingRecord {
   isSettled = false;
   failure?: RecordFailure;
 
-  constructor(readonly value: Json) {}
+  constructor(
+    private readonly records: JsonArray,
+    private readonly index: number,
+  ) {}
+
+  /** A row of a table becomes an object anew each time, so that none has to be kept while the write waits. */
+  get value(): Json {
+    return this.records.at(this.index)!;
+  }
 
   /** Keeps the record from being written again if the rest of the write meets an outage. */
   confirm(): void {

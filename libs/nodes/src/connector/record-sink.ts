@@ -21,9 +21,11 @@ export function recordSink<Client>(
   const queue = new WriteQueue(node, connection, write);
   return inOrder(
     recordStep(options, node, async (batch) => {
-      if (batch.records.length === 0) return;
-      if (batch.run.isDryRun) return batch.run.wouldHave({ ...intent, records: batch.records.length });
-      const records = batch.records.map((value) => new PendingRecord(value));
+      const { array } = batch;
+      if (array.length === 0) return;
+      if (batch.run.isDryRun) return batch.run.wouldHave({ ...intent, records: array.length });
+      const records = new Array<PendingRecord>(array.length);
+      for (let index = 0; index < records.length; index++) records[index] = new PendingRecord(array, index);
       await queue.write(batch.run, records);
       records.forEach(({ failure }, index) => failure && batch.fail(index, failure));
     }),

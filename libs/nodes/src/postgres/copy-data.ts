@@ -4,24 +4,30 @@ import { inputText } from './value-input';
 const [TAB, LINE_FEED, SPACE, BACKSLASH, LAST_ASCII] = [0x09, 0x0a, 0x20, 0x5c, 0x7f];
 const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
 const MOST_BYTES_PER_CHARACTER = 3;
-const GUESSED_BYTES_PER_CELL = 16;
+const FIRST_BYTES = 128 * 1024;
 
 /** Rows in the text format of `COPY`. Cells are copied by hand, which makes far less garbage than joining them. */
-export function copyDataOf(rows: readonly (readonly Json[])[]): Buffer {
-  let data = Buffer.allocUnsafe(rows.length * rows[0]!.length * GUESSED_BYTES_PER_CELL);
-  let at = 0;
-  for (const row of rows) {
+export class CopyData {
+  private data = Buffer.allocUnsafe(FIRST_BYTES);
+  private length = 0;
+
+  get bytes(): Buffer {
+    return this.data.subarray(0, this.length);
+  }
+
+  add(row: readonly Json[]): void {
+    let { data, length: at } = this;
     for (const value of row) {
       const text = value === null ? '\\N' : inputText(value);
       const needed = at + text.length * MOST_BYTES_PER_CHARACTER + 1;
       if (needed > data.length)
-        data = Buffer.concat([data.subarray(0, at)], Math.max(needed, data.length * 2));
+        data = this.data = Buffer.concat([data.subarray(0, at)], Math.max(needed, data.length * 2));
       at = value === null ? at + data.write(text, at) : writeCell(text, data, at);
       data[at++] = TAB;
     }
     data[at - 1] = LINE_FEED;
+    this.length = at;
   }
-  return data.subarray(0, at);
 }
 
 /** Gives the place after the cell. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { TimeZone } from '../values';
-import { copyDataOf } from './copy-data';
+import { CopyData } from './copy-data';
 import { routesOf } from './postgres.configuration';
 import { TIME_INPUTS } from './time-input';
 
@@ -37,7 +37,9 @@ it('writes COPY data from which every cell can be read back', () => {
       : text.replace(/\\(.)/g, (_, letter) => ({ t: '\t', n: '\n', r: '\r' })[letter] ?? letter);
   fc.assert(
     fc.property(fc.array(fc.tuple(cell, cell), { minLength: 1 }), (rows) => {
-      const lines = copyDataOf(rows).toString().split('\n').slice(0, -1);
+      const data = new CopyData();
+      for (const row of rows) data.add(row);
+      const lines = data.bytes.toString().split('\n').slice(0, -1);
       expect(lines.map((line) => line.split('\t').map(unescaped))).toEqual(rows);
     }),
     seeded,

@@ -2,6 +2,7 @@ import type { Json } from '@dataflow-host/pipeline';
 import type { PendingRecord } from '../connector';
 import { groupBy } from '../shared/group-by';
 import { describeTable } from './catalog';
+import { CopyData } from './copy-data';
 import type { PostgresDatabase } from './postgres-database';
 import { type Destination, PostgresTable } from './postgres-table';
 import { type Row, TableChangedError, TableWrite } from './table-write';
@@ -34,7 +35,7 @@ export class PostgresWriter {
           await describeTable(database, destination.table, signal),
           destination,
         );
-        await this.writePart(new TableWrite(database, this.table, signal), this.table, part);
+        await this.writePart(new TableWrite(database, this.table, this.fieldsOf, signal), this.table, part);
         start += MOST_ROWS_PER_STATEMENT;
       } catch (error) {
         // Whoever ends an outage may do so by changing the table.
@@ -45,22 +46,22 @@ export class PostgresWriter {
   }
 
   private async writePart(write: TableWrite, table: PostgresTable, records: PendingRecord[]): Promise<void> {
-    const rows = await write.rowsOf(records, this.fieldsOf);
+    const mayCopy = records.length >= FEWEST_ROWS_TO_COPY && this.writesUntilCopy-- <= 0;
+    const copyData = mayCopy ? new CopyData() : undefined;
+    const rows = await write.rowsOf(records, copyData);
     if (rows.length === 0) return;
     const isUniform = rows.every(({ layout }) => layout === rows[0]!.layout);
-    if (isUniform && (await this.copy(write, rows))) return;
+    if (copyData && (await this.copy(write, rows, isUniform ? copyData : undefined))) return;
     // A statement writes only the last row of a key, but checks and triggers are to see every row.
     const { hasChecks, hasTriggers } = table.description;
     if (isUniform && !hasChecks && !hasTriggers) return write.upsert(rows);
-    for (const stretch of withoutRepeatedKeys(rows))
+    for (const stretch of withoutRepeatedKeys(rows, write))
       for (const group of groupBy(stretch, ({ layout }) => layout).values()) await write.upsert(group);
   }
 
   /** Each failure is a line in the server's log, so while keys keep coming again it is tried ever more seldom. */
-  private async copy(write: TableWrite, rows: readonly Row[]): Promise<boolean> {
-    if (rows.length < FEWEST_ROWS_TO_COPY || !rows[0]!.layout.statements.canCopy) return false;
-    if (this.writesUntilCopy-- > 0) return false;
-    const isStored = await write.copy(rows);
+  private async copy(write: TableWrite, rows: readonly Row[], data?: CopyData): Promise<boolean> {
+    const isStored = !!data && rows[0]!.layout.statements.canCopy && (await write.copy(rows, data));
     this.failedCopies = isStored ? 0 : this.failedCopies + 1;
     this.writesUntilCopy = Math.min(2 ** this.failedCopies - 1, MOST_WRITES_BETWEEN_COPIES);
     return isStored;
@@ -68,11 +69,11 @@ export class PostgresWriter {
 }
 
 /** The rows in stretches, within each of which their order does not matter. */
-function* withoutRepeatedKeys(rows: readonly Row[]): Iterable<Row[]> {
+function* withoutRepeatedKeys(rows: readonly Row[], write: TableWrite): Iterable<Row[]> {
   const keys = new Set<string>();
   let start = 0;
-  for (const [index, { layout, values }] of rows.entries()) {
-    const key = layout.roughKeyOf(values);
+  for (const [index, row] of rows.entries()) {
+    const key = row.layout.roughKeyOf(write.valuesOf(row));
     if (key === undefined) continue;
     if (keys.has(key)) {
       yield rows.slice(start, index);

@@ -1,6 +1,6 @@
 import { type Json, JsonArray, JsonObject, Shape, stringifyJson } from '@dataflow-host/pipeline';
 import { type Column, TABLE_VERSION, type TableDescription } from './catalog';
-import { copyDataOf } from './copy-data';
+import type { CopyData } from './copy-data';
 import type { Statement } from './transaction';
 import { isJsonType } from './value-input';
 
@@ -55,9 +55,9 @@ export class RowStatements {
     this.upsertSql = this.writeUpsert();
   }
 
-  copy(rows: Rows): Statement[] {
+  copy(data: CopyData): Statement[] {
     const sql = `COPY ${this.table.name} (${namesOf(this.columns)}) FROM STDIN`;
-    return [this.opening(true), { sql, copyData: copyDataOf(rows) }];
+    return [this.opening(true), { sql, copyData: data.bytes }];
   }
 
   upsert(rows: Rows): Statement[] {

@@ -1,5 +1,6 @@
 import { DataError, type Json, type JsonObject } from '@dataflow-host/pipeline';
 import type { PendingRecord } from '../connector';
+import type { CopyData } from './copy-data';
 import type { PostgresDatabase } from './postgres-database';
 import type { PostgresTable } from './postgres-table';
 import { inColumns, type RowLayout } from './row-layout';
@@ -15,30 +16,35 @@ export class TableChangedError extends Error {}
 export interface Row {
   readonly record: PendingRecord;
   readonly layout: RowLayout;
-  readonly values: readonly Json[];
+  /** Not kept for a row that went into `COPY` data, which seldom needs them again. */
+  values?: readonly Json[];
 }
 
 /** One attempt to write records to a table, which finds the single rows that the database refuses. */
 export class TableWrite {
   private readonly versionCheck: Statement;
 
+  /** @param fieldsOf The object whose fields go to the columns. */
   constructor(
     private readonly database: PostgresDatabase,
     private readonly table: PostgresTable,
+    private readonly fieldsOf: (record: Json) => Json,
     private readonly signal: AbortSignal,
   ) {
     this.versionCheck = versionCheck(table.description);
   }
 
-  /** Rejects the records that cannot be rows of the table. */
-  async rowsOf(records: readonly PendingRecord[], fieldsOf: (record: Json) => Json): Promise<Row[]> {
+  /** Rejects the records that cannot be rows of the table, and adds the others to `copyData`. */
+  async rowsOf(records: readonly PendingRecord[], copyData?: CopyData): Promise<Row[]> {
     const rows: Row[] = [];
     const misfits = new Map<PendingRecord, DataError>();
     for (const record of records) {
       try {
-        const fields = fieldsOf(record.value);
+        const fields = this.fieldsOf(record.value);
         const layout = this.table.layoutOf(fields);
-        rows.push({ record, layout, values: layout.convert((fields as JsonObject).values) });
+        const values = layout.convert((fields as JsonObject).values);
+        copyData?.add(values);
+        rows.push({ record, layout, values: copyData ? undefined : values });
       } catch (error) {
         if (!(error instanceof DataError)) throw error;
         misfits.set(record, error);
@@ -49,14 +55,19 @@ export class TableWrite {
     return rows;
   }
 
+  valuesOf(row: Row): readonly Json[] {
+    return (row.values ??= row.layout.convert((this.fieldsOf(row.record.value) as JsonObject).values));
+  }
+
   /** Stores rows of one layout the quickest way. Gives false, and stores none, unless all are new and good. */
-  async copy(rows: readonly Row[]): Promise<boolean> {
-    return !(await this.store(rows, rows[0]!.layout.statements.copy(valuesOf(rows))));
+  async copy(rows: readonly Row[], data: CopyData): Promise<boolean> {
+    return !(await this.store(rows, rows[0]!.layout.statements.copy(data)));
   }
 
   /** Takes rows of one layout. A statement that is refused is halved until the bad rows stand alone. */
   async upsert(rows: readonly Row[]): Promise<void> {
-    const refusal = await this.store(rows, rows[0]!.layout.statements.upsert(valuesOf(rows)));
+    const values = rows.map((row) => this.valuesOf(row));
+    const refusal = await this.store(rows, rows[0]!.layout.statements.upsert(values));
     if (!refusal) return;
     const isLone = rows.length === 1;
     const unconverted = isLone || !isAboutData(refusal) ? await this.unconvertedColumn(rows) : undefined;
@@ -80,7 +91,7 @@ export class TableWrite {
   /** The server's message does not name the column of a value that it cannot convert. */
   private async unconvertedColumn(rows: readonly Row[]): Promise<string | undefined> {
     const { statements } = rows[0]!.layout;
-    const conversions = statements.conversions(valuesOf(rows));
+    const conversions = statements.conversions(rows.map((row) => this.valuesOf(row)));
     const refusal = await this.transact([this.versionCheck, ...conversions]);
     return refusal && statements.columns[conversions.indexOf(refusal.statement!)]?.name;
   }
@@ -111,5 +122,3 @@ export class TableWrite {
     }
   }
 }
-
-const valuesOf = (rows: readonly Row[]): (readonly Json[])[] => rows.map(({ values }) => values);

@@ -3,8 +3,8 @@ import { JsonArray, JsonObject, jsonLines } from '@dataflow-host/pipeline';
 import { ORIGIN_KEY } from '../records/origin';
 import type { RecordBatch } from '../records/record-batch';
 import { encodeBatch } from './batch-codec';
+import { COMPRESSIONS, type ContentType } from './compression';
 import { DOCUMENT_TYPE } from './protocol';
-import { compressFramed } from './snappy-frames';
 
 /** The records of one request, in whichever content type its receiver takes. */
 export class OutgoingBatch {
@@ -27,11 +27,11 @@ export class OutgoingBatch {
     this.key = createHash('sha256').update(`${sender}\n${start}\n`).update(this.document).digest('hex');
   }
 
-  bodyAs(contentType: string): Buffer {
+  bodyAs(contentType: ContentType): Buffer {
     const { batch, sender, start, end, bodies } = this;
     if (!bodies.has(contentType)) {
       const plain = contentType === DOCUMENT_TYPE ? this.document : encodeBatch(batch, sender, start, end);
-      bodies.set(contentType, this.isCompressed ? compressFramed(plain) : plain);
+      bodies.set(contentType, this.isCompressed ? COMPRESSIONS[contentType].compress(plain) : plain);
     }
     return bodies.get(contentType)!;
   }

@@ -1,7 +1,6 @@
 export const BATCH_PATH = '/ipc/v1';
 export const PING_PATH = '/ping';
 export const CONTENT_TYPE = 'application/binary';
-export const SNAPPY = 'snappy';
 
 export const ID_HEADER = 'X-SDC-APPLICATION-ID';
 export const COMPRESSION_HEADER = 'X-SDC-COMPRESSION';

@@ -1,11 +1,12 @@
 import { codeOf, HandBackError, ignore, messageOf } from '@dataflow-host/common';
 import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { finished } from 'node:stream/promises';
 import { readUpTo } from '../shared/read-up-to';
 import { secretMatcher } from '../shared/secret-matcher';
+import { COMPRESSIONS, type ContentType } from './compression';
 import {
   ACCEPTS_HEADER,
   BATCH_KEY_HEADER,
@@ -18,10 +19,8 @@ import {
   IN_ORDER_HEADER,
   PING_HEADER,
   PING_PATH,
-  SNAPPY,
   UnreadableDocumentError,
 } from './protocol';
-import { uncompressFramed } from './snappy-frames';
 
 /** How long a sender may fall silent within its request. */
 const SILENCE_MS = 30_000;
@@ -106,7 +105,7 @@ export class RpcReceiver {
     if (path !== BATCH_PATH) return [404, `Batches go to ${BATCH_PATH}`];
     if (method !== 'GET' && method !== 'POST') return [405, 'Batches are sent with POST'];
     if (this.isClosing) return STOPPING;
-    const type = headers['content-type']?.toLowerCase();
+    const type = contentTypeIn(headers);
     const isKnown = type === CONTENT_TYPE || (type === DOCUMENT_TYPE && this.settings.takesDocuments);
     if (method === 'POST' && !isKnown) {
       return [400, `The content type must be ${CONTENT_TYPE}`];
@@ -115,8 +114,8 @@ export class RpcReceiver {
     if (!this.isRpcId(offered)) return [403, 'The RPC ID is wrong'];
     if (method === 'GET') return [200];
     const compression = headers[COMPRESSION_HEADER.toLowerCase()];
-    if (compression !== undefined && compression !== SNAPPY)
-      return [415, `The only compression is ${SNAPPY}`];
+    const { name } = COMPRESSIONS[type];
+    if (compression !== undefined && compression !== name) return [415, `The only compression is ${name}`];
     const { limitBytes } = this.settings;
     if (Number(headers['content-length']) > limitBytes)
       return [413, new BatchTooLargeError(limitBytes).message];
@@ -133,10 +132,10 @@ export class RpcReceiver {
       if (this.isClosing) return STOPPING;
       const body = await readBody(request, limitBytes);
       socket.setTimeout(0);
-      const plain = headers[COMPRESSION_HEADER.toLowerCase()] ? uncompressFramed(body, limitBytes) : body;
-      const isDocument = headers['content-type']?.toLowerCase() === DOCUMENT_TYPE;
+      const type = contentTypeIn(headers);
+      const plain = headers[COMPRESSION_HEADER.toLowerCase()] ? COMPRESSIONS[type].uncompress(body, limitBytes) : body;
       const key = headers[BATCH_KEY_HEADER.toLowerCase()] as string | undefined;
-      await take({ body: plain, isDocument, key }, () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing());
+      await take({ body: plain, isDocument: type === DOCUMENT_TYPE, key }, () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing());
       return [200];
     } catch (error) {
       if (error instanceof HandBackError) return STOPPING;
@@ -156,6 +155,9 @@ export class RpcReceiver {
     this.settings.warn(message);
   }
 }
+
+/** `answerAtOnce` refuses any other. */
+const contentTypeIn = (headers: IncomingHttpHeaders) => headers['content-type']?.toLowerCase() as ContentType;
 
 async function readBody(request: IncomingMessage, limitBytes: number): Promise<Buffer> {
   const body = await readUpTo(limitBytes, request.iterator({ destroyOnReturn: false }));

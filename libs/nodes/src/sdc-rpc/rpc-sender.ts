@@ -3,6 +3,7 @@ import { Agent as SecureAgent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@dataflow-host/common';
 import { DataError } from '@dataflow-host/pipeline';
+import { COMPRESSIONS, type ContentType } from './compression';
 import type { OutgoingBatch } from './outgoing-batch';
 import {
   ACCEPTS_HEADER,
@@ -15,7 +16,6 @@ import {
   ID_HEADER,
   IN_ORDER_HEADER,
   PING_PATH,
-  SNAPPY,
 } from './protocol';
 
 /** How long a receiver that failed is asked only after the others. */
@@ -60,7 +60,7 @@ export class RpcSender {
     this.agent = settings.tls ? new SecureAgent({ ...options, ...settings.tls }) : new Agent(options);
   }
 
-  get nextContentType(): string {
+  get nextContentType(): ContentType {
     return this.contentTypeFor(this.queue[0]!);
   }
 
@@ -72,7 +72,7 @@ export class RpcSender {
     const failures: string[] = [];
     for (const receiver of this.inOrder()) {
       const contentType = this.contentTypeFor(receiver);
-      const post = (type: string) => this.post(receiver, batch, type, signal, onQueued).catch(messageOf);
+      const post = (type: ContentType) => this.post(receiver, batch, type, signal, onQueued).catch(messageOf);
       let status = await post(contentType);
       // Another program may have taken the receiver's place.
       if (status === 400 && contentType === DOCUMENT_TYPE) status = await post(CONTENT_TYPE);
@@ -96,7 +96,7 @@ export class RpcSender {
     this.agent.destroy();
   }
 
-  private contentTypeFor(receiver: string): string {
+  private contentTypeFor(receiver: string): ContentType {
     return this.takeDocuments.has(receiver) ? DOCUMENT_TYPE : CONTENT_TYPE;
   }
 
@@ -112,7 +112,7 @@ export class RpcSender {
   private async post(
     receiver: string,
     batch: OutgoingBatch,
-    contentType: string,
+    contentType: ContentType,
     signal: AbortSignal,
     onQueued?: () => void,
   ): Promise<number> {
@@ -121,7 +121,7 @@ export class RpcSender {
       'Content-Type': contentType,
       [BATCH_KEY_HEADER]: batch.key,
       [FRAGMENTABLE_HEADER]: 'true',
-      ...(batch.isCompressed && { [COMPRESSION_HEADER]: SNAPPY }),
+      ...(batch.isCompressed && { [COMPRESSION_HEADER]: COMPRESSIONS[contentType].name }),
       ...(onQueued && { [IN_ORDER_HEADER]: 'true' }),
     };
     signal.throwIfAborted();

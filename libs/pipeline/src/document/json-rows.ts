@@ -21,7 +21,7 @@ export class JsonRows<Other> {
   /** Each is set by the first value in its column that is not null. */
   private readonly types: (CellType | undefined)[];
   /** Each key with its quotes and its colon. */
-  private readonly names: DataView[];
+  private readonly names: { readonly view: DataView; readonly length: number }[];
   private readonly view: DataView;
   private readonly others: { readonly row: number; readonly value: Other }[] = [];
 
@@ -30,7 +30,7 @@ export class JsonRows<Other> {
     private readonly shape: Shape,
   ) {
     this.view = viewOf(bytes);
-    this.names = shape.labels.map((label) => viewOf(Buffer.from(label.slice(1))));
+    this.names = shape.labels.map((label) => Buffer.from(label.slice(1))).map((name) => ({ view: viewOf(name), length: name.length }));
     this.types = shape.keys.map(() => undefined);
     this.bounds = new Int32Array(FIRST_ROWS * shape.keys.length * 2);
   }
@@ -53,8 +53,9 @@ export class JsonRows<Other> {
     for (let slot = 0; slot < names.length; slot++, place += 2) {
       if (bytes[at++] !== (slot === 0 ? Char.OpenBrace : Char.Comma)) return -1;
       if (bytes[at] === Char.Space) at++;
-      if (!this.hasName(names[slot]!, at)) return -1;
-      at += names[slot]!.byteLength;
+      const { view, length } = names[slot]!;
+      if (!this.hasName(view, length, at)) return -1;
+      at += length;
       at = this.cell(bytes[at] === Char.Space ? at + 1 : at, slot, place);
       if (at < 0) return -1;
     }
@@ -87,10 +88,10 @@ export class JsonRows<Other> {
     return parts;
   }
 
-  private hasName(name: DataView, at: number): boolean {
+  private hasName(name: DataView, length: number, at: number): boolean {
     const { view } = this;
-    const last = name.byteLength - 4;
-    if (last < 0 || at + name.byteLength > view.byteLength) return false;
+    const last = length - 4;
+    if (last < 0 || at + length > this.bytes.length) return false;
     for (let i = 0; i < last; i += 4) if (view.getInt32(at + i, true) !== name.getInt32(i, true)) return false;
     return view.getInt32(at + last, true) === name.getInt32(last, true);
   }
@@ -125,7 +126,7 @@ export class JsonRows<Other> {
   }
 
   private wordAt(at: number): number {
-    return at + 4 <= this.view.byteLength ? this.view.getInt32(at, true) : 0;
+    return at + 4 <= this.bytes.length ? this.view.getInt32(at, true) : 0;
   }
 
   private grow(): void {
