@@ -2,6 +2,7 @@ export { RequestTimeoutError, TooLargeError } from '@dataflow-host/common';
 export { StoredText } from './storage/stored-text';
 export { BrokerConnection, type ConnectionOptions, type ConnectionState } from './broker/broker-connection';
 export { heartbeatSecondsOf } from './broker/broker-url';
+export { hasLostRace, lockWith } from './broker/channel-lock';
 export { outlastDeadNode } from './broker/dead-node';
 export { declare, keepDeclared } from './broker/declare';
 export { exchangeExists, inspectQueue } from './broker/inspect';

@@ -12,10 +12,10 @@ import type { CommandReply, IncomingMessage, PipelineMessage } from '../contract
 import { unqueued } from './replays';
 import type { Receivers } from './receivers';
 
-export function checkSize(value: string | null, limit: number): void {
+export function checkSize(value: string | null, limit: number, envelopeBytes = 0): void {
   // A UTF-16 unit takes at most three bytes, so most texts need no count.
-  if (value === null || value.length * 3 <= limit) return;
-  const bytes = Buffer.byteLength(value);
+  if (value === null || value.length * 3 + envelopeBytes <= limit) return;
+  const bytes = Buffer.byteLength(value) + envelopeBytes;
   if (bytes > limit) throw new TooLargeError(bytes, limit);
 }
 

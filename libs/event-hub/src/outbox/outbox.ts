@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { realpath, statfs } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { HandBackError, ignore, messageOf, pause, within } from '@dataflow-host/common';
 import { Logger } from '@nestjs/common';
@@ -9,11 +9,9 @@ import { type Deliver, forward } from './forward';
 import { Lane, type WaitingEntry } from './lane';
 import { OutboxFile } from './outbox-file';
 import { lockOutbox } from './outbox-lock';
+import { MB, OutboxRoom } from './outbox-room';
 
-const MB = 2 ** 20;
 const LARGEST_COMMIT = 8 * MB;
-/** Left free on the disk, for the triggers' state and for removing entries. At most a tenth of a small disk. */
-const RESERVE = 64 * MB;
 const RETRY_MS = 250;
 /** Entries that have left are removed together, this much later. A crash meanwhile sends them again. */
 const REMOVAL_DELAY_MS = 100;
@@ -32,11 +30,10 @@ export class Outbox {
   private removalTimer?: NodeJS.Timeout;
   private isRemovalDue = false;
   private peakBytes = 0;
-  private diskRoom = { bytes: 0, checkedAt: -Infinity };
 
   private constructor(
     private readonly folder: string,
-    private readonly maxBytes: number,
+    private readonly room: OutboxRoom,
     private readonly file: OutboxFile,
     private readonly unlock: () => Promise<void>,
   ) {
@@ -48,7 +45,7 @@ export class Outbox {
     const { open } = await import('lmdb');
     await makeFolder(folder);
     const unlock = await lockOutbox(await realpath(folder), open);
-    const outbox = new Outbox(folder, maxBytes, new OutboxFile(folder, open), unlock);
+    const outbox = new Outbox(folder, new OutboxRoom(folder, maxBytes), new OutboxFile(folder, open), unlock);
     for (const [first, last] of await outbox.file.lanes())
       outbox.lanes.set(first[0], Lane.between(first, last));
     outbox.peakBytes = outbox.statistics.bytes;
@@ -62,7 +59,7 @@ export class Outbox {
     return {
       messages: filled.reduce((sum, { count }) => sum + count, 0),
       bytes: filled.reduce((sum, { bytes }) => sum + bytes, 0),
-      maxBytes: this.maxBytes,
+      maxBytes: this.room.maxBytes,
       oldestSeconds: (now - Math.min(now, ...filled.map(({ oldestAt }) => oldestAt))) / 1000,
       problem: lanes.map((lane) => lane.storingProblem ?? lane.forwardingProblem).find(Boolean),
     };
@@ -122,7 +119,10 @@ export class Outbox {
   /** Stores as many waiting entries as there is room for, and tells whether there was any. */
   private async commit(lanes: Lane[]): Promise<boolean> {
     for (const lane of lanes) this.dropAbandoned(lane);
-    const room = await this.room();
+    await this.room.lookAtDisk();
+    const held = this.statistics.bytes;
+    this.peakBytes = Math.max(this.peakBytes, held);
+    const room = this.room.left(held);
     const now = Date.now();
     let left = Math.min(room.bytes, LARGEST_COMMIT);
     const groups = lanes.flatMap((lane) => {
@@ -149,7 +149,7 @@ export class Outbox {
     for (const { lane, entries, keys } of groups) {
       lane.waiting = lane.waiting.slice(entries.length);
       lane.storedUpTo(keys.at(-1)!);
-      this.diskRoom.bytes -= keys.at(-1)![3] - keys[0]![2];
+      this.room.noteWritten(keys.at(-1)![3] - keys[0]![2]);
       if (lane.waiting.length === 0) this.reportHeldBack(lane, undefined);
       for (const { resolve } of entries) resolve();
       this.forward(lane);
@@ -163,25 +163,6 @@ export class Outbox {
     for (const entry of lane.waiting) if (abortOf(entry)) entry.reject(abortOf(entry)!.reason);
     lane.waiting = lane.waiting.filter((entry) => !abortOf(entry));
     if (lane.waiting.length === 0) lane.storingProblem = undefined;
-  }
-
-  private async room(): Promise<{ bytes: number; limit: string }> {
-    if (performance.now() - this.diskRoom.checkedAt > RETRY_MS) {
-      const disk = await statfs(this.folder).catch(ignore);
-      const free = disk
-        ? disk.bavail * disk.bsize - Math.min(RESERVE, (disk.blocks * disk.bsize) / 10)
-        : Infinity;
-      // Entries take up to twice their size in the file.
-      this.diskRoom = { bytes: free / 2, checkedAt: performance.now() };
-    }
-    const { bytes } = this.statistics;
-    this.peakBytes = Math.max(this.peakBytes, bytes);
-    return this.diskRoom.bytes < this.maxBytes - bytes
-      ? { bytes: this.diskRoom.bytes, limit: `the disk of the outbox in ${this.folder} is full` }
-      : {
-          bytes: this.maxBytes - bytes,
-          limit: `the outbox is full at ${this.maxBytes / MB} MB (--outbox-megabytes)`,
-        };
   }
 
   private reportHeldBack(lane: Lane, problem: string | undefined): void {

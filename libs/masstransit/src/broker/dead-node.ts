@@ -1,7 +1,6 @@
 import { ignore, pause } from '@dataflow-host/common';
-import { exclusiveQueue } from '../wire/topology';
 import type { BrokerConnection } from './broker-connection';
-import { declare } from './declare';
+import { lockWith } from './channel-lock';
 import type { OpenChannel } from './open-channel';
 
 const STRANDED_AFTER_MS = 4000;
@@ -56,10 +55,7 @@ export async function watchListing(
  */
 function deleteStranded(connection: BrokerConnection, queue: string, answered: AbortSignal): Promise<void> {
   return connection.use(async ({ raw }) => {
-    const lock = exclusiveQueue(`${queue}::moving`);
-    await declare(raw, { queues: [lock] });
-    // With a consumer, the lock ends with this channel, and also keeps out this connection's other channels.
-    await raw.consume(lock.name, ignore, { exclusive: true });
+    await lockWith(raw, `${queue}::moving`);
     if (!answered.aborted) await raw.deleteQueue(queue, { ifUnused: true });
   });
 }

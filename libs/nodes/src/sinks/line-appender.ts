@@ -10,15 +10,11 @@ const DURABLY = (constants.O_DSYNC as number | undefined) ?? 0;
 const APPENDING = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | DURABLY;
 /** How long the file stays open for a further write. */
 const LINGER_MS = 50;
-/** Lines that have queued behind a write follow it without a look at the path, if the last look is this recent. */
-const LOOK_LASTS_MS = 10;
 
 /** Appends to one file. Lines that arrive during a write share the next write and its flush. */
 export class LineAppender {
   private last: Promise<unknown> = Promise.resolve();
   private endOfLastWrite = 0;
-  private isWriting = false;
-  private lookedAt = 0;
   private opened?: { readonly file: FileHandle; readonly ino?: number; readonly dev?: number };
   private closing?: NodeJS.Timeout;
   private next?: { readonly chunks: Buffer[]; readonly flushed: Promise<void> };
@@ -29,10 +25,9 @@ export class LineAppender {
   append(lines: readonly Buffer[]): Promise<void> {
     if (!this.next) {
       const chunks: Buffer[] = [];
-      const hasQueued = this.isWriting;
       const flushed = this.last.then(() => {
         this.next = undefined;
-        return this.write(chunks, hasQueued);
+        return this.write(chunks);
       });
       this.next = { chunks, flushed };
       this.last = flushed.catch(ignore);
@@ -41,11 +36,10 @@ export class LineAppender {
     return this.next.flushed;
   }
 
-  private async write(chunks: Buffer[], hasQueued: boolean): Promise<void> {
+  private async write(chunks: Buffer[]): Promise<void> {
     clearTimeout(this.closing);
-    this.isWriting = true;
     try {
-      const { file, size } = await this.open(hasQueued);
+      const { file, size } = await this.open();
       // A crash may have left half a line, which must not swallow the next record.
       if (size > 0 && size !== this.endOfLastWrite && !(await endsLine(file, size)))
         chunks.unshift(LINE_FEED);
@@ -57,17 +51,12 @@ export class LineAppender {
     } catch (error) {
       this.close();
       throw error;
-    } finally {
-      this.isWriting = false;
     }
   }
 
-  /** Looks at the path first, so that the file can be moved away or deleted at any moment. */
-  private async open(hasQueued: boolean): Promise<{ file: FileHandle; size: number }> {
+  /** Looks at the path before each write, so that the file can be moved away or deleted at any moment. */
+  private async open(): Promise<{ file: FileHandle; size: number }> {
     const { path, opened } = this;
-    if (opened && hasQueued && performance.now() < this.lookedAt + LOOK_LASTS_MS)
-      return { file: opened.file, size: this.endOfLastWrite };
-    this.lookedAt = performance.now();
     const now = opened && (await stat(path).catch(ignore));
     if (now && now.ino === opened.ino && now.dev === opened.dev) return { file: opened.file, size: now.size };
     this.close();

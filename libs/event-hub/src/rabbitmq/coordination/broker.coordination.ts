@@ -4,9 +4,9 @@ import {
   BrokerConnection,
   type Bus,
   type ConnectionOptions,
+  hasLostRace,
   heartbeatSecondsOf,
   keepOpen,
-  ReplyCode,
 } from '@dataflow-host/masstransit';
 import { Logger } from '@nestjs/common';
 import type { Coordination, Lease, StateStore } from '../../contract/coordination';
@@ -120,8 +120,7 @@ export class BrokerCoordination implements Coordination {
         },
         onFailure: (error) => {
           const message = messageOf(error);
-          const lostRace = codeOf(error) === ReplyCode.notFound || message.includes('in exclusive use');
-          if (lostRace || message === problem || connection.state !== 'connected') return;
+          if (hasLostRace(error) || message === problem || connection.state !== 'connected') return;
           logger.warn(`Cannot compete for ${queue}, trying again: ${(problem = message)}`);
         },
       });

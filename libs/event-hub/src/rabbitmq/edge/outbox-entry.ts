@@ -1,7 +1,7 @@
-import { TooLargeError } from '@dataflow-host/common';
 import type { PipelineAddress, PipelineMessage } from '../../contract/messages';
 import type { SetAsideStore } from '../../contract/set-aside';
 import type { EventStyle } from '../../contract/transport';
+import { checkSize } from '../../handlers/direct-requests';
 
 /** Room for the envelope around a message's text. */
 const ENVELOPE_BYTES = 1024;
@@ -22,10 +22,7 @@ export type OutboxEntry = { readonly target: PipelineAddress } & (
 /** Refuses now what could never be sent later. */
 export function writeEntry(entry: OutboxEntry, maxMessageBytes: number): string {
   const text = JSON.stringify(entry);
-  // A UTF-16 unit takes at most three bytes, so most texts need no count.
-  if (text.length * 3 + ENVELOPE_BYTES <= maxMessageBytes) return text;
-  const bytes = Buffer.byteLength(text) + ENVELOPE_BYTES;
-  if (bytes > maxMessageBytes) throw new TooLargeError(bytes, maxMessageBytes);
+  checkSize(text, maxMessageBytes, ENVELOPE_BYTES);
   return text;
 }
 

@@ -1,5 +1,5 @@
-import { backOffMs, codeOf, ignore, messageOf, pause } from '@dataflow-host/common';
-import { type Bus, declare, exclusiveQueue, type OpenChannel, ReplyCode } from '@dataflow-host/masstransit';
+import { backOffMs, codeOf, pause } from '@dataflow-host/common';
+import { type Bus, hasLostRace, lockWith, type OpenChannel, ReplyCode } from '@dataflow-host/masstransit';
 
 const LONGEST_WAIT_MS = 20_000;
 
@@ -12,13 +12,11 @@ export async function takeReadingTurn(bus: Bus, lockQueue: string): Promise<Open
   for (let failures = 1; ; failures++) {
     const channel = await bus.receiving.openNow();
     try {
-      await declare(channel.raw, { queues: [exclusiveQueue(lockQueue)] });
-      // The consumer ends the lock with this channel, and keeps out this connection's other channels.
-      await channel.raw.consume(lockQueue, ignore, { exclusive: true });
+      await lockWith(channel.raw, lockQueue);
       return channel;
     } catch (error) {
       await channel.close();
-      if (!isTaken(error)) throw error;
+      if (codeOf(error) !== ReplyCode.locked && !hasLostRace(error)) throw error;
       if (performance.now() > deadline) {
         throw new Error(
           `Someone else has been listing, replaying or purging these messages for ${LONGEST_WAIT_MS / 1000} s. Try again later`,
@@ -28,12 +26,4 @@ export async function takeReadingTurn(bus: Bus, lockQueue: string): Promise<Open
     }
     await pause(backOffMs(failures, 20, 500));
   }
-}
-
-/** The lock is another connection's, another channel's, or was just being removed. */
-function isTaken(error: unknown): boolean {
-  const code = codeOf(error);
-  return (
-    code === ReplyCode.locked || code === ReplyCode.notFound || messageOf(error).includes('in exclusive use')
-  );
 }
