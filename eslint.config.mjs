@@ -49,7 +49,10 @@ export default defineConfig(
   { files: ['webpack.config.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // Characters are compared with an enum there, since only enums are inlined.
   {
-    files: ['libs/pipeline/src/document/**', 'libs/nodes/src/files/csv/{quick-form,row-scanner}.ts'],
+    files: [
+      'libs/pipeline/src/document/**',
+      'libs/nodes/src/files/csv/{cell-grid,probes,quick-form,row-scanner}.ts',
+    ],
     rules: { '@typescript-eslint/no-unsafe-enum-comparison': 'off' },
   },
   { files: tests, rules: { '@typescript-eslint/no-explicit-any': 'off' } },

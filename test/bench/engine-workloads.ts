@@ -37,7 +37,7 @@ export const WORKLOADS: Record<string, Workload> = {
     },
   },
   'foreach-1000': {
-    budget: 6,
+    budget: 3,
     dotnet: 63,
     digest: 'c69bee7902d8fbe8277334e4e6fad3708b4382815beb296873c834ebff287073',
     model: (input) => ({
@@ -56,7 +56,7 @@ export const WORKLOADS: Record<string, Workload> = {
     }),
   },
   'join-1000x1000': {
-    budget: 3.4,
+    budget: 2,
     dotnet: 13.5,
     digest: '97630b28020ae435d0a76dcaea177d36844539326746c9296a83d2362313d5e9',
     model: (input) => ({

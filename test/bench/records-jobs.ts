@@ -38,6 +38,12 @@ export const JOBS = {
     header: quoted(COLUMNS),
     write: quoted,
   },
+  'csv-escapes': {
+    title: 'Quotes and backslashes within cells',
+    rows: ROWS,
+    goal: 1,
+    write: (cells) => cells.with(0, cells[0] && `"park\\""${cells[0]}"""`).join(),
+  },
   'csv-non-ascii': {
     title: 'Text that is not ASCII',
     rows: ROWS,

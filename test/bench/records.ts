@@ -212,11 +212,16 @@ async function intoPostgres(rounds: number): Promise<Row[]> {
     );
     return { seconds: (performance.now() - start) / 1000, megabytes: 0 };
   };
-  const figures = await interleave(rounds, [
-    intoTables(readings.expected.bad, () => runOnce(dataflow, postgresEnvironment(sftp, postgres))),
+  const load = () => runOnce(dataflow, postgresEnvironment(sftp, postgres));
+  const [inserted, updated, copied] = await interleave(rounds, [
+    intoTables(readings.expected.bad, load),
+    intoTables(readings.expected.bad, () => copy().then(load)),
     intoTables(0, copy),
   ]);
-  return [row('SFTP to PostgreSQL, by upsert', 'COPY of a local file', readings, figures, 0.5)];
+  return [
+    row('SFTP to PostgreSQL, by upsert', 'COPY of a local file', readings, [inserted!, copied!], 0.5),
+    row('The same, where every key is there', 'COPY into an empty table', readings, [updated!, copied!]),
+  ];
 }
 
 const cases: Record<string, (rounds: number) => Promise<Row[]>> = {

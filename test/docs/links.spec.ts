@@ -36,7 +36,8 @@ it.each(pages)('every link of %s leads somewhere', (page) => {
   expect(broken.map(({ text }) => text)).toEqual([]);
 });
 
-it("has the README's links in the installed package too", () => {
-  const tops = linksOf('README.md').map(({ file }) => relative(PROJECT_ROOT, file).split('/')[0]);
-  expect(['LICENSE', ...packaged]).toEqual(expect.arrayContaining(tops));
+it.each(pages)('every link of %s works in the installed package too', (page) => {
+  const shipped = ['LICENSE', 'README.md', ...packaged];
+  const targets = linksOf(page).map(({ file }) => relative(PROJECT_ROOT, file));
+  expect(targets.filter((path) => !shipped.some((top) => `${path}/`.startsWith(`${top}/`)))).toEqual([]);
 });

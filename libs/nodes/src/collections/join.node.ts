@@ -53,7 +53,8 @@ type Lookup = Map<string, Json[]> | null;
 export class JoinNode implements Transformation<JoinOptions> {
   compile(options: JoinOptions): Step {
     const { path, joinPath, itemPath } = options;
-    if (!joinPath) return needingDocument(eachObject(path, TargetPath.root, () => needed<null>(undefined, 'joinPath')));
+    if (!joinPath)
+      return needingDocument(eachObject(path, TargetPath.root, () => needed<null>(undefined, 'joinPath')));
     const lookupIn = compileLookup(joinPath, options.joinKeyPath);
 
     return needingDocument((context) => {

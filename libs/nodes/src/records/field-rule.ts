@@ -78,7 +78,10 @@ export function compileRule(field: string, schema: Json): FieldRule {
     return errors.map((error) => complaint(field, error, value)).join('; ');
   };
   if (hasPattern) return rule;
-  return Object.assign(rule, { accepts: (value: unknown) => validate(value, context), isRange: isRange(schema) });
+  return Object.assign(rule, {
+    accepts: (value: unknown) => validate(value, context),
+    isRange: isRange(schema),
+  });
 }
 
 function isRange(schema: JsonObject | boolean): boolean {

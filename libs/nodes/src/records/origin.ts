@@ -31,7 +31,12 @@ export class Origin {
     if (!(json instanceof JsonObject)) return undefined;
     const [file, version, lines] = [json.get('file'), json.get('version'), json.get('lines')];
     if (typeof file !== 'string' || !(lines instanceof JsonArray)) return undefined;
-    return new Origin(json, file, typeof version === 'string' ? version : '', lines.length === recordCount ? lines : undefined);
+    return new Origin(
+      json,
+      file,
+      typeof version === 'string' ? version : '',
+      lines.length === recordCount ? lines : undefined,
+    );
   }
 
   /** The `origin` of records that all come from one upload. */
@@ -46,7 +51,9 @@ export class Origin {
 
   sourceOf(index: number): RecordSource | undefined {
     const line = this.lines?.at(index);
-    return line instanceof JsonNumber ? { file: this.file, version: this.version, line: line.value } : undefined;
+    return line instanceof JsonNumber
+      ? { file: this.file, version: this.version, line: line.value }
+      : undefined;
   }
 
   /** The `origin` of the records from `start` up to `end`, if their lines are known. */

@@ -26,9 +26,7 @@ export function validateColumns(required: readonly Path[], checks: readonly Chec
     if (required.some((path) => slotOf(path) < 0)) return undefined;
     const doubts = [
       ...required.map((path) => findBlank(table, slotOf(path))),
-      ...checks.flatMap(({ path, rule }) =>
-        slotOf(path) < 0 ? [] : findRefused(table, slotOf(path), rule),
-      ),
+      ...checks.flatMap(({ path, rule }) => (slotOf(path) < 0 ? [] : findRefused(table, slotOf(path), rule))),
     ];
     return { table, doubts };
   };

@@ -60,8 +60,14 @@ export class FromSdcRpcNode implements Trigger<FromSdcRpcOptions> {
     });
     const { node } = scope;
 
-    const take = async (host: TriggerHost, { body, isDocument, key }: IncomingBatch, onQueued: () => void): Promise<void> => {
-      const { document, rejected, recordCount } = isDocument ? decodeDocument(body) : decodeBatch(body, options.attributesPath);
+    const take = async (
+      host: TriggerHost,
+      { body, isDocument, key }: IncomingBatch,
+      onQueued: () => void,
+    ): Promise<void> => {
+      const { document, rejected, recordCount } = isDocument
+        ? decodeDocument(body)
+        : decodeBatch(body, options.attributesPath);
       if (recordCount === 0) return;
       // The run below is queued before anything else can be read.
       onQueued();

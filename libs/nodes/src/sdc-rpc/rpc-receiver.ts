@@ -1,7 +1,13 @@
 import { codeOf, HandBackError, ignore, messageOf } from '@dataflow-host/common';
 import { Slots } from '@dataflow-host/dataflow';
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+} from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { finished } from 'node:stream/promises';
 import { readUpTo } from '../shared/read-up-to';
@@ -133,9 +139,14 @@ export class RpcReceiver {
       const body = await readBody(request, limitBytes);
       socket.setTimeout(0);
       const type = contentTypeIn(headers);
-      const plain = headers[COMPRESSION_HEADER.toLowerCase()] ? COMPRESSIONS[type].uncompress(body, limitBytes) : body;
+      const plain = headers[COMPRESSION_HEADER.toLowerCase()]
+        ? COMPRESSIONS[type].uncompress(body, limitBytes)
+        : body;
       const key = headers[BATCH_KEY_HEADER.toLowerCase()] as string | undefined;
-      await take({ body: plain, isDocument: type === DOCUMENT_TYPE, key }, () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing());
+      await take(
+        { body: plain, isDocument: type === DOCUMENT_TYPE, key },
+        () => headers[IN_ORDER_HEADER.toLowerCase()] && response.writeProcessing(),
+      );
       return [200];
     } catch (error) {
       if (error instanceof HandBackError) return STOPPING;

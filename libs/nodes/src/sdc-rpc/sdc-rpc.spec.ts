@@ -1,7 +1,7 @@
-import { createServer } from 'node:http';
+import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fromPlain, RunOrder, toPlain } from '@dataflow-host/pipeline';
+import { fromPlain, parseDocument, RunOrder, stringifyJson, toPlain } from '@dataflow-host/pipeline';
 import { Logger } from '@nestjs/common';
 import { HandBackError } from '@dataflow-host/common';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
@@ -58,7 +58,7 @@ async function loadSender(ports, { members = `rpcId: ${ID}`, options = '' } = {}
     await expect(sent).rejects.toThrow(HandBackError);
     return reason;
   };
-  return { send, outage, node: pipeline.nodes[0] };
+  return { pipeline, send, outage, node: pipeline.nodes[0] };
 }
 
 function gate() {
@@ -198,6 +198,79 @@ describe('ToSdcRpc@1 and FromSdcRpc@1', () => {
     ['tls: true', /'rpcId' is required/],
   ])('refuse the configuration %s at load', async (members, message) => {
     await expect(loadSender([1], { members })).rejects.toThrow(message);
+  });
+});
+
+describe('between two hosts', () => {
+  const deep = (levels: number) => JSON.parse('['.repeat(levels) + ']'.repeat(levels));
+
+  /** Notes the content type of each batch, and passes it on to whichever port is the receiver's now. */
+  async function startTap(target: { port: number }) {
+    const [port, types] = [await freePort(), [] as string[]];
+    const tap = createServer((incoming, response) => {
+      const { url: path, method, headers } = incoming;
+      types.push(headers['content-type']!.includes('json') ? 'plain' : 'typed');
+      incoming.pipe(
+        request({ host: '127.0.0.1', port: target.port, path, method, headers }, (answer) =>
+          answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+        ),
+      );
+    }).listen(port, '127.0.0.1');
+    onCleanUp(async () => void tap.close());
+    return { port, types };
+  }
+
+  it('batches after the first travel as plain JSON, and arrive the same', async () => {
+    const receiver = await startReceiver();
+    const tap = await startTap(receiver);
+    const { pipeline } = await loadSender([tap.port]);
+    const error = '{"record":{"a":null},"error":{"id":"1","code":"BAD"}}';
+    const records = [...new Array(300).fill('{"n":1.50,"big":12345678901234567890,"t":"é"}'), error];
+    const text = `{"records":[${records.join()}],"origin":{"file":"a.csv","version":"7","lines":[${[...records.keys()].join()}]}}`;
+    for (let time = 0; time < 2; time++) await pipeline.execute(parseDocument(text), newRun());
+    expect(tap.types).toEqual(['typed', 'plain']);
+    expect(receiver.runs.map(({ input }) => stringifyJson(input))).toEqual([text, text]);
+    expect(receiver.runs[1].key).toBe(receiver.runs[0].key);
+  });
+
+  it('typed fields are used again at once for a receiver that no longer takes plain JSON', async () => {
+    const target = { port: (await startReceiver()).port };
+    const tap = await startTap(target);
+    const { send, node } = await loadSender([tap.port]);
+    await send([{ n: 1 }]);
+    const successor = await startReceiver({ options: 'attributesPath: $.header' });
+    target.port = successor.port;
+    for (const n of [2, 3]) await send([{ n }]);
+    expect(tap.types).toEqual(['typed', 'plain', 'typed', 'typed']);
+    expect([successor.records(), node.outage]).toEqual([
+      [
+        { n: 2, header: {} },
+        { n: 3, header: {} },
+      ],
+      undefined,
+    ]);
+  });
+
+  it('a record that is too deep still fails alone', async () => {
+    const receiver = await startReceiver();
+    const { send } = await loadSender([receiver.port]);
+    await send([1]);
+    await send([deep(61), deep(62)]);
+    expect(receiver.runs[1]).toMatchObject({
+      records: [deep(61)],
+      rejected: [{ code: 'UNREADABLE_RECORD' }],
+    });
+  });
+
+  it('plain JSON is halved when it is too large once decompressed', async () => {
+    const receiver = await startReceiver({ options: 'maxBatchMegabytes: 1' });
+    const { send } = await loadSender([receiver.port]);
+    await send([1]);
+    const [large, tooLarge] = ['x'.repeat(600_000), 'y'.repeat(1_100_000)];
+    expect(await send([large, large, tooLarge])).toMatchObject([
+      { code: 'RECORD_TOO_LARGE', record: tooLarge },
+    ]);
+    expect(receiver.records()).toEqual([1, large, large]);
   });
 });
 

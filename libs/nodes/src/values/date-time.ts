@@ -97,8 +97,10 @@ export function clockText(secondOfDay: number): string {
   return `${padded(Math.floor(minutes / 60))}:${padded(minutes % 60)}:${padded(secondOfDay % 60)}`;
 }
 
+const TWO_DIGITS = Array.from({ length: 100 }, (_, value) => `${value}`.padStart(2, '0'));
+
 export function padded(value: number, digits = 2): string {
-  return `${value}`.padStart(digits, '0');
+  return (digits === 2 && TWO_DIGITS[value]) || `${value}`.padStart(digits, '0');
 }
 
 /** `Date.UTC` reads the years 0 to 99 as 1900 to 1999; the calendar repeats every 400 years. */

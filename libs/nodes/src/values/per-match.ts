@@ -51,7 +51,10 @@ export class PerMatchSourceOptions extends PerMatchTargetOptions {
 type ValueFor = (match: Json, context: DataContext) => Scalar | undefined;
 
 /** Writes a single value to `target` within each match of `path`. */
-export function matchWriter(path: Path, target: TargetPath): (context: DataContext, valueFor: ValueFor) => void {
+export function matchWriter(
+  path: Path,
+  target: TargetPath,
+): (context: DataContext, valueFor: ValueFor) => void {
   const inEach = (context: DataContext, valueFor: ValueFor): void =>
     context.update(path, (match) => {
       const value = valueFor(match, context);

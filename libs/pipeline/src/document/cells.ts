@@ -10,7 +10,7 @@ export const LONGEST_CELL = 1024;
 const SPARE_BYTES = 3;
 const CELLS_BEFORE_TEXT = 200;
 
-/** Rows of text that is still in the bytes that it was read from. No cell has a character that JSON escapes. */
+/** Rows of text that is still in the bytes that it was read from. */
 export class Cells {
   readonly view: DataView;
   /** All of `bytes`, to cut the cells from that are ASCII. */
@@ -23,6 +23,7 @@ export class Cells {
    * @param bytes UTF-8.
    * @param bounds The start and the end of each cell, row after row.
    * @param longest No cell has more bytes.
+   * @param needEscapes By position: whether a cell there may have a character that JSON escapes.
    */
   constructor(
     readonly bytes: Buffer,
@@ -30,6 +31,7 @@ export class Cells {
     readonly width: number,
     readonly height: number,
     readonly longest: number,
+    readonly needEscapes: Uint8Array = new Uint8Array(width),
   ) {
     const length = bytes.length + SPARE_BYTES;
     const hasRoom = bytes.byteOffset + length <= bytes.buffer.byteLength;

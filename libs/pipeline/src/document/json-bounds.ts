@@ -43,8 +43,8 @@ function mostBytesOfContainer(value: JsonObject | JsonArray, limit: number, leve
 function mostBytesOfRows({ table, from, to }: Rows, limit: number, levels: number): number {
   const { shape, cells, written } = table;
   if (levels < 1) return Infinity;
-  let bytes =
-    (to - from) * (3 + shape.keysLength * MOST_BYTES_PER_CHARACTER + shape.keys.length * (cells.longest + 8));
+  const cellBytes = cells.longest * (cells.needEscapes.includes(1) ? MOST_BYTES_PER_CHARACTER : 1) + 8;
+  let bytes = (to - from) * (3 + shape.keysLength * MOST_BYTES_PER_CHARACTER + shape.keys.length * cellBytes);
   for (let slot = 0; slot < written.length; slot++) {
     const column = written[slot];
     for (let row = from; column && row < to && bytes <= limit; row++)

@@ -30,7 +30,9 @@ export class JsonRows<Other> {
     private readonly shape: Shape,
   ) {
     this.view = viewOf(bytes);
-    this.names = shape.labels.map((label) => Buffer.from(label.slice(1))).map((name) => ({ view: viewOf(name), length: name.length }));
+    this.names = shape.labels
+      .map((label) => Buffer.from(label.slice(1)))
+      .map((name) => ({ view: viewOf(name), length: name.length }));
     this.types = shape.keys.map(() => undefined);
     this.bounds = new Int32Array(FIRST_ROWS * shape.keys.length * 2);
   }
@@ -92,7 +94,8 @@ export class JsonRows<Other> {
     const { view } = this;
     const last = length - 4;
     if (last < 0 || at + length > this.bytes.length) return false;
-    for (let i = 0; i < last; i += 4) if (view.getInt32(at + i, true) !== name.getInt32(i, true)) return false;
+    for (let i = 0; i < last; i += 4)
+      if (view.getInt32(at + i, true) !== name.getInt32(i, true)) return false;
     return view.getInt32(at + last, true) === name.getInt32(last, true);
   }
 

@@ -12,7 +12,7 @@ import { ensureRoomToExpand } from './text-length';
 /** Longer text is handed on as it is, and shorter text is copied into the chunk. */
 const LONGEST_COPIED = 1024;
 /** Longer text is copied by one call to Node.js, and shorter text character by character. */
-const LONGEST_LOOPED = 48;
+const LONGEST_LOOPED = 64;
 const CHUNK_BYTES = 256 * 1024;
 /** Output of this length has the rest measured before it goes on. */
 const LONGEST_UNMEASURED = 2 ** 22;
@@ -106,7 +106,7 @@ export abstract class JsonWriter {
   /** Copies each cell from the bytes that it was read from, four at a time. */
   private row(table: Table, row: number, words: Int32Array): void {
     const { cells, positions, types } = table;
-    const { bounds, view: source } = cells;
+    const { bounds, view: source, needEscapes } = cells;
     const first = cells.placeOf(row, 0);
     for (let slot = 0, word = 0; slot < positions.length; slot++) {
       const written = table.writtenAt(row, slot);
@@ -115,8 +115,8 @@ export abstract class JsonWriter {
         continue;
       }
       word = this.label(words, word);
-      if (written !== undefined) {
-        this.value(written);
+      if (written !== undefined || needEscapes[positions[slot]!]) {
+        this.value(written ?? table.valueAt(row, slot)!);
         continue;
       }
       const place = first + positions[slot]! * 2;
@@ -155,7 +155,8 @@ export abstract class JsonWriter {
     chunk[at++] = Char.Quote;
     for (let i = 0; i < length; i++) {
       const char = codeAt(text, i);
-      if (char < Char.Space || char === Char.Quote || char === Char.Backslash) return this.anyString(text);
+      if (char < Char.Space) return this.anyString(text);
+      if (char === Char.Quote || char === Char.Backslash) chunk[at++] = Char.Backslash;
       if (char <= Char.LastAscii) chunk[at++] = char;
       else if (char >= 0x800) return this.anyString(text);
       else {

@@ -111,8 +111,7 @@ class ScannedText implements TextOrigin {
   private passLabel(label: string): boolean {
     const { text, at } = this;
     const { length } = label;
-    for (let i = 2; i < length - 1; i++)
-      if (codeAt(text, at + i) !== codeAt(label, i)) return false;
+    for (let i = 2; i < length - 1; i++) if (codeAt(text, at + i) !== codeAt(label, i)) return false;
     this.at += length;
     return true;
   }

@@ -33,7 +33,9 @@ export class TableArray extends JsonArray {
 
   /** The same records in drafts, for `draftRowAt`. */
   drafted(): TableArray {
-    const drafts = new Map([...this.spans()].map(([table, { from, to }]) => [table, new Draft(table, from, to)]));
+    const drafts = new Map(
+      [...this.spans()].map(([table, { from, to }]) => [table, new Draft(table, from, to)]),
+    );
     return new TableArray(
       this.parts.map((part) =>
         part instanceof Rows ? new Rows(drafts.get(part.table)!, part.from, part.to) : part,

@@ -52,7 +52,13 @@ export class TargetPath extends Path {
     return this.isRoot ? value : this.setFrom(root, 0, value, outer, ownLevels);
   }
 
-  private setFrom(container: Json | undefined, position: number, value: Json, outer: Inheritance | undefined, ownLevels: number): Json {
+  private setFrom(
+    container: Json | undefined,
+    position: number,
+    value: Json,
+    outer: Inheritance | undefined,
+    ownLevels: number,
+  ): Json {
     const step = this.steps[position]!;
     let child = value;
     if (position < this.ancestors.length) {
@@ -68,7 +74,8 @@ export class TargetPath extends Path {
     }
     if (typeof step === 'string') {
       const object = container ?? JsonObject.empty;
-      if (object instanceof JsonObject) return position < ownLevels ? object.amend(step, child) : object.with(step, child);
+      if (object instanceof JsonObject)
+        return position < ownLevels ? object.amend(step, child) : object.with(step, child);
     } else if (container instanceof JsonArray) return container.with(step, child);
     const needs = typeof step === 'string' ? `'.${step}' needs an object` : `'[${step}]' needs an array`;
     throw new DataError(

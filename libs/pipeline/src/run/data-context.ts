@@ -99,7 +99,9 @@ export class DataContext implements Inheritance {
    * keep any container of it, so that the next write can still do without a copy.
    */
   peek(path: Path): Json | undefined {
-    return this.run.onRead || (path.isRoot && this.surroundings?.alias) ? undefined : path.stem(this.document);
+    return this.run.onRead || (path.isRoot && this.surroundings?.alias)
+      ? undefined
+      : path.stem(this.document);
   }
 
   /** This document with its alias as ordinary members. */

@@ -1,3 +1,5 @@
+import fc from 'fast-check';
+import type { Json } from '../document/json';
 import { parseJson } from '../document/parse-json';
 import { stringifyJson } from '../document/stringify-json';
 import { Path } from '../path/path';
@@ -24,4 +26,44 @@ it.each<[string, (context: DataContext) => unknown]>([
     '{"a":"1","b":"2"}',
     '{"a":"3","b":"2","c":"4"}',
   ]);
+});
+
+it('writes in place give what copies give, and change nothing that was read', () => {
+  const path = fc.constantFrom(
+    '$',
+    '$.a',
+    '$.b',
+    '$.a.x',
+    '$.a.y',
+    '$.b.x',
+    '$.a.x.z',
+    '$.list[0].x',
+    '$.list[0]',
+  );
+  const step = fc.tuple(fc.constantFrom('set', 'set', 'set', 'read', 'select', 'copy'), path, path);
+  const property = fc.property(fc.array(step, { maxLength: 30, size: 'max' }), (steps) => {
+    let model = parseJson('{"a":{"x":null},"list":[{}]}');
+    const context = new DataContext({} as Run, model);
+    const seen: [Json, string][] = [[model, stringifyJson(model)]];
+    const note = (value: Json = null) => (seen.push([value, stringifyJson(value)]), value);
+    for (const [index, [action, one, other]] of steps.entries()) {
+      const target = new TargetPath(one);
+      if (action === 'read') note(context.read(target));
+      else if (action === 'select') context.select(new Path(`${one}.*`)).forEach((match) => note(match));
+      else {
+        const fresh = index % 3 ? null : `${index}`;
+        const value = action === 'copy' ? note(context.read(new Path(other))) : fresh;
+        try {
+          model = target.set(model, parseJson(stringifyJson(value)));
+        } catch (error) {
+          expect(() => context.set(target, value)).toThrow(error.message);
+          continue;
+        }
+        context.set(target, value);
+      }
+    }
+    expect(stringifyJson(context.root)).toBe(stringifyJson(model));
+    expect(seen.map(([value]) => stringifyJson(value))).toEqual(seen.map(([, text]) => text));
+  });
+  fc.assert(property, { seed: 5, numRuns: 1000 });
 });

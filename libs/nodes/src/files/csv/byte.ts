@@ -22,3 +22,5 @@ export enum Byte {
   /** The first byte of typeset marks, such as the minus. */
   Punctuation = 0xe2,
 }
+
+export const LOWER_CASE_BIT = 32;

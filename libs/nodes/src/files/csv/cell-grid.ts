@@ -1,4 +1,5 @@
-import { Cells, LONGEST_CELL, NULL_CELL } from '@dataflow-host/pipeline';
+import { Cells, codeAt, LONGEST_CELL, NULL_CELL } from '@dataflow-host/pipeline';
+import { Byte } from './byte';
 import type { Row } from './row-splitter';
 import type { Column } from './table';
 
@@ -15,9 +16,10 @@ export class CellGrid {
   readonly lines: number[] = [];
   /** By index: the rows that were not scanned from `source`. */
   readonly splitRows = new Map<number, Row>();
-  /** The rows with a cell that `Cells` cannot hold. */
+  /** The rows with a cell that is too long for `Cells`. */
   readonly unusual = new Set<number>();
-  /** As in `Cells`. */
+  // As in `Cells`.
+  readonly needEscapes: Uint8Array;
   bounds: Int32Array;
   longest = 0;
   /** `source` until a cell is changed or added. */
@@ -32,6 +34,7 @@ export class CellGrid {
     private readonly columns: readonly Column[],
   ) {
     this.width = columns.length;
+    this.needEscapes = new Uint8Array(this.width);
     this.bytes = source;
     this.used = source.length;
     this.bounds = new Int32Array(this.width * 2 * FIRST_ROWS);
@@ -60,12 +63,22 @@ export class CellGrid {
     const { bounds } = this;
     this.unchanged = undefined;
     if (text === null) return void bounds.fill(NULL_CELL, place, place + 2);
-    const length = this.own(text.length * 3).write(text, this.used);
+    const bytes = this.own(text.length * 3);
+    const isCopied = copyPlain(text, bytes, this.used);
+    const length = isCopied ? text.length : bytes.write(text, this.used);
+    if (!isCopied && NEEDS_ESCAPE.test(text)) this.needEscapes[(place / 2) % this.width] = 1;
     bounds[place] = this.used;
     bounds[place + 1] = this.used += length;
-    if (length > LONGEST_CELL || NEEDS_ESCAPE.test(text))
-      this.unusual.add(Math.floor(place / 2 / this.width));
+    if (length > LONGEST_CELL) this.unusual.add(Math.floor(place / 2 / this.width));
     else this.longest = Math.max(this.longest, length);
+  }
+
+  /** Makes one quote of each pair between `start` and `end`, and gives the new end. */
+  unquote(start: number, end: number): number {
+    const bytes = this.own();
+    let to = start;
+    for (let from = start; from < end; from++) if ((bytes[to++] = bytes[from]!) === Byte.Quote) from++;
+    return to;
   }
 
   /** The bytes, to be changed in place, with so much room after them. */
@@ -83,6 +96,18 @@ export class CellGrid {
     const { bounds, width, lines, longest } = this;
     if (this.unchanged?.height === lines.length) return this.unchanged;
     const bytes = this.bytes.subarray(0, this.used);
-    return (this.unchanged = new Cells(bytes, bounds, width, lines.length, longest));
+    return (this.unchanged = new Cells(bytes, bounds, width, lines.length, longest, this.needEscapes));
   }
+}
+
+/** Quicker than `Buffer.write` for a short text. False unless all of it is ASCII that JSON does not escape. */
+function copyPlain(text: string, bytes: Buffer, start: number): boolean {
+  const { length } = text;
+  for (let i = 0; i < length; i++) {
+    const char = codeAt(text, i);
+    if (char < Byte.Space || char > Byte.LowerZ || char === Byte.Quote || char === Byte.Backslash)
+      return false;
+    bytes[start + i] = char;
+  }
+  return true;
 }

@@ -45,13 +45,14 @@ export function usualWidth(rows: readonly Row[]): number {
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
 
-export const withoutHash = (row: Row): Row => ({
-  ...row,
-  cells: row.cells.with(0, row.cells[0]!.replace(/^(?:(?:#+|\/\/)\s+|#(?=["\p{L}]))("?)(.+)\1$/u, '$2')),
-});
+export function withoutHash(row: Row): Row {
+  const first = row.cells[0]!;
+  const bare = first.replace(/^(?:(?:#+|\/\/)\s+|#(?=["\p{L}]))("?)(.+)\1$/u, '$2');
+  return bare === first ? row : { ...row, cells: row.cells.with(0, bare) };
+}
 
 export const isComment = (row: Row): boolean =>
-  COMMENT.test(row.cells[0]!) || filledCells(row).join() === '#';
+  COMMENT.test(row.cells[0]!) || (row.cells.includes('#') && filledCells(row).length === 1);
 
 export const isValue = (kind: CellKind | undefined): boolean => kind === 'number' || kind === 'date';
 const filledCells = (row: Row): string[] => row.cells.filter(Boolean);

@@ -43,6 +43,7 @@ interface Reading {
   readonly delimiter: string;
   readonly skipped: Row[];
   readonly rows: Row[];
+  readonly regularity: number;
 }
 
 /** Works out from the start of a file how its table is laid out. Undefined if the file is blank. */
@@ -53,11 +54,11 @@ export function findLayout(start: string, settings: LayoutSettings): Layout | un
   const readings = (known ? [known] : DELIMITERS).map((delimiter): Reading => {
     const rows = new RowSplitter(delimiter).split(sample, true).filter((row) => !isBlank(row));
     const skipped = rows.splice(0, Math.max(settings.skipRows, hinted ? 1 : 0));
-    return { delimiter, skipped, rows };
+    return { delimiter, skipped, rows, regularity: regularityOf(rows) };
   });
   // Nothing but blanks and delimiters.
   if (readings.some(({ rows }) => rows.length === 0)) return undefined;
-  const [likeliest] = readings.sort((a, b) => regularity(b) - regularity(a)) as [Reading];
+  const [likeliest] = readings.sort((a, b) => b.regularity - a.regularity) as [Reading];
   const firstRow = likeliest.rows[0]!;
   if (settings.hasHeaderRow === false) return layoutOf(likeliest);
   // Such a file is binary, or UTF-16 read as something else.
@@ -70,7 +71,7 @@ export function findLayout(start: string, settings: LayoutSettings): Layout | un
 }
 
 /** How many rows agree on a width of more than one cell, if most do. */
-function regularity({ rows }: Reading): number {
+function regularityOf(rows: readonly Row[]): number {
   const table = rows.filter((row) => !isComment(row));
   const divided = table.filter(({ cells }) => cells.length > 1);
   const width = usualWidth(divided);

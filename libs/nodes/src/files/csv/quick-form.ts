@@ -1,7 +1,5 @@
-import { Byte } from './byte';
+import { Byte, LOWER_CASE_BIT } from './byte';
 import type { CellForm } from './cell-forms';
-
-const LOWER_CASE_BIT = 32;
 
 const isDigit = (byte: number): boolean => byte >= Byte.Zero && byte <= Byte.Nine;
 

@@ -22,7 +22,7 @@ export class RowScanner {
   /** By a cell's position in the file, its place within a row of the grid, or -1. */
   private readonly places: Int32Array;
 
-  /** @param delimiter A character of ASCII other than the space. */
+  /** @param delimiter A character of ASCII other than the space and the backslash. */
   constructor(
     delimiter: string,
     private readonly plain: PlainRow,
@@ -58,19 +58,24 @@ export class RowScanner {
   private row(grid: CellGrid, from: number, first: number): number {
     const { source: bytes, bounds } = grid;
     const { kinds, places } = this;
-    const { leastCells, mostCells, probe, shortestProbe, mayBeEmpty } = this.plain;
+    const { leastCells, mostCells, probe, fitsProbe, mayBeEmpty } = this.plain;
     for (let at = from, position = 0; position < mostCells; position++, at++) {
       while (bytes[at] === Byte.Space) at++;
       let start = at;
       let end: number;
-      if (bytes[at] === Byte.Quote) {
+      let hasEscapes: boolean;
+      const isQuoted = bytes[at] === Byte.Quote;
+      if (isQuoted) {
         start = ++at;
         while (kinds[bytes[at]!]! <= Kind.Delimiter && bytes[at]! >= Byte.Space) at++;
-        if (bytes[at] !== Byte.Quote) return -1;
+        hasEscapes = bytes[at] !== Byte.Quote || bytes[at + 1] === Byte.Quote;
+        if (hasEscapes && (at = closingQuote(bytes, at)) < 0) return -1;
         end = at++;
         while (bytes[at] === Byte.Space) at++;
       } else {
         while (kinds[bytes[at]!] === Kind.Ordinary) at++;
+        hasEscapes = bytes[at] === Byte.Backslash;
+        if (hasEscapes) while (kinds[bytes[at]!] === Kind.Ordinary || bytes[at] === Byte.Backslash) at++;
         for (end = at; end > start && bytes[end - 1] === Byte.Space;) end--;
       }
 
@@ -80,18 +85,23 @@ export class RowScanner {
         grid.longest = length;
       }
       if (position >= leastCells ? length > 0 : length === 0 && !mayBeEmpty) return -1;
-      if (position === probe) {
-        const digit = bytes[bytes[start] === Byte.Minus ? start + 1 : start]!;
-        if (length < shortestProbe || digit < Byte.Zero || digit > Byte.Nine) return -1;
-      }
+      if (position === probe && (hasEscapes || !fitsProbe(bytes, start, end))) return -1;
       const place = places[position]!;
       if (place >= 0) {
         bounds[first + place] = start;
-        bounds[first + place + 1] = end;
+        bounds[first + place + 1] = hasEscapes && isQuoted ? grid.unquote(start, end) : end;
+        if (hasEscapes) grid.needEscapes[place >> 1] = 1;
       }
       const kind = kinds[bytes[at]!];
       if (kind !== Kind.Delimiter) return kind === Kind.LineEnd && position + 1 >= leastCells ? at : -1;
     }
     return -1;
   }
+}
+
+/** Passes over doubled quotes. -1 if a line end or another control character comes first. */
+function closingQuote(bytes: Buffer, from: number): number {
+  for (let at = from; bytes[at]! >= Byte.Space; at++)
+    if (bytes[at] === Byte.Quote && bytes[++at] !== Byte.Quote) return at - 1;
+  return -1;
 }

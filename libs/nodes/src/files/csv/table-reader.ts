@@ -134,7 +134,8 @@ export class TableReader {
   private begin(table: Table): void {
     const { delimiter } = this.layout;
     const { plainRow } = (this.table = table);
-    this.scanner = plainRow && /^[\t!-~]$/.test(delimiter) ? new RowScanner(delimiter, plainRow) : undefined;
+    this.scanner =
+      plainRow && /^[\t!-[\]-~]$/.test(delimiter) ? new RowScanner(delimiter, plainRow) : undefined;
   }
 
   private section(): Section {

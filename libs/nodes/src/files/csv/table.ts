@@ -2,6 +2,7 @@ import { DataError, interned, Shape } from '@dataflow-host/pipeline';
 import { formOf } from './cell-forms';
 import { isValue, looseName, positionOf, TableSample, usualWidth } from './header';
 import { quoted } from './layout';
+import { isNoneOf, type Probe, startsWithDigit } from './probes';
 import { BROKEN_ROW, type Row } from './row-splitter';
 
 export interface Column {
@@ -22,9 +23,9 @@ export interface PlainRow {
   /** Any further cells are empty. */
   readonly leastCells: number;
   readonly mostCells: number;
-  /** The position of a cell that begins with a digit, perhaps after a minus. */
+  /** The position of the cell that must pass `fitsProbe`. */
   readonly probe: number;
-  readonly shortestProbe: number;
+  readonly fitsProbe: Probe;
   readonly mayBeEmpty: boolean;
 }
 
@@ -81,22 +82,23 @@ export class Table {
     this.probe = kinds.indexOf(this.hasDates ? 'date' : 'number');
   }
 
-  /** Undefined for a table of text alone, and for one whose header could pass for a record. */
+  /** Undefined for a table whose header could pass for a record. */
   get plainRow(): PlainRow | undefined {
     const { probe, hasDates } = this;
-    if (probe < 0 || probe >= this.width || /^-?\d/.test(this.header?.cells[probe] ?? '')) return undefined;
+    if (probe >= this.width || /^-?\d/.test(this.header?.cells[probe] ?? '')) return undefined;
     const positions = this.columns.map(({ position }) => position);
     if (new Set(positions).size < positions.length) return undefined;
-    const [leastCells, mostCells] = [this.width, this.paddedWidth];
-    // Without dates, an empty cell is what tells a row of totals.
-    const mayBeEmpty = hasDates || probe === 0;
     return {
       positions,
-      leastCells,
-      mostCells,
-      probe,
-      shortestProbe: hasDates ? SHORTEST_DATE : 1,
-      mayBeEmpty,
+      leastCells: this.width,
+      mostCells: this.paddedWidth,
+      probe: Math.max(probe, 0),
+      fitsProbe:
+        probe < 0
+          ? isNoneOf([...this.names, ...(this.header?.cells ?? this.wanted)])
+          : startsWithDigit(hasDates ? SHORTEST_DATE : 1),
+      // Without dates, an empty cell is what tells a row of totals.
+      mayBeEmpty: hasDates || probe <= 0,
     };
   }
 

@@ -1,6 +1,15 @@
 import 'reflect-metadata';
-import { JsonArray, JsonObject, jsonLines, stringifyJson, TableArray } from '@dataflow-host/pipeline';
+import {
+  JsonArray,
+  JsonObject,
+  jsonLines,
+  parseDocument,
+  parseJson,
+  stringifyJson,
+  TableArray,
+} from '@dataflow-host/pipeline';
 import fc from 'fast-check';
+import { flatRecords, LEADING_RECORDS } from '../../../../../test/engine/flat-records';
 import { loadPipeline, newRun } from '../../../../../test/engine/run-pipeline';
 import { oneByOne } from '../text/file-record';
 import { TextBlock } from '../text/text-blocks';
@@ -17,6 +26,9 @@ const CELLS = [
   '"two\nlines"',
   '5" disk',
   'a\\b',
+  '"C:\\x"""',
+  '""""',
+  '"a\tb"',
   'Łódź',
   'e\u0301',
   '\u00a0x',
@@ -54,8 +66,8 @@ const rows = fc
   .map(([all, end]) => all.map((cells) => cells.join(';') + end).join(''));
 
 /** The rows after the head. Only those of a later block are scanned, and those of the first are split. */
-async function read(body: string, isScanned: boolean) {
-  const texts = isScanned ? [HEAD, body] : [HEAD, `2026-03-04;"\n`, `";1;2\n${body}`];
+async function read(body: string, isScanned: boolean, head = HEAD) {
+  const texts = isScanned ? [head, body] : [head, `2026-03-04;"\n`, `";1;2\n${body}`];
   const blocks = texts.map((text, i) => {
     const isLast = i === texts.length - 1;
     return new TextBlock(Buffer.from(text), isLast, isLast, Buffer.from(text));
@@ -73,18 +85,43 @@ async function read(body: string, isScanned: boolean) {
   return reader.read(blocks.at(-1)!, wholeFile);
 }
 
-it('rows that are scanned in bytes are those that are split in text', async () => {
-  const property = fc.asyncProperty(rows, async (body) => {
-    const [scanned, split] = [
-      oneByOne(await read(`2026-03-04;"";1;2\n\n${body}`, true)),
-      oneByOne(await read(body, false)),
-    ];
-    const shown = (records: typeof split) =>
-      records.slice(1).map(({ line, value, fault }) => [line, stringifyJson(value), fault]);
-    expect(shown(scanned)).toEqual(shown(split));
-  });
-  await fc.assert(property, { seed: 9, numRuns: 300 });
-});
+const textRows = fc
+  .array(fc.array(fc.constantFrom(...CELLS, 'T', ' I_D', 'v', 'n', 'Total'), { minLength: 4, maxLength: 4 }))
+  .map((all) => all.map((cells) => `${cells.join(';')}\n`).join(''));
+
+it.each([
+  ['with dates and numbers', HEAD, rows],
+  ['of text alone', `t;id;v;n\n${'a;b;c;d\n'.repeat(3)}`, textRows],
+])(
+  'in a table %s, rows that are scanned in bytes are those that are split in text',
+  async (_, head, bodies) => {
+    const property = fc.asyncProperty(bodies, async (body) => {
+      const [scanned, split] = [
+        oneByOne(await read(`2026-03-04;"";1;2\n\n${body}`, true, head)),
+        oneByOne(await read(body, false, head)),
+      ];
+      const shown = (records: typeof split) =>
+        records.slice(1).map(({ line, value, fault }) => [line, stringifyJson(value), fault]);
+      expect(shown(scanned)).toEqual(shown(split));
+    });
+    await fc.assert(property, { seed: 9, numRuns: 300 });
+  },
+);
+
+let tables = 0;
+
+async function outcome(pipeline, records: JsonArray) {
+  const run = newRun();
+  const result = (await pipeline.execute(JsonObject.of({ records }), run)).get('records') as JsonArray;
+  if (result instanceof TableArray) tables++;
+  return {
+    text: stringifyJson(result),
+    lines: Buffer.concat(jsonLines(result)).toString(),
+    items: result.items.map(stringifyJson),
+    rejected: run.records.rejected.map(({ record, message }) => [stringifyJson(record), message]),
+    counts: pipeline.allNodes.map(({ counts }) => ({ ...counts })),
+  };
+}
 
 const set = (key: string, value: string) =>
   `{ type: SetPrimitiveValue@1, value: ${value}, targetPath: $.${key} }`;
@@ -94,6 +131,14 @@ const ifLarge = (node: string) =>
 it.each([
   ['alone', []],
   ['and writes to some rows', [ifLarge(set('a', 'x')), set('b', 'y'), ifLarge(set('id', 'large'))]],
+  [
+    'and nodes that write within a match',
+    [
+      '{ type: Math@1, itemPath: $.v, value: 2, itemTargetPath: $.twice }',
+      '{ type: Concat@1, parts: [{ valuePath: "$.*" }], concatSubPath: $.first }',
+      '{ type: TransformString@1, operation: ToLower, sourcePath: $.id, targetPath: $.id }',
+    ],
+  ],
   ['and keys in another order', [ifLarge(set('a', 'x')), set('b', 'y'), set('a', 'z')]],
   [
     'and a look at the whole record',
@@ -104,24 +149,10 @@ it.each([
     `{ type: ConvertDataType@1, valueType: ${type}, path: $.${from}, targetPath: $.${to} }`;
   const yaml = `transformations:
     - { type: ProcessRecords@1, transformations: [${convert('Double', 'v')}, ${[convert('Int', 'n', 'count'), ...more].join()}] }
-    - { type: ProcessRecords@1, transformations: [${[convert('Double', 'n', 'b'), ...more.slice(0, 1)].join()}] }
-    - { type: Validate@1, required: [id], rules: { v: { minimum: 0 }, id: { maxLength: 4 }, count: { maximum: 50 } } }`;
+    - { type: ProcessRecords@1, transformations: [${[convert('Double', 'n', 'd'), ...more.slice(0, 1)].join()}] }
+    - { type: Validate@1, required: [id], rules: { v: { minimum: 0 }, id: { maxLength: 4 }, count: { maximum: 50 }, d: { enum: [0, 100, null] } } }`;
   const [withTables, withRecords] = [await loadPipeline(yaml), await loadPipeline(yaml)];
-  let tables = 0;
-  const outcome = async (pipeline: typeof withTables, records: JsonArray) => {
-    const run = newRun();
-    const result = ((await pipeline.execute(JsonObject.of({ records }), run)) as JsonObject).get(
-      'records',
-    ) as JsonArray;
-    if (result instanceof TableArray) tables++;
-    return {
-      text: stringifyJson(result),
-      lines: Buffer.concat(jsonLines(result)).toString(),
-      items: result.items.map(stringifyJson),
-      rejected: run.records.rejected.map(({ record, message }) => [stringifyJson(record), message]),
-      counts: pipeline.allNodes.map(({ counts }) => ({ ...counts })),
-    };
-  };
+  tables = 0;
   const property = fc.asyncProperty(rows, async (body) => {
     const entries = (await read(body.repeat(3), true)).filter((entry) => 'rows' in entry || !entry.fault);
     const array = new TableArray(entries.map((entry) => ('rows' in entry ? entry.rows : entry.value)));
@@ -131,3 +162,34 @@ it.each([
   await fc.assert(property, { seed: 9, numRuns: 80 });
   expect(tables).toBeGreaterThan(40);
 });
+
+it.each([
+  '{ type: Validate@1, required: [id, v], rules: { v: { minimum: 0, maximum: 7 } } }',
+  '{ type: Validate@1, rules: { v: { type: integer }, id: { minLength: 1 } } }',
+  '{ type: Validate@1, rules: { v: { not: { type: boolean } } } }',
+  '{ type: ProcessRecords@1, transformations: [{ type: ConvertDataType@1, valueType: Double, path: $.v, targetPath: $.v }] }',
+  '{ type: ProcessRecords@1, transformations: [{ type: ConvertDataType@1, valueType: Int, path: $.v, targetPath: $.n }] }',
+])('a table that was read from JSON gives what its records give: %s', async (node) => {
+  const [withTables, withRecords] = await Promise.all(
+    [0, 1].map(() => loadPipeline(`transformations: [${node}]`)),
+  );
+  tables = 0;
+  const property = fc.asyncProperty(flatRecords, async (records) => {
+    const text = `{"records":[${[...LEADING_RECORDS, ...records].join()}]}`;
+    const recordsBy = (parse) => parse(text).get('records');
+    fc.pre(isJson(text));
+    expect(await outcome(withTables, recordsBy(parseDocument))).toEqual(
+      await outcome(withRecords, recordsBy(parseJson)),
+    );
+  });
+  await fc.assert(property, { seed: 9, numRuns: 60 });
+  expect(tables).toBeGreaterThan(30);
+});
+
+function isJson(text: string): boolean {
+  try {
+    return JSON.parse(text) !== undefined;
+  } catch {
+    return false;
+  }
+}

@@ -39,7 +39,9 @@ export class JsonLinesReader implements RecordReader {
   read(block: TextBlock): Entry[] {
     if (this.line === 0) this.checkStart(block.text);
     this.damage.observe(block);
-    this.mayBeDamaged = block.isAscii ? block.bytes.includes(0) : block.text.includes('\0') || block.text.includes(UNDECODABLE);
+    this.mayBeDamaged = block.isAscii
+      ? block.bytes.includes(0)
+      : block.text.includes('\0') || block.text.includes(UNDECODABLE);
     const bytes = this.mayBeDamaged || this.isNull ? undefined : block.utf8;
     const rows = bytes && JsonRows.like<FileRecord>(this.sample ?? null, bytes);
     const entries = rows ? this.scan(bytes, rows) : this.split(block.text);
@@ -78,7 +80,9 @@ export class JsonLinesReader implements RecordReader {
       at = end + (bytes[end] === RETURN && bytes[end + 1] === LINE_FEED ? 2 : 1);
     }
     const size = bytes.length / rows.height;
-    return rows.parts().map((part) => (part instanceof Rows ? { line: lines[part.from]!, rows: part, lines, size } : part));
+    return rows
+      .parts()
+      .map((part) => (part instanceof Rows ? { line: lines[part.from]!, rows: part, lines, size } : part));
   }
 
   private checkStart(text: string): void {
