@@ -87,7 +87,7 @@ it('a scheduled run waits out an outage, which shows in the log, and an HTTP cal
     'd.yaml': `{ tenantId: farm, rtId: ${id}, pipelines: [{ name: P, rtId: ${id}, definition: ${definition} }] }`,
   });
   const host = await startHost(['run', folder, ...flagsFor(repository)]);
-  await host.waitForLog('is held up and keeps trying');
+  await host.waitForLog('is paused and keeps trying');
   expect(await host.status('/farm/go')).toBe(503);
   repository.intercept = intercept;
   await host.waitFor(() => repository.store.entities.length > 0);

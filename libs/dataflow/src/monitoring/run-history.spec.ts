@@ -1,3 +1,4 @@
+import { type Json, JsonArray } from '@dataflow-host/pipeline';
 import { RunHistory } from './run-history';
 import { secrets } from './secrets';
 
@@ -25,4 +26,12 @@ it('keeps the last hundred errors of a flood, numbered through and masked', () =
     { sequence: 222, runId: 'third', line: 1, record: { text: '"***"' } },
     { sequence: 123, runId: 'second', line: 52 },
   ]);
+});
+
+it('keeps the error of a record that is too large to be written', () => {
+  let record: Json = 'x'.repeat(100_000);
+  for (let level = 0; level < 20; level++) record = JsonArray.of([record, record]);
+  const history = new RunHistory();
+  history.addErrors('run', [{ code: 'BAD', message: 'bad', record }], 'caller');
+  expect(history.errors).toMatchObject([{ code: 'BAD', record: { text: '', isTruncated: true } }]);
 });

@@ -1,5 +1,6 @@
 import { messageOf } from '@dataflow-host/common';
 import {
+  type Json,
   type NodeInfo,
   type RecordCounts,
   type RejectedRecord,
@@ -111,8 +112,17 @@ export function excerptOf({ code, message, node, record }: RejectedRecord): Reje
     code,
     message: describeFailure(message),
     node: node && nameOf(node),
-    record: secrets.excerpt(stringifyJson(record), LONGEST_RECORD),
+    record: recordExcerpt(record),
   };
+}
+
+/** No run is there to fail, so a record that is too large to be written is left out. */
+function recordExcerpt(record: Json): Excerpt {
+  try {
+    return secrets.excerpt(stringifyJson(record), LONGEST_RECORD);
+  } catch {
+    return { text: '', isTruncated: true };
+  }
 }
 
 /** An error's message may quote the data, so it is masked and bounded as data is. */

@@ -94,16 +94,21 @@ export function decodeBatch(body: Buffer, attributesPath?: TargetPath): Received
 
 /** For a body of `DOCUMENT_TYPE`. */
 export function decodeDocument(body: Buffer): ReceivedBatch {
+  const document = isUtf8(body) ? parseBody(body.toString()) : null;
+  const records = document instanceof JsonObject ? document.get('records') : null;
+  if (!(records instanceof JsonArray))
+    throw new UnreadableDocumentError("The body is no JSON object with an array 'records'");
+  ensureRoom(records.length * BYTES_PER_RECORD);
+  return { document: document as JsonObject, rejected: [], recordCount: records.length };
+}
+
+function parseBody(text: string): Json {
   try {
-    const document = isUtf8(body) && parseDocument(body.toString(), RECORD_LEVELS + 2);
-    const records = document instanceof JsonObject && document.get('records');
-    if (records instanceof JsonArray)
-      return { document: document as JsonObject, rejected: [], recordCount: records.length };
+    return parseDocument(text, RECORD_LEVELS + 2);
   } catch (error) {
-    if (!(error instanceof DataError) || error.code === 'OUT_OF_MEMORY') throw error;
-    throw new UnreadableDocumentError(error.message);
+    const isUnreadable = error instanceof DataError && error.code !== 'OUT_OF_MEMORY';
+    throw isUnreadable ? new UnreadableDocumentError(error.message) : error;
   }
-  throw new UnreadableDocumentError("The body is no JSON object with an array 'records'");
 }
 
 /**

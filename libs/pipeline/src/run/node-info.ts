@@ -48,7 +48,7 @@ export class NodeInfo {
     if (reason === this.outage) return;
     this.outage = reason;
     if (reason === undefined) this.logger.log(`${this.label} works again`);
-    else this.logger.warn(`${this.label} is held up and keeps trying: ${reason}`);
+    else this.logger.warn(`${this.label} is paused and keeps trying: ${reason}`);
   }
 
   /** This node and all within it, in written order. */

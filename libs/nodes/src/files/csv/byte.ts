@@ -15,6 +15,7 @@ export enum Byte {
   UpperT = 84,
   Backslash = 92,
   LowerA = 97,
+  LowerI = 105,
   LowerN = 110,
   LowerZ = 122,
   /** The first byte of the first accented letter in UTF-8. */

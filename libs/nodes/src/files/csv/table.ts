@@ -93,10 +93,7 @@ export class Table {
       leastCells: this.width,
       mostCells: this.paddedWidth,
       probe: Math.max(probe, 0),
-      fitsProbe:
-        probe < 0
-          ? isNoneOf([...this.names, ...(this.header?.cells ?? this.wanted)])
-          : startsWithDigit(hasDates ? SHORTEST_DATE : 1),
+      fitsProbe: probe < 0 ? isNoneOf(this.names) : startsWithDigit(hasDates ? SHORTEST_DATE : 1),
       // Without dates, an empty cell is what tells a row of totals.
       mayBeEmpty: hasDates || probe <= 0,
     };
