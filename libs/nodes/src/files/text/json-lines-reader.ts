@@ -19,6 +19,7 @@ const DEEPEST_RECORD = DEFAULT_MAX_DEPTH - 2;
 /** An array of objects, or anything that is spread over lines. */
 const JSON_DOCUMENT = /^\s*(?:\[\s*\{|[[{][ \t]*[\r\n])/;
 
+const RECORDS_ALIKE = 8;
 const [LINE_FEED, RETURN] = [10, 13];
 
 /** Reads one JSON value per line. */
@@ -27,7 +28,7 @@ export class JsonLinesReader implements RecordReader {
   private readonly damage: Damage;
   private readonly isNull?: IsNull;
   private line = 0;
-  /** The last record of the block before. Those like it are read as rows of a table. */
+  /** A record of an earlier block. Those like it are read as rows of a table. */
   private sample?: Json;
   private mayBeDamaged = false;
 
@@ -44,9 +45,14 @@ export class JsonLinesReader implements RecordReader {
       : block.text.includes('\0') || block.text.includes(UNDECODABLE);
     const bytes = this.mayBeDamaged || this.isNull ? undefined : block.utf8;
     const rows = bytes && JsonRows.like<FileRecord>(this.sample ?? null, bytes);
-    const entries = rows ? this.scan(bytes, rows) : this.split(block.text);
-    const last = entries.at(-1);
-    if (last && 'value' in last) this.sample = last.value;
+    if (!rows) {
+      const records = this.split(block.text);
+      this.sample = sampleOf(records);
+      return records;
+    }
+    const entries = this.scan(bytes, rows);
+    // The records have changed, and most of them no longer fit.
+    if (rows.height < entries.length) this.sample = undefined;
     return entries;
   }
 
@@ -117,4 +123,11 @@ export class JsonLinesReader implements RecordReader {
     });
     return JsonObject.ofShape(record.shape, values);
   }
+}
+
+/** The last record, if those before it have the same keys. */
+function sampleOf(records: readonly FileRecord[]): Json | undefined {
+  const last = records.slice(-RECORDS_ALIKE).map(({ value }) => value);
+  const keys = new Set(last.map((value) => value instanceof JsonObject && value.keys.join()));
+  return keys.size === 1 ? last.at(-1) : undefined;
 }
