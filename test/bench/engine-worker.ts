@@ -1,3 +1,4 @@
+import { tuneCollector } from '../../apps/dataflow-host/src/v8-flags';
 import { loadPipeline } from '../engine/run-pipeline';
 import { asReceived, cpuPerCall, execute } from './engine-timing';
 import { readWorkload, sha256, VARIANTS, WORKLOADS } from './engine-workloads';
@@ -45,6 +46,7 @@ async function prepare(workload: string) {
 
 /** All cases share one process and take turns, so none has the engine optimized for itself alone. */
 async function main({ workloads, rounds, sampleMs }: EngineRequest): Promise<void> {
+  tuneCollector();
   const cases = (await Promise.all(workloads.map(prepare))).flat();
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     for (const { samples, pipeline, input } of cases) {

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { ADAPTER_SETTINGS, type AdapterSettings } from './adapter-settings';
 import { AdapterStatus } from './adapter-status';
@@ -18,9 +17,6 @@ import { ReplicaReports } from './replica-reports';
 })
 export class AdapterModule {
   static forRoot(settings: AdapterSettings): DynamicModule {
-    // In most adapter processes, V8 would take each event's objects for long-lived and collect its whole heap three
-    // times as often.
-    setFlagsFromString('--no-allocation-site-pretenuring');
     return {
       module: AdapterModule,
       global: true,

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { HandBackError } from '@dataflow-host/common';
 import { fromPlain } from '@dataflow-host/pipeline';
 import { loadPipeline, newRun } from '../../../../test/engine/run-pipeline';
@@ -40,6 +41,26 @@ describe('ToFile@1', () => {
     const numbers = [...Array(200).keys()];
     await Promise.all(numbers.map((n) => pipeline.execute(fromPlain({ records: [n] }), newRun())));
     expect(written(baseDir)).toBe(`${numbers.join('\n')}\n`);
+  });
+
+  it('writes each record once, and to the new file, when the file is moved away during writes', async () => {
+    const baseDir = tempFolder({ 'out/a.jsonl': '' });
+    const pipeline = await loadPipeline(`transformations: ${toFile()}`, { baseDir });
+    const file = (name) => join(baseDir, `out/${name}.jsonl`);
+    const runs: Promise<unknown>[] = [];
+    const movedBefore: number[] = [];
+    for (let n = 0; movedBefore.length < 20 || n <= movedBefore.at(-1)!; n++) {
+      if (n % 50 === 49 && movedBefore.length < 20 && existsSync(file('a'))) {
+        renameSync(file('a'), file(n));
+        movedBefore.push(n);
+      }
+      runs.push(pipeline.execute(fromPlain({ records: [n] }), newRun()));
+      await nextTurn();
+    }
+    await Promise.all(runs);
+    const numbersIn = (name) => readFileSync(file(name), 'utf8').split('\n').slice(0, -1).map(Number);
+    expect([...movedBefore, 'a'].flatMap(numbersIn)).toEqual([...runs.keys()]);
+    expect(movedBefore.filter((n) => numbersIn(n).some((written) => written >= n))).toEqual([]);
   });
 
   it('writes nothing in a dry run', async () => {

@@ -23,7 +23,7 @@ import { count } from '../../text/wording';
 import { ExitCode, print } from '../output';
 import { readSettingFile } from '../../text/read-text';
 import { type HostFlags, hostSettings, withHostFlags } from '../settings';
-import { optimizeOnlyHotCode } from '../tune-compiler';
+import { optimizeOnlyHotCode } from '../../v8-flags';
 import { untilConnected } from '../with-hub';
 
 interface RunFlags extends HostFlags, OutboxFlags {
@@ -97,13 +97,13 @@ async function hostUntilDone(paths: string[], flags: RunFlags, command: Command)
   // Without a listener, a SIGHUP during the start would end the process.
   process.on('SIGHUP', () => void starting.then((started) => started.get(FileDeployer).reload(), ignore));
   const application = await starting;
-  optimizeOnlyHotCode();
   const host = application.get(DataflowHost);
   if (!once) {
     await stopRequested;
     return application.close();
   }
 
+  optimizeOnlyHotCode();
   const endProgress = showProgress(host.pipelines);
   try {
     const hub = application.get(EventHub);
