@@ -23,6 +23,25 @@ it('takes MQTT readings without the broker, holds them back at its limit, and lo
   expect(await site.deliver()).toMatchObject({ arrived: 15_000, outOfOrder: 0 });
 });
 
+it('keeps a second host out of its outbox, also after garbage has been collected', async () => {
+  const file = writeDataflow({ B: [onEvent, say('{$.n}')] });
+  const broker = `amqp://127.0.0.1:${await freePort()}`;
+  const args = ['run', file, '--outbox', '--state-dir', tempFolder(), '--broker', broker];
+  const collecting = tempFolder({
+    'collect.cjs': "setInterval(() => (gc(), console.error('collected')), 100).unref()",
+  });
+  const first = await startHost(args, {
+    NODE_OPTIONS: `--expose-gc --require ${join(collecting, 'collect.cjs')}`,
+  });
+  const collections = () => first.stderr.split('collected').length;
+  const before = collections();
+  await first.waitFor(() => collections() > before + 2);
+  expect(await runCli([...args, '--once'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Another host uses the outbox'),
+  });
+});
+
 it('ends --once without the broker, and sends what it kept at the next start', async () => {
   const [broker, stateDir] = [await newVhost(), tempFolder()];
   const file = writeDataflow({ A: [onPoll({ n: 1 }), send('B')], B: [onEvent, say('{$.n}')] });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import type { open } from 'lmdb';
+import type { open, Transaction } from 'lmdb';
 
-const heldHere = new Set<string>();
+/** By folder. The open transaction is the claim, and LMDB ends one that is collected as garbage. */
+const heldHere = new Map<string, Transaction>();
 
 /**
  * Claims an outbox for this process, or throws. LMDB keeps a table of the processes that read a database and
@@ -13,19 +14,20 @@ export async function lockOutbox(folder: string, openDatabase: typeof open): Pro
   );
   if (heldHere.has(folder)) throw refusal;
   const database = openDatabase({ path: join(folder, 'owner.mdb'), overlappingSync: false });
-  let readers: string[];
+  let claim: Transaction | undefined;
+  let readers: string[] = [];
   try {
-    database.useReadTransaction();
+    claim = database.useReadTransaction();
     database.readerCheck();
     readers = database.readerList().match(/^\s*\d+/gm) ?? [];
   } catch {
     // A reader in another container has the same process id.
-    readers = ['0'];
+    claim = undefined;
   }
-  if (readers.some((pid) => Number(pid) !== process.pid)) {
+  if (!claim || readers.some((pid) => Number(pid) !== process.pid)) {
     await database.close();
     throw refusal;
   }
-  heldHere.add(folder);
+  heldHere.set(folder, claim);
   return () => database.close().finally(() => heldHere.delete(folder));
 }
