@@ -28,6 +28,8 @@ export class PendingRecord {
   }
 }
 
+export const isOpen = (record: PendingRecord): boolean => !record.isSettled;
+
 /** Resolves when the destination has all the records that it did not reject. `signal` ends the attempt. */
 export type WriteRecords<Client> = (
   client: Client,

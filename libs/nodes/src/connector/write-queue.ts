@@ -1,7 +1,7 @@
 import { HandBackError } from '@dataflow-host/common';
 import { type NodeInfo, rethrowWithEffect, type Run } from '@dataflow-host/pipeline';
 import type { Connection } from './connector';
-import type { PendingRecord, WriteRecords } from './pending-record';
+import { isOpen, type PendingRecord, type WriteRecords } from './pending-record';
 import { untilAborted } from './until-aborted';
 
 /** Batches that wait are written together, until they have this many records. */
@@ -15,8 +15,6 @@ interface Waiting {
   begin?: () => void;
   endOutageWait?: () => void;
 }
-
-const isOpen = (record: PendingRecord): boolean => !record.isSettled;
 
 /** The run at the head of the queue writes, and takes the records of those behind it along. */
 export class WriteQueue<Client> {

@@ -4,15 +4,18 @@ import { inputText } from './value-input';
 const [TAB, LINE_FEED, SPACE, BACKSLASH, LAST_ASCII] = [0x09, 0x0a, 0x20, 0x5c, 0x7f];
 const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
 const MOST_BYTES_PER_CHARACTER = 3;
-const FIRST_BYTES = 128 * 1024;
+const FIRST_BYTES = 32 * 1024;
 
 /** Rows in the text format of `COPY`. Cells are copied by hand, which makes far less garbage than joining them. */
 export class CopyData {
   private data = Buffer.allocUnsafe(FIRST_BYTES);
   private length = 0;
 
-  get bytes(): Buffer {
-    return this.data.subarray(0, this.length);
+  /** The rows since the last call. The next row overwrites them. */
+  take(): Buffer {
+    const bytes = this.data.subarray(0, this.length);
+    this.length = 0;
+    return bytes;
   }
 
   add(row: readonly Json[]): void {

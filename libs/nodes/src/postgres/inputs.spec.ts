@@ -39,7 +39,7 @@ it('writes COPY data from which every cell can be read back', () => {
     fc.property(fc.array(fc.tuple(cell, cell), { minLength: 1 }), (rows) => {
       const data = new CopyData();
       for (const row of rows) data.add(row);
-      const lines = data.bytes.toString().split('\n').slice(0, -1);
+      const lines = data.take().toString().split('\n').slice(0, -1);
       expect(lines.map((line) => line.split('\t').map(unescaped))).toEqual(rows);
     }),
     seeded,

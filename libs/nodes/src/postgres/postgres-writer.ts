@@ -1,8 +1,7 @@
 import type { Json } from '@dataflow-host/pipeline';
-import type { PendingRecord } from '../connector';
+import { isOpen, type PendingRecord } from '../connector';
 import { groupBy } from '../shared/group-by';
 import { describeTable } from './catalog';
-import { CopyData } from './copy-data';
 import type { PostgresDatabase } from './postgres-database';
 import { type Destination, PostgresTable } from './postgres-table';
 import { type Row, TableChangedError, TableWrite } from './table-write';
@@ -26,9 +25,7 @@ export class PostgresWriter {
 
   async write(database: PostgresDatabase, records: readonly PendingRecord[], signal: AbortSignal) {
     for (let start = 0; start < records.length;) {
-      const part = records
-        .slice(start, start + MOST_ROWS_PER_STATEMENT)
-        .filter(({ isSettled }) => !isSettled);
+      const part = records.slice(start, start + MOST_ROWS_PER_STATEMENT).filter(isOpen);
       try {
         const { destination } = this;
         this.table ??= new PostgresTable(
@@ -46,34 +43,30 @@ export class PostgresWriter {
   }
 
   private async writePart(write: TableWrite, table: PostgresTable, records: PendingRecord[]): Promise<void> {
-    const mayCopy = records.length >= FEWEST_ROWS_TO_COPY && this.writesUntilCopy-- <= 0;
-    const copyData = mayCopy ? new CopyData() : undefined;
-    const rows = await write.rowsOf(records, copyData);
+    if (records.length >= FEWEST_ROWS_TO_COPY && this.writesUntilCopy-- <= 0) await this.copy(write, records);
+    const rows = await write.rowsOf(records.filter(isOpen));
     if (rows.length === 0) return;
     const isUniform = rows.every(({ layout }) => layout === rows[0]!.layout);
-    if (copyData && (await this.copy(write, rows, isUniform ? copyData : undefined))) return;
     // A statement writes only the last row of a key, but checks and triggers are to see every row.
     const { hasChecks, hasTriggers } = table.description;
     if (isUniform && !hasChecks && !hasTriggers) return write.upsert(rows);
-    for (const stretch of withoutRepeatedKeys(rows, write))
+    for (const stretch of withoutRepeatedKeys(rows))
       for (const group of groupBy(stretch, ({ layout }) => layout).values()) await write.upsert(group);
   }
 
   /** Each failure is a line in the server's log, so while keys keep coming again it is tried ever more seldom. */
-  private async copy(write: TableWrite, rows: readonly Row[], data?: CopyData): Promise<boolean> {
-    const isStored = !!data && rows[0]!.layout.statements.canCopy && (await write.copy(rows, data));
-    this.failedCopies = isStored ? 0 : this.failedCopies + 1;
+  private async copy(write: TableWrite, records: readonly PendingRecord[]): Promise<void> {
+    this.failedCopies = (await write.copy(records)) ? 0 : this.failedCopies + 1;
     this.writesUntilCopy = Math.min(2 ** this.failedCopies - 1, MOST_WRITES_BETWEEN_COPIES);
-    return isStored;
   }
 }
 
 /** The rows in stretches, within each of which their order does not matter. */
-function* withoutRepeatedKeys(rows: readonly Row[], write: TableWrite): Iterable<Row[]> {
+function* withoutRepeatedKeys(rows: readonly Row[]): Iterable<Row[]> {
   const keys = new Set<string>();
   let start = 0;
   for (const [index, row] of rows.entries()) {
-    const key = row.layout.roughKeyOf(write.valuesOf(row));
+    const key = row.layout.roughKeyOf(row.values);
     if (key === undefined) continue;
     if (keys.has(key)) {
       yield rows.slice(start, index);

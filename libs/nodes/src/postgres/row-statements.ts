@@ -1,6 +1,5 @@
 import { type Json, JsonArray, JsonObject, Shape, stringifyJson } from '@dataflow-host/pipeline';
 import { type Column, TABLE_VERSION, type TableDescription } from './catalog';
-import type { CopyData } from './copy-data';
 import type { Statement } from './transaction';
 import { isJsonType } from './value-input';
 
@@ -55,9 +54,9 @@ export class RowStatements {
     this.upsertSql = this.writeUpsert();
   }
 
-  copy(data: CopyData): Statement[] {
+  copy(copyData: Iterable<Buffer>): Statement[] {
     const sql = `COPY ${this.table.name} (${namesOf(this.columns)}) FROM STDIN`;
-    return [this.opening(true), { sql, copyData: data.bytes }];
+    return [this.opening(true), { sql, copyData }];
   }
 
   upsert(rows: Rows): Statement[] {

@@ -18,6 +18,7 @@ import {
   tempFolder,
   waitFor,
 } from '../../../../test/support';
+import { PostgresDatabase } from './postgres-database';
 
 let postgres: Postgres;
 beforeAll(async () => {
@@ -196,6 +197,40 @@ describe('values', () => {
     expect(await sql(`SELECT DISTINCT t, e, n, i, b, j::text, o, u FROM ${table}`)).toEqual([
       [t, '', null, 6, true, '{"a":"\\u0000\\\\"}', '[1]', null],
     ]);
+  });
+
+  it.each([0, 1, 250, 500, 899])(
+    'stores a large batch in order where record %i has other fields, and some do not fit',
+    async (odd) => {
+      const table = `mixed_${odd}`;
+      await sql(`CREATE TABLE ${table} (id int PRIMARY KEY, n int NOT NULL, note text)`);
+      const records: any[] = many(900, (n) => ({ id: n % 800, n: n % 300 === 2 ? null : n }));
+      records[odd].note = 'odd';
+      const { rejected } = await write(`table: ${table}`, records);
+      expect(rejected.map(({ record }) => record.id)).toEqual([2, 302, 602]);
+      const expected = new Map();
+      for (const { id, n, note } of records)
+        if (n !== null) expected.set(id, [id, n, note ?? expected.get(id)?.[2] ?? null]);
+      expect(await sql(`SELECT * FROM ${table} ORDER BY id`)).toEqual(
+        [...expected.values()].sort(([a], [b]) => a - b),
+      );
+    },
+  );
+
+  it('keeps nothing of COPY data that cannot be written to its end, and goes on afterwards', async () => {
+    await sql('CREATE TABLE broken_off (id int)');
+    const { signal } = new AbortController();
+    const database = await PostgresDatabase.open({ url: postgres.url }, { signal, lost() {} });
+    onCleanUp(() => database.close());
+    const copy = (copyData) => database.transact([{ sql: 'COPY broken_off FROM STDIN', copyData }], signal);
+    function* breakingOff() {
+      yield Buffer.from('1\n');
+      throw new Error('No room');
+    }
+    await expect(copy([Buffer.from('x\n')])).rejects.toThrow('invalid input');
+    await expect(copy(breakingOff())).rejects.toThrow('No room');
+    await copy([Buffer.from('2\n')]);
+    expect(await sql('SELECT * FROM broken_off')).toEqual([[2]]);
   });
 
   it('names the column of each rejected row', async () => {

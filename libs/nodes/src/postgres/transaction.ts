@@ -4,8 +4,8 @@ export interface Statement {
   readonly sql: string;
   /** As PostgreSQL reads them from text. */
   readonly parameters?: readonly (string | null)[];
-  /** The rows of a `COPY … FROM STDIN`. */
-  readonly copyData?: Buffer;
+  /** The rows of a `COPY … FROM STDIN`. Each piece is copied and sent before the next is asked for. */
+  readonly copyData?: Iterable<Buffer>;
   /** The server stops after this many rows. */
   readonly mostRows?: number;
   /** It is not run, and its result has the types of its parameters. Only for the last statement. */
@@ -56,25 +56,13 @@ export class Transaction implements Submittable {
     private readonly reject: (error: Error) => void,
   ) {}
 
-  submit(connection: Connection): void {
-    const protocol = connection as unknown as Protocol;
-    protocol.stream.cork();
-    for (const { sql, parameters = [], copyData, mostRows, isOnlyDescribed } of this.statements) {
-      protocol.parse({ text: sql });
-      if (isOnlyDescribed) {
-        connection.once('parameterDescription', this.onParameters);
-        protocol.describe({ type: 'S' });
-        continue;
-      }
-      protocol.bind({ values: parameters });
-      protocol.describe({ type: 'P' });
-      protocol.execute({ rows: mostRows });
-      if (!copyData) continue;
-      protocol.sendCopyFromChunk(copyData);
-      protocol.endCopyFrom();
+  /** `pg` hands an error that is returned to `handleError`. One that is thrown could end the process. */
+  submit(connection: Connection): unknown {
+    try {
+      return this.send(connection);
+    } catch (error) {
+      return error;
     }
-    protocol.sync();
-    protocol.stream.uncork();
   }
 
   handleRowDescription({ fields }: { fields: FieldDef[] }): void {
@@ -110,6 +98,31 @@ export class Transaction implements Submittable {
 
   handleReadyForQuery(): void {
     this.resolve(this.results);
+  }
+
+  private send(connection: Connection): void {
+    const protocol = connection as unknown as Protocol;
+    protocol.stream.cork();
+    for (const { sql, parameters = [], copyData, mostRows, isOnlyDescribed } of this.statements) {
+      protocol.parse({ text: sql });
+      if (isOnlyDescribed) {
+        connection.once('parameterDescription', this.onParameters);
+        protocol.describe({ type: 'S' });
+        continue;
+      }
+      protocol.bind({ values: parameters });
+      protocol.describe({ type: 'P' });
+      protocol.execute({ rows: mostRows });
+      if (!copyData) continue;
+      for (const piece of copyData) {
+        protocol.sendCopyFromChunk(piece);
+        protocol.stream.uncork();
+        protocol.stream.cork();
+      }
+      protocol.endCopyFrom();
+    }
+    protocol.sync();
+    protocol.stream.uncork();
   }
 
   /** `pg` passes this message to no query. */
