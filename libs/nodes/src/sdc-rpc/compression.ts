@@ -1,4 +1,4 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { codeOf } from '@dataflow-host/common';
 import { BatchTooLargeError, CONTENT_TYPE, DOCUMENT_TYPE } from './protocol';
 import { compressFramed, uncompressFramed } from './snappy-frames';
@@ -11,17 +11,23 @@ export interface Compression {
   uncompress(body: Buffer, limitBytes: number): Buffer;
 }
 
-/** By content type. Data Collector knows only Snappy, but Node's own gzip takes half the time and packs tighter. */
+/** By content type. Data Collector knows only Snappy, but Node's own Brotli is quicker and packs tighter. */
 export const COMPRESSIONS = {
   [CONTENT_TYPE]: { name: 'snappy', compress: compressFramed, uncompress: uncompressFramed },
-  [DOCUMENT_TYPE]: { name: 'gzip', compress: (plain) => gzipSync(plain, { level: 1 }), uncompress: gunzip },
+  [DOCUMENT_TYPE]: { name: 'br', compress: compressBrotli, uncompress: uncompressBrotli },
 } satisfies Record<string, Compression>;
 
 export type ContentType = keyof typeof COMPRESSIONS;
 
-function gunzip(body: Buffer, limitBytes: number): Buffer {
+function compressBrotli(plain: Buffer): Buffer {
+  return brotliCompressSync(plain, {
+    params: { [constants.BROTLI_PARAM_QUALITY]: constants.BROTLI_MIN_QUALITY },
+  });
+}
+
+function uncompressBrotli(body: Buffer, limitBytes: number): Buffer {
   try {
-    return gunzipSync(body, { maxOutputLength: limitBytes });
+    return brotliDecompressSync(body, { maxOutputLength: limitBytes });
   } catch (error) {
     throw codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? new BatchTooLargeError(limitBytes) : error;
   }

@@ -1,6 +1,5 @@
-import { Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
+import { Agent, type ClientRequest, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { Agent as SecureAgent } from 'node:https';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@dataflow-host/common';
 import { DataError } from '@dataflow-host/pipeline';
 import { COMPRESSIONS, type ContentType } from './compression';
@@ -125,59 +124,51 @@ export class RpcSender {
       ...(onQueued && { [IN_ORDER_HEADER]: 'true' }),
     };
     signal.throwIfAborted();
-    const ended = new AbortController();
-    const end = (): void => ended.abort();
-    signal.addEventListener('abort', end);
+    const body = batch.bodyAs(contentType);
+    const posting = this.request(receiver, { method: 'POST', path: BATCH_PATH, headers, signal })
+      .on('information', () => onQueued?.())
+      .on('response', ({ headers }) => this.noteOffer(receiver, headers[ACCEPTS_HEADER.toLowerCase()]));
+    const pinging = setInterval(() => this.ping(receiver, posting), this.settings.pingTimeoutMs);
     try {
-      return await Promise.race([
-        this.exchange(
-          receiver,
-          { method: 'POST', path: BATCH_PATH, headers, signal: ended.signal },
-          batch.bodyAs(contentType),
-          onQueued,
-        ),
-        this.untilSilent(receiver, ended.signal),
-      ]);
+      return await statusOf(posting.end(body));
     } finally {
-      signal.removeEventListener('abort', end);
-      end();
+      clearInterval(pinging);
+      // A refusal can come before all is sent.
+      posting.destroy();
     }
   }
 
-  private async untilSilent(receiver: string, ended: AbortSignal): Promise<never> {
+  /** Ends `posting` unless the receiver answers in time. */
+  private ping(receiver: string, posting: ClientRequest): void {
     const { pingTimeoutMs } = this.settings;
-    for (;;) {
-      await sleep(pingTimeoutMs, undefined, { signal: ended });
-      await this.exchange(receiver, { path: PING_PATH, signal: AbortSignal.timeout(pingTimeoutMs) }).catch(
-        () => {
-          throw new Error(`no answer to a ping within ${pingTimeoutMs / 1000} s`);
-        },
-      );
-    }
+    const ping = this.request(receiver, { path: PING_PATH, signal: AbortSignal.timeout(pingTimeoutMs) });
+    statusOf(ping.end()).catch(() =>
+      posting.destroy(new Error(`no answer to a ping within ${pingTimeoutMs / 1000} s`)),
+    );
   }
 
-  private exchange(
-    receiver: string,
-    options: RequestOptions,
-    body?: Buffer,
-    onQueued?: () => void,
-  ): Promise<number> {
-    const url = `${this.settings.tls ? 'https' : 'http'}://${receiver}`;
-    return new Promise((resolve, reject) => {
-      const onResponse = (response: IncomingMessage): void => {
-        const takesDocuments = response.headers[ACCEPTS_HEADER.toLowerCase()] === DOCUMENT_TYPE;
-        if (body) this.takeDocuments[takesDocuments ? 'add' : 'delete'](receiver);
-        let page = '';
-        response
-          .on('data', (chunk: Buffer) => (page += page.length < LONGEST_ERROR_PAGE ? chunk.toString() : ''))
-          .on('close', () =>
-            resolve(response.statusCode === 500 && OVER_LIMIT.test(page) ? 413 : response.statusCode!),
-          );
-      };
-      request(url, { ...options, agent: this.agent }, onResponse)
-        .on('information', () => onQueued?.())
-        .on('error', reject)
-        .end(body);
+  private noteOffer(receiver: string, accepted: unknown): void {
+    if (accepted === DOCUMENT_TYPE) this.takeDocuments.add(receiver);
+    else this.takeDocuments.delete(receiver);
+  }
+
+  private request(receiver: string, options: RequestOptions): ClientRequest {
+    return request(`${this.settings.tls ? 'https' : 'http'}://${receiver}`, {
+      ...options,
+      agent: this.agent,
     });
   }
+}
+
+function statusOf(sent: ClientRequest): Promise<number> {
+  return new Promise((resolve, reject) => {
+    sent.on('error', reject).on('response', (response: IncomingMessage) => {
+      let page = '';
+      response
+        .on('data', (chunk: Buffer) => (page += page.length < LONGEST_ERROR_PAGE ? chunk.toString() : ''))
+        .on('close', () =>
+          resolve(response.statusCode === 500 && OVER_LIMIT.test(page) ? 413 : response.statusCode!),
+        );
+    });
+  });
 }

@@ -27,7 +27,7 @@ class ToSdcRpcOptions extends RecordOptions {
   })
   configuration!: string;
 
-  @Option(types.boolean, 'Compress batches: with framed Snappy, or with gzip for another host.')
+  @Option(types.boolean, 'Compress batches: with framed Snappy, or with Brotli for another host.')
   compression = true;
 
   @Option(
